@@ -1,0 +1,128 @@
+"""Every row of the comparison. Titles give sizes at scale 1.
+
+Adjacent rows with the same data and flags share one loaded process for each server.
+"""
+
+from dataclasses import replace
+
+from . import datasets as data
+from .datasets import MILLION, Dataset
+from .model import Group, Row
+from .probes.commands import Cpu
+from .probes.lifecycle import Load, Save, Start
+from .probes.memory import Churned, Footprint, Idle
+from .probes.stalls import Bystander, SlowestAdd
+from .probes.traffic import Replicated, Traffic
+
+
+def on(dataset: Dataset, *rows: Row) -> list[Row]:
+    return [replace(row, data=dataset) for row in rows]
+
+
+def algebra(dataset: Dataset, target: float, keys: str = "a b") -> list[Row]:
+    count = Cpu(f"SINTERCARD {len(keys.split())} {keys}")
+    return [Row("sintercard", "SINTERCARD", count, target, dataset)] + [
+        Row(verb.lower(), verb, Cpu(f"{verb} {{dest}} {keys}"), target, dataset)
+        for verb in ("SINTERSTORE", "SUNIONSTORE", "SDIFFSTORE")
+    ]
+
+
+USER = "user:__rand_int__"
+SADD = Traffic(f"SADD a {USER}", 2 * MILLION, effect="SCARD a")
+SHORTER_SADD = replace(SADD, requests=MILLION)
+SISMEMBER = Traffic(f"SISMEMBER a {USER}", 2 * MILLION)
+PFADD = Traffic(f"PFADD a {USER}", 500_000, effect="PFCOUNT a")
+CHAIN = Cpu("SINTERSTORE tmp a b", "SDIFFSTORE {dest} tmp c", "DEL tmp")
+QUERY = Cpu('SQUERYSTORE {dest} "(k1 & k2) - k3" 3 a b c')
+
+# Forked children go unmeasured, so no server may move its work into a rewrite.
+APPEND_ONLY = "--appendonly yes --appendfsync everysec --auto-aof-rewrite-percentage 0"
+
+# fmt: off
+CORE = [
+    Group("strings", "Strings: two sets of 1M `user:N`, half shared",
+          algebra(data.user_pair(MILLION), 7)),
+    Group("ids", "Ids: two sets of 1M integers drawn from 10M", algebra(data.id_pair, 50)),
+    Group("commands", "Commands: 50 clients, 2M possible members", [
+        Row("sadd", "SADD, pipelined", SADD, 3),
+        *on(data.benchmark_set,
+            Row("sismember", "SISMEMBER, pipelined", SISMEMBER, 3),
+            Row("unpipelined", "SISMEMBER, not pipelined",
+                replace(SISMEMBER, requests=50_000, pipeline=1), 1)),
+        Row("pfadd", "PFADD, pipelined", PFADD, 2),
+    ]),
+    Group("reads", "Reads", [
+        Row("smembers", "SMEMBERS of 200,000 `user:N`", Cpu("SMEMBERS a"), 5,
+            data.user_set(200_000)),
+        Row("pfcount", "PFCOUNT of 30 dense counters",
+            Cpu(f"PFCOUNT {' '.join(data.COUNTER_KEYS)}"), 1, data.dense_counters),
+    ]),
+    Group("memory", "Memory for each member or key", [
+        Row("users", "1M `user:N`", Footprint(), 1.8, data.user_set(MILLION)),
+        Row("dense-ids", "1M ids from 10M", Footprint(), 8, data.id_set),
+        Row("sparse-ids", "1M random 62-bit ids", Footprint(), 1.8, data.random_id_set),
+        Row("small-sets", "300,000 keys of 5 short tags", Footprint("DBSIZE"), 1.2,
+            data.tagged_articles("article:{}:tags")),
+    ]),
+    Group("bystander", "A bystander's longest wait", [
+        Row("wait", "during SUNIONSTORE of two 2M string sets",
+            Bystander("SUNIONSTORE dest a b"), 200, data.user_pair(2 * MILLION)),
+    ]),
+]
+
+SHAPES = [
+    Group("random-ids", "Random ids: two sets of 1M 62-bit integers, half shared",
+          algebra(data.random_id_pair, 3)),
+    Group("long", "Long members: two sets of 200,000 of 100 bytes, half shared",
+          algebra(data.long_pair, 1)),
+    Group("skewed", "Skewed sizes: 1,000 against 1M", algebra(data.skewed_pair, 1, "small large")),
+    Group("many", "Many inputs: 50 sets of 20,000",
+          algebra(data.many_sets, 1, " ".join(data.MANY_KEYS))),
+    Group("mixed", "Mixed encodings: SINTERSTORE of 1M ids", on(data.mixed_encodings,
+        Row("hashtable", "with 1M strings", Cpu("SINTERSTORE {dest} ids strings"), 1),
+        Row("intset", "with an intset of 500", Cpu("SINTERSTORE {dest} ids intset"), 1),
+        Row("listpack", "with a listpack of 100", Cpu("SINTERSTORE {dest} ids listpack"), 1),
+    )),
+    Group("pipelines", "Other pipelines", [
+        Row("small-sinter", "SINTER of two listpacks of 20", Traffic("SINTER a b", 100_000), 1,
+            data.listpack_pair),
+        Row("many-keys", "SISMEMBER over 300,000 keys",
+            Traffic("SISMEMBER article:__rand_int__:tags tag7", 500_000, keyspace=data.TAGGED_KEYS),
+            1, data.tagged_articles("article:{:012}:tags")),
+        Row("smismember", "SMISMEMBER of 100 members",
+            Traffic("SMISMEMBER a" + f" {USER}" * 100, 10_000, pipeline=4), 1, data.benchmark_set),
+        Row("spop", "SPOP of half a set of 500,000",
+            Traffic("SPOP a", 250_000, effect="SCARD a"), 1, data.user_set(500_000)),
+    ]),
+    Group("query", "SQUERYSTORE of `(k1 & k2) - k3`, 1M members each", on(data.user_trio,
+        Row("own-chain", "against its own SINTERSTORE, SDIFFSTORE, DEL", CHAIN, 1,
+            extension=QUERY, against_itself=True),
+        Row("peer-chain", "against that chain on the peers", CHAIN, 1, extension=QUERY),
+    )),
+]
+
+OPERATIONS = [
+    Group("growth", "Growth and churn", [
+        Row("slowest-sadd", "slowest SADD on the way to 20M members",
+            SlowestAdd(20 * MILLION), None),
+        Row("churn", "memory for each of 1M, 90% replaced ten times",
+            Churned(size=MILLION, rounds=10), None),
+    ]),
+    Group("snapshot", "Snapshot of 10M `user:N`", on(data.user_set(10 * MILLION),
+        Row("save", "SAVE", Save(), 1),
+        Row("load", "load at start", Load(), 1),
+    )),
+    Group("durability", "Pipelined SADD, with its writes passed on", [
+        Row("appendonly", "to the log, `appendfsync everysec`", SHORTER_SADD, None,
+            flags=tuple(APPEND_ONLY.split())),
+        Row("replica", "to one replica (the primary's cost)", Replicated(SHORTER_SADD), None,
+            flags=("--repl-diskless-sync-delay", "0")),
+    ]),
+    Group("startup", "An empty server", [
+        Row("first-pong", "start to first PONG", Start(), 1),
+        Row("idle", "idle resident memory", Idle(), 1),
+    ]),
+]
+# fmt: on
+
+SUITES = {"core": CORE, "shapes": SHAPES, "operations": OPERATIONS}

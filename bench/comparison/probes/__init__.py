@@ -1,0 +1,1 @@
+"""Ways to take one measurement from a loaded server."""

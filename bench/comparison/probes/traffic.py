@@ -1,0 +1,80 @@
+"""The processor time of each small command, under load from redis-benchmark."""
+
+import math
+import subprocess
+from dataclasses import dataclass
+
+from ..datasets import MILLION, SEED
+from ..resp import HOST, TIMEOUT_SECONDS, ServerError
+from ..server import Server, launch
+from .base import Context, Probe, Sample, Unit
+
+CLIENTS = 50
+SPOT_CHECKS = 200
+
+
+@dataclass(frozen=True)
+class Traffic(Probe):
+    command: str
+    requests: int
+    pipeline: int = 64
+    keyspace: int = 2 * MILLION
+    effect: str | None = None  # For a write: a command that reads what the traffic left.
+
+    unit = Unit.CPU
+
+    @property
+    def needs_own_process(self) -> bool:
+        return self.effect is not None
+
+    def measure(self, server: Server, context: Context) -> Sample:
+        if context.redis_benchmark is None:
+            raise FileNotFoundError("no redis-benchmark found; give --redis-benchmark")
+        # Only whole pipelines are sent; with the seed, every server gets the same requests.
+        requests = math.ceil(context.scale(self.requests) / self.pipeline) * self.pipeline
+        options = f"-h {HOST} -p {server.port} -c {CLIENTS} -P {self.pipeline} -n {requests}"
+        options += f" -r {context.scale(self.keyspace)} --seed {SEED} -q"
+        arguments = [str(context.redis_benchmark), *options.split(), *self.command.split()]
+        cost, _ = server.cpu_seconds_of(lambda: _run(arguments))
+        return Sample(cost / requests, self.answer(server))
+
+    def answer(self, server: Server) -> object:
+        if self.effect:
+            return server.client.call(*self.effect.split())
+        # redis-benchmark discards its replies, so ask some of its questions again.
+        commands = (self.command.replace("__rand_int__", f"{n:012}") for n in range(SPOT_CHECKS))
+        replies = (server.client.call(*command.split()) for command in commands)
+        return [sorted(map(str, reply)) if isinstance(reply, list) else reply for reply in replies]
+
+
+@dataclass(frozen=True)
+class Replicated(Probe):
+    """The primary's cost for `traffic`, with one replica of the same build attached."""
+
+    traffic: Traffic
+
+    unit = Unit.CPU
+    needs_own_process = True
+
+    def measure(self, server: Server, context: Context) -> Sample:
+        with launch(server.binary, ["--replicaof", HOST, str(server.port)]) as replica:
+            _await_replica(server, "attached")
+            sample = self.traffic.measure(server, context)
+            _await_replica(server, "finished")
+            if self.traffic.answer(replica) != sample.answer:
+                raise ServerError("the replica differs from its primary")
+            return sample
+
+
+def _await_replica(primary: Server, marker: str) -> None:
+    primary.client.call("SADD", "markers", marker)  # WAIT covers only this client's writes.
+    if primary.client.call("WAIT", "1", "60000") != 1:
+        raise ServerError("the replica did not catch up")
+
+
+def _run(arguments: list[str]) -> None:
+    done = subprocess.run(
+        arguments, capture_output=True, text=True, timeout=TIMEOUT_SECONDS, check=False
+    )
+    if done.returncode != 0:
+        raise ServerError(done.stderr.strip().rpartition("\n")[2] or "redis-benchmark failed")
