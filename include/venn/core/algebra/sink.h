@@ -1,0 +1,87 @@
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <string_view>
+
+#include "venn/core/set.h"
+
+namespace venn {
+
+// Receives a result: either single members, or ascending blocks of ids and then of strings.
+// It counts them, and tells the evaluation when it has had enough.
+class Sink {
+ public:
+  explicit Sink(size_t limit = SIZE_MAX) : limit_(limit) {}
+  Sink(const Sink&) = delete;
+  Sink& operator=(const Sink&) = delete;
+  virtual ~Sink() = default;
+
+  size_t count() const { return count_; }
+  size_t room() const { return limit_ - count_; }
+
+  void put(std::string_view member) { pass_on(member, 1); }
+  void put(const IdBlock& ids) { pass_on(ids, ids.size()); }
+  void put(std::span<const Hashed> strings) { pass_on(strings, strings.size()); }
+
+ private:
+  // A block may hold more than `room()`.
+  virtual void take(std::string_view /*member*/) {}
+  virtual void take(const IdBlock& /*ids*/) {}
+  virtual void take(std::span<const Hashed> /*strings*/) {}
+
+  template <typename Members>
+  void pass_on(const Members& members, size_t size) {
+    if (size == 0 || room() == 0) return;
+    take(members);
+    count_ += std::min(size, room());
+  }
+
+  size_t limit_;
+  size_t count_ = 0;
+};
+
+// Calls a function with each member's text.
+template <typename Visit>
+class VisitingSink final : public Sink {
+ public:
+  VisitingSink(size_t limit, Visit visit) : Sink(limit), visit_(visit) {}
+
+ private:
+  void take(std::string_view member) override { visit_(member); }
+
+  void take(const IdBlock& ids) override {
+    ids.visit_from(0, [&, left = room()](uint64_t id) mutable {
+      visit_(Decimal(from_id(id)).text());
+      return --left > 0;
+    });
+  }
+
+  void take(std::span<const Hashed> strings) override {
+    for (const Hashed& member : strings.first(std::min(strings.size(), room())))
+      visit_(member.text);
+  }
+
+  Visit visit_;
+};
+
+// Builds the result as a new set. The inputs must stay unchanged until `finish`.
+class StoringSink final : public Sink {
+ public:
+  StoringSink(std::string_view label, const SetContext& context)
+      : context_(context), value_(Set::make_empty(label)) {}
+
+  Value::Ptr finish();
+
+ private:
+  void take(std::string_view member) override;
+  void take(const IdBlock& ids) override;
+  void take(std::span<const Hashed> strings) override;
+  Hashtable& table();
+
+  SetContext context_;
+  Value::Ptr value_;
+  std::optional<StringTable::Builder> strings_;
+};
+
+}  // namespace venn

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "venn/core/value.h"
+
+namespace venn {
+
+// Members in insertion order. The payload is a count byte, then counted strings. The byte
+// saturates at 255, past which the members are counted by walking. An empty payload is empty.
+class Listpack {
+ public:
+  explicit Listpack(const Value& value) : bytes_(value.payload()) {}
+
+  // The member must be absent.
+  static void append(Value::Ptr& value, std::string_view member);
+  static bool erase(Value::Ptr& value, std::string_view member);
+
+  size_t size() const;
+  bool contains(std::string_view member) const { return find(member).has_value(); }
+  std::string_view operator[](size_t index) const;
+
+  template <typename Visit>
+  void for_each(Visit&& visit) const {
+    for (size_t offset = 1; offset < bytes_.size();) visit(next(offset));
+  }
+
+ private:
+  std::string_view next(size_t& offset) const {
+    const std::string_view member = read_counted(&bytes_[offset]);
+    offset = static_cast<size_t>(end_of(member) - bytes_.data());
+    return member;
+  }
+
+  std::optional<size_t> find(std::string_view member) const;
+
+  std::string_view bytes_;
+};
+
+}  // namespace venn

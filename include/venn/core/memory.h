@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <type_traits>
+#include <utility>
+
+namespace venn {
+
+// realloc that throws. A null block is a fresh allocation.
+void* reallocate(void* block, size_t bytes);
+void deallocate(void* block);
+
+// What the allocator really set aside for a block, or 0 for null.
+size_t allocated_size(const void* block);
+
+inline void prefetch(const void* address) { __builtin_prefetch(address); }
+
+// An uninitialised array. Unlike a vector it grows in place where it can, and counts the slack of
+// the allocator's size class as capacity, which is what keeps tables close to their contents' size.
+template <typename T>
+class Buffer {
+  static_assert(std::is_trivially_copyable_v<T>);
+
+ public:
+  Buffer() = default;
+  explicit Buffer(size_t count) { resize(count); }
+  Buffer(Buffer&& other) noexcept
+      : data_(std::move(other.data_)), capacity_(std::exchange(other.capacity_, 0)) {}
+  Buffer& operator=(Buffer&& other) noexcept {
+    data_ = std::move(other.data_);
+    capacity_ = std::exchange(other.capacity_, 0);
+    return *this;
+  }
+
+  // Keeps the leading elements. The capacity may exceed `count`.
+  void resize(size_t count) {
+    void* moved = reallocate(data_.get(), count * sizeof(T));
+    static_cast<void>(data_.release());
+    data_.reset(static_cast<T*>(moved));
+    capacity_ = allocated_size(moved) / sizeof(T);
+  }
+
+  // Scratch space for at least `count` elements.
+  T* ensure(size_t count) {
+    if (count > capacity_) resize(count + (count / 8));
+    return data();
+  }
+
+  size_t capacity() const { return capacity_; }
+  size_t bytes() const { return capacity_ * sizeof(T); }
+  T* data() { return data_.get(); }
+  const T* data() const { return data_.get(); }
+  T& operator[](size_t index) { return data()[index]; }
+  const T& operator[](size_t index) const { return data()[index]; }
+
+ private:
+  struct Free {
+    void operator()(T* block) const { deallocate(block); }
+  };
+
+  std::unique_ptr<T, Free> data_;
+  size_t capacity_ = 0;
+};
+
+}  // namespace venn

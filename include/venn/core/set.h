@@ -1,0 +1,104 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "venn/core/hashtable.h"
+#include "venn/core/intset.h"
+#include "venn/core/listpack.h"
+#include "venn/core/set_limits.h"
+#include "venn/core/value.h"
+
+namespace venn {
+
+// What a set needs in order to choose and build its encoding.
+struct SetContext {
+  const Hasher& hasher;
+  const SetLimits& limits;
+};
+
+// Reads a set in any encoding. A view of no value is the empty set.
+class SetView {
+ public:
+  SetView() = default;
+  explicit SetView(const Value* value) : value_(value) {}
+
+  const Value* value() const { return value_; }
+  bool has(Encoding encoding) const { return value_ != nullptr && value_->encoding() == encoding; }
+  bool empty() const { return size() == 0; }
+  size_t size() const;
+  bool contains(std::string_view member) const;
+  // Exactly uniform. The set must not be empty.
+  Member pick(Random& random) const;
+
+  // Calls `answer` with whether each member is present.
+  template <typename Answer>
+  void contains_each(Texts members, Answer&& answer) const {
+    if (has(Encoding::kHashtable)) {
+      const Hashtable& table = value_->table();
+      table.probe_each(members,
+                       [&](const Hashtable::Probe& probe) { answer(table.contains(probe)); });
+    } else {
+      for (const std::string_view member : members) answer(contains(member));
+    }
+  }
+
+  // Visits about `count` (at least 1) members and returns the next cursor, or 0 at the end. A
+  // member present from the first call to the last is visited; exactly once if nothing changes.
+  template <typename Visit>
+  uint64_t scan(uint64_t cursor, size_t count, Visit&& visit) const {
+    if (has(Encoding::kHashtable)) return value_->table().scan(cursor, count, visit);
+    if (has(Encoding::kListpack)) {
+      Listpack(*value_).for_each([&](std::string_view text) { visit(Member(text)); });
+    } else if (has(Encoding::kIntset)) {
+      const Intset numbers(*value_);
+      for (size_t i = 0, size = numbers.size(); i < size; ++i) visit(Member(numbers[i]));
+    }
+    return 0;
+  }
+
+  template <typename Visit>
+  void for_each(Visit&& visit) const {
+    scan(0, SIZE_MAX, [&](Member member) { member.with_text(visit); });
+  }
+
+ private:
+  const Value* value_ = nullptr;
+};
+
+// Changes a set, and alone decides its encoding. The value may move with any change.
+class Set {
+ public:
+  Set(Value::Ptr& value, const SetContext& context) : value_(value), context_(context) {}
+
+  static Value::Ptr make_empty(std::string_view label) {
+    return Value::make(label, Encoding::kIntset);
+  }
+
+  SetView view() const { return SetView(value_.get()); }
+
+  // These return how many members they added or removed.
+  size_t add_all(Texts members);
+  size_t remove_all(Texts members);
+  bool add(std::string_view member) { return add_all({&member, 1}) == 1; }
+  bool remove(std::string_view member) { return remove_all({&member, 1}) == 1; }
+
+  // Takes the most compact encoding that fits. For a set that was computed or loaded: one that is
+  // being edited never goes back, so that it cannot flip at a threshold.
+  void compact();
+
+ private:
+  void prepare_for(Texts members);
+  bool add_one(std::string_view member);
+  bool fits_listpack(size_t size, size_t longest) const;
+  size_t longest_member() const;
+  void convert(Encoding encoding);
+
+  Value::Ptr& value_;
+  SetContext context_;
+};
+
+// Adds a set's members to a table.
+void insert_all(Hashtable& table, SetView set);
+
+}  // namespace venn

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string_view>
+
+#include "venn/core/bytes.h"
+
+namespace venn {
+
+class Hashtable;
+
+enum class Encoding : uint8_t { kString, kIntset, kListpack, kHashtable };
+
+// One allocation: this header, a label (the owner's name for the value), then the payload.
+// A small set and its key thus share a cache line. A hashtable's payload is a pointer to it.
+class Value {
+ public:
+  struct Destroy {
+    void operator()(Value* value) const;
+  };
+  using Ptr = std::unique_ptr<Value, Destroy>;
+
+  static constexpr size_t kMaxPayload = UINT32_MAX;
+  static constexpr unsigned kStampBits = 29;
+
+  static Ptr make(std::string_view label, Encoding encoding, std::string_view payload = {});
+  static Ptr make(std::string_view label, std::unique_ptr<Hashtable> table);
+
+  // These may move the allocation, so they take its owner. Added bytes are uninitialised.
+  static void resize(Ptr& value, size_t size);
+  static void relabel(Ptr& value, std::string_view label);
+  // Replaces `removed` bytes at `offset` with room for `added`, and returns that room.
+  static char* splice(Ptr& value, size_t offset, size_t removed, size_t added);
+  // Swaps in another value with the same label, keeping the owner's marks.
+  static void replace(Ptr& value, Ptr replacement);
+
+  Encoding encoding() const { return static_cast<Encoding>(encoding_); }
+  bool is_set() const { return encoding() != Encoding::kString; }
+  std::string_view label() const { return read_counted(reinterpret_cast<const char*>(this + 1)); }
+  std::string_view payload() const { return {end_of(label()), size_}; }
+  char* data() { return const_cast<char*>(payload().data()); }
+  const Hashtable& table() const {
+    return *static_cast<const Hashtable*>(load<void*>(payload().data()));
+  }
+  Hashtable& table() { return *static_cast<Hashtable*>(load<void*>(data())); }
+  size_t memory_usage() const;
+
+  // Marks kept for the owner.
+  bool expires() const { return expires_ != 0; }
+  void set_expires(bool expires) { expires_ = expires ? 1 : 0; }
+  uint32_t stamp() const { return stamp_; }
+  void set_stamp(uint64_t stamp) { stamp_ = stamp & ((1U << kStampBits) - 1); }
+
+ private:
+  Value(Encoding encoding, size_t size)
+      : size_(static_cast<uint32_t>(size)), encoding_(static_cast<uint32_t>(encoding) & 3U) {}
+
+  uint32_t size_;
+  uint32_t encoding_ : 2;
+  uint32_t expires_ : 1 = 0;
+  uint32_t stamp_ : kStampBits = 0;
+};
+
+}  // namespace venn

@@ -1,0 +1,53 @@
+#include "venn/core/intset.h"
+
+#include <utility>
+
+namespace venn {
+namespace {
+
+size_t width_of(int64_t number) {
+  if (std::in_range<int16_t>(number)) return 2;
+  return std::in_range<int32_t>(number) ? 4 : 8;
+}
+
+}  // namespace
+
+size_t Intset::lower_bound(int64_t number) const {
+  size_t first = 0;
+  for (size_t count = size(); count > 0; count /= 2) {
+    if ((*this)[first + (count / 2)] < number) first += count - (count / 2);
+  }
+  return first;
+}
+
+void Intset::widen(Value::Ptr& value, size_t width) {
+  const Intset narrow(*value);
+  Value::Ptr wide = Value::make(value->label(), Encoding::kIntset);
+  Value::resize(wide, 1 + (narrow.size() * width));
+  *wide->data() = static_cast<char>(width);
+  for (size_t i = 0; i < narrow.size(); ++i) {
+    const int64_t number = narrow[i];
+    std::memcpy(wide->data() + 1 + (i * width), &number, width);
+  }
+  Value::replace(value, std::move(wide));
+}
+
+bool Intset::insert(Value::Ptr& value, int64_t number) {
+  if (width_of(number) > Intset(*value).width()) widen(value, width_of(number));
+  const Intset set(*value);
+  const size_t index = set.lower_bound(number);
+  if (set.holds_at(index, number)) return false;
+  const size_t width = set.width();
+  std::memcpy(Value::splice(value, 1 + (index * width), 0, width), &number, width);
+  return true;
+}
+
+bool Intset::erase(Value::Ptr& value, int64_t number) {
+  const Intset set(*value);
+  const size_t index = set.lower_bound(number);
+  if (!set.holds_at(index, number)) return false;
+  Value::splice(value, 1 + (index * set.width()), set.width(), 0);
+  return true;
+}
+
+}  // namespace venn

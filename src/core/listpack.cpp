@@ -1,0 +1,55 @@
+#include "venn/core/listpack.h"
+
+#include <algorithm>
+
+namespace venn {
+namespace {
+
+constexpr size_t kSaturated = 255;
+
+void record_size(Value& value, size_t size) {
+  *value.data() = static_cast<char>(std::min(size, kSaturated));
+}
+
+}  // namespace
+
+size_t Listpack::size() const {
+  const size_t recorded = bytes_.empty() ? 0 : load<uint8_t>(bytes_.data());
+  if (recorded < kSaturated) return recorded;
+  size_t counted = 0;
+  for_each([&](std::string_view) { ++counted; });
+  return counted;
+}
+
+std::string_view Listpack::operator[](size_t index) const {
+  size_t offset = 1;
+  for (; index > 0; --index) next(offset);
+  return next(offset);
+}
+
+std::optional<size_t> Listpack::find(std::string_view member) const {
+  for (size_t offset = 1; offset < bytes_.size();) {
+    const size_t start = offset;
+    if (same_bytes(next(offset), member)) return start;
+  }
+  return {};
+}
+
+void Listpack::append(Value::Ptr& value, std::string_view member) {
+  const size_t size = Listpack(*value).size();
+  const size_t end = std::max<size_t>(value->payload().size(), 1);
+  Value::resize(value, end + counted_size(member));
+  write_counted(value->data() + end, member);
+  record_size(*value, size + 1);
+}
+
+bool Listpack::erase(Value::Ptr& value, std::string_view member) {
+  const Listpack list(*value);
+  const auto offset = list.find(member);
+  if (!offset) return false;
+  record_size(*value, list.size() - 1);
+  Value::splice(value, *offset, counted_size(member), 0);
+  return true;
+}
+
+}  // namespace venn

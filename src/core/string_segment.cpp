@@ -1,0 +1,134 @@
+#include "venn/core/string_segment.h"
+
+namespace venn {
+
+StringSegment::StringSegment(unsigned depth, std::span<const Hashed> members) : depth_(depth) {
+  size_t bytes = 0;
+  for (const Hashed& member : members) bytes += record_size(member.text);
+  arena_.resize(bytes);
+  index_.assign(members.size(), [&, next = members.begin()]() mutable {
+    const Hashed& member = *next++;
+    return Index::make_slot(tag(member.hash), append_record(member.text));
+  });
+}
+
+StringSegment::~StringSegment() {
+  if (long_bytes_ == 0) return;
+  index_.for_each(0, index_.end(), [&](uint32_t slot) {
+    if (const auto member = text(slot); member.size() > kMaxInline)
+      LongString::holding(member)->release();
+  });
+}
+
+inline uint32_t StringSegment::append_record(std::string_view stored) {
+  const uint32_t offset = used_;
+  used_ += static_cast<uint32_t>(record_size(stored));
+  char* record = &arena_[offset];
+  if (stored.size() <= kMaxInline) [[likely]] {
+    *record = static_cast<char>(stored.size());
+    copy_bytes(record + 1, stored);
+  } else {
+    LongString* shared = LongString::holding(stored);
+    shared->hold();
+    long_bytes_ += allocated_size(shared);
+    *record = static_cast<char>(kLongMark);
+    store<void*>(record + 1, shared);
+  }
+  return offset;
+}
+
+bool StringSegment::insert(const Hashed& member, const Hasher& hasher) {
+  const uint16_t wanted = tag(member.hash);
+  size_t position = find(member);
+  if (Index::has_tag(index_[position], wanted)) return false;
+
+  // Members that share a tag are ordered too, so that algebra can merge without sorting.
+  for (; position > 0 && Index::has_tag(index_[position - 1], wanted); --position) {
+    const std::string_view before = text(index_[position - 1]);
+    if (Hashed{hash_of(before, hasher), before} < member) break;
+  }
+  make_room(record_size(member.text));
+  const bool fits_inline = member.text.size() <= kMaxInline;
+  const uint32_t offset =
+      append_record(fits_inline ? member.text : LongString::make(member)->text());
+  index_.insert(position, Index::make_slot(wanted, offset));
+  return true;
+}
+
+bool StringSegment::erase(const Hashed& member) {
+  const size_t position = find(member);
+  if (!Index::has_tag(index_[position], tag(member.hash))) return false;
+  const std::string_view stored = text(index_[position]);
+  garbage_ += static_cast<uint32_t>(record_size(stored));
+  if (stored.size() > kMaxInline) {
+    long_bytes_ -= allocated_size(LongString::holding(stored));
+    LongString::holding(stored)->release();
+  }
+  index_.erase(position);
+  if (garbage_ > used_ / 2) compact(0);
+  return true;
+}
+
+void StringSegment::make_room(size_t bytes) {
+  if (used_ + bytes <= std::min(arena_.capacity(), kMaxArena)) return;
+  const size_t spare = bytes + (used_ / 16);
+  if (garbage_ > used_ / 16 || used_ + bytes > kMaxArena) {
+    compact(spare);
+  } else {
+    arena_.resize(used_ + spare);
+  }
+}
+
+void StringSegment::compact(size_t spare) {
+  Buffer<char> packed(live_bytes() + spare);
+  char* out = packed.data();
+  for (size_t position = 0; position < index_.end(); ++position) {
+    uint32_t& slot = index_[position];
+    if (slot == Index::kEmpty) continue;
+    const char* old = record(slot);
+    const size_t size = load_byte(old) == kLongMark ? sizeof(void*) : load_byte(old);
+    slot = Index::make_slot(Index::tag_of(slot), static_cast<uint32_t>(out - packed.data()));
+    out = copy_bytes(out, {old, 1 + size});
+  }
+  arena_ = std::move(packed);
+  used_ -= garbage_;
+  garbage_ = 0;
+}
+
+void StringSegment::gather(const Hasher& hasher, std::vector<Hashed>& members) const {
+  const size_t start = members.size();
+  members.resize(start + index_.size());
+  read(hasher, 0, index_.end(), members.data() + start);
+}
+
+std::span<const Hashed> StringSegment::gather(const Hasher& hasher, uint64_t first, uint64_t last,
+                                              Buffer<Hashed>& scratch) const {
+  const size_t begin = index_.lower_bound(tag(first));
+  const size_t end = tag(last) == UINT16_MAX
+                         ? index_.end()
+                         : index_.lower_bound(static_cast<uint16_t>(tag(last) + 1));
+  std::span<const Hashed> members = read(hasher, begin, end, scratch.ensure(end - begin));
+  // The range may begin or end inside a tag.
+  while (!members.empty() && members.front().hash < first) members = members.subspan(1);
+  while (!members.empty() && members.back().hash > last)
+    members = members.first(members.size() - 1);
+  return members;
+}
+
+std::span<Hashed> StringSegment::read(const Hasher& hasher, size_t begin, size_t end,
+                                      Hashed* out) const {
+  // Hash order is random order in the arena, so all the records are requested before any is read.
+  size_t count = 0;
+  index_.for_each(begin, end, [&](uint32_t slot) {
+    prefetch(record(slot));
+    out[count++].text = {record(slot), 0};
+  });
+  const std::span members(out, count);
+  for (Hashed& member : members) {
+    member.text = text_of(member.text.data());
+    member.hash = hash_of(member.text, hasher);
+  }
+  return members;
+}
+
+}  // namespace venn

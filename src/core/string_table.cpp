@@ -1,0 +1,76 @@
+#include "venn/core/string_table.h"
+
+namespace venn {
+namespace {
+
+// How many of the leading members fit one segment.
+size_t fitting_count(std::span<const Hashed> members) {
+  constexpr size_t kMaxCount = HashDirectory<StringSegment>::kSplitLoad;
+  size_t count = 0;
+  for (size_t bytes = 0; count < std::min(members.size(), kMaxCount); ++count) {
+    bytes += StringSegment::record_size(members[count].text);
+    if (bytes > kMaxCount * StringSegment::kBytesPerLoad) break;
+  }
+  return count;
+}
+
+}  // namespace
+
+bool StringTable::insert(const Hashed& member) {
+  if (!directory_.segment_with_room(member.hash).insert(member, hasher())) return false;
+  directory_.note_insert(member.hash);
+  return true;
+}
+
+bool StringTable::erase(const Hashed& member) {
+  if (size() == 0 || !directory_.segment(member.hash).erase(member)) return false;
+  directory_.note_erase(member.hash);
+  return true;
+}
+
+std::string_view StringTable::pick(Random& random) const {
+  const StringSegment& chosen = directory_.pick_segment(random);
+  return chosen.text(chosen.index().pick(random));
+}
+
+void StringTable::prefetch_record(uint64_t hash) const {
+  if (size() == 0) return;
+  const StringSegment& home = segment(hash);
+  const uint32_t slot = home.index()[home.index().lower_bound(home.tag(hash))];
+  // A member that is absent would be written at the arena's end.
+  prefetch(StringSegment::Index::has_tag(slot, home.tag(hash)) ? home.record(slot)
+                                                               : home.arena_end());
+}
+
+void StringTable::Builder::append(std::span<const Hashed> members) {
+  pending_.insert(pending_.end(), members.begin(), members.end());
+  if (pending_.size() > HashDirectory<StringSegment>::kSplitLoad) build_segments(false);
+}
+
+void StringTable::Builder::finish() {
+  if (!pending_.empty() || table_.size() != 0) build_segments(true);
+}
+
+// Each segment takes the widest aligned range that starts at `next_hash_` and leaves out the
+// first member that would not fit.
+void StringTable::Builder::build_segments(bool finishing) {
+  std::span<const Hashed> rest = pending_;
+  do {
+    const size_t fitting = fitting_count(rest);
+    auto depth = static_cast<unsigned>(64 - std::countr_zero(next_hash_));
+    if (fitting < rest.size()) {
+      depth = std::max(
+          depth, static_cast<unsigned>(std::countl_zero(next_hash_ ^ rest[fitting].hash)) + 1);
+    } else if (!finishing) {
+      break;
+    }
+    const uint64_t last_hash = next_hash_ | range_mask(depth);
+    const auto end = std::ranges::upper_bound(rest, last_hash, {}, &Hashed::hash);
+    table_.directory_.append(next_hash_, depth, {rest.begin(), end});
+    rest = {end, rest.end()};
+    next_hash_ = last_hash + 1;
+  } while (next_hash_ != 0);
+  pending_.erase(pending_.begin(), pending_.end() - std::ssize(rest));
+}
+
+}  // namespace venn

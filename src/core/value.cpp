@@ -1,0 +1,57 @@
+#include "venn/core/value.h"
+
+#include <new>
+
+#include "venn/core/hashtable.h"
+#include "venn/core/memory.h"
+
+namespace venn {
+
+void Value::Destroy::operator()(Value* value) const {
+  if (value->encoding() == Encoding::kHashtable) std::default_delete<Hashtable>()(&value->table());
+  deallocate(value);
+}
+
+Value::Ptr Value::make(std::string_view label, Encoding encoding, std::string_view payload) {
+  void* block = reallocate(nullptr, sizeof(Value) + counted_size(label) + payload.size());
+  copy_bytes(write_counted(static_cast<char*>(block) + sizeof(Value), label), payload);
+  return Ptr(new (block) Value(encoding, payload.size()));
+}
+
+Value::Ptr Value::make(std::string_view label, std::unique_ptr<Hashtable> table) {
+  const auto pointer = std::bit_cast<std::array<char, sizeof(void*)>>(table.release());
+  return make(label, Encoding::kHashtable, {pointer.data(), pointer.size()});
+}
+
+void Value::resize(Ptr& value, size_t size) {
+  void* moved = reallocate(value.get(), sizeof(Value) + counted_size(value->label()) + size);
+  static_cast<void>(value.release());
+  value.reset(static_cast<Value*>(moved));
+  value->size_ = static_cast<uint32_t>(size);
+}
+
+void Value::relabel(Ptr& value, std::string_view label) {
+  Ptr renamed = make(label, value->encoding(), value->payload());
+  deallocate(value.release());  // a hashtable now belongs to the copy
+  value = std::move(renamed);
+}
+
+char* Value::splice(Ptr& value, size_t offset, size_t removed, size_t added) {
+  const size_t tail = value->size_ - offset - removed;
+  if (added > removed) resize(value, offset + added + tail);
+  std::memmove(value->data() + offset + added, value->data() + offset + removed, tail);
+  if (added < removed) resize(value, offset + added + tail);
+  return value->data() + offset;
+}
+
+void Value::replace(Ptr& value, Ptr replacement) {
+  replacement->expires_ = value->expires_;
+  replacement->stamp_ = value->stamp_;
+  value = std::move(replacement);
+}
+
+size_t Value::memory_usage() const {
+  return allocated_size(this) + (encoding() == Encoding::kHashtable ? table().memory_usage() : 0);
+}
+
+}  // namespace venn
