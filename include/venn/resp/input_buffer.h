@@ -1,0 +1,34 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "venn/core/memory.h"
+
+namespace venn {
+
+// Bytes received and not yet parsed. Its size follows what has arrived, never what was announced.
+class InputBuffer {
+ public:
+  // Where to receive more. This may move the unread bytes, so no view of them may be in use.
+  std::span<char> space();
+  void commit(size_t received);
+  void append(std::string_view bytes);
+
+  std::span<char> unread() { return {bytes_.data() + start_, end_ - start_}; }
+  void consume(size_t count) { start_ += count; }
+
+  size_t size() const { return end_ - start_; }
+  size_t memory_usage() const { return bytes_.bytes(); }
+
+ private:
+  static constexpr size_t kMinRead = 1024;
+  static constexpr size_t kMaxRead = size_t{64} * 1024;
+
+  Buffer<char> bytes_;
+  size_t start_ = 0;
+  size_t end_ = 0;
+  size_t read_size_ = kMinRead;  // doubles while reads fill it, so idle clients stay cheap
+};
+
+}  // namespace venn

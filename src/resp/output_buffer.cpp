@@ -1,0 +1,83 @@
+#include "venn/resp/output_buffer.h"
+
+#include <algorithm>
+
+#include "venn/core/bytes.h"
+
+namespace venn {
+
+void OutputBuffer::grow(size_t count) {
+  if (tail_.size + count <= kChunkSize) {
+    tail_.bytes.resize(std::min(kChunkSize, std::max<size_t>(512, 2 * (tail_.size + count))));
+    return;
+  }
+  tail_position_ += tail_.size;
+  sealed_.push_back(std::move(tail_));
+  tail_ = {Buffer<char>(kChunkSize), 0};
+}
+
+void OutputBuffer::append(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const size_t room = tail_.size < kChunkSize ? kChunkSize - tail_.size : kChunkSize;
+    const std::string_view part = bytes.substr(0, room);
+    commit(copy_bytes(reserve(part.size()), part));
+    bytes.remove_prefix(part.size());
+  }
+}
+
+void OutputBuffer::splice(uint64_t begin, uint64_t end, std::string_view text) {
+  const uint64_t new_position = position() - (end - begin) + text.size();
+  // Edits one chunk's share of the range. True if the range begins there.
+  const auto edit = [&](Chunk& chunk, uint64_t start) {
+    const size_t from = std::clamp(begin, start, start + chunk.size) - start;
+    const size_t to = std::clamp(end, start, start + chunk.size) - start;
+    const std::string_view inserted = begin >= start ? text : "";
+    const size_t kept = chunk.size - to;
+    chunk.size = from + inserted.size() + kept;
+    if (chunk.size >= chunk.bytes.capacity()) chunk.bytes.resize(chunk.size);
+    char* at = chunk.bytes.data() + from;
+    if (at + inserted.size() != chunk.bytes.data() + to)
+      std::memmove(at + inserted.size(), chunk.bytes.data() + to, kept);
+    copy_bytes(at, inserted);
+    return begin >= start;
+  };
+  uint64_t start = tail_position_;
+  if (!edit(tail_, start)) {
+    for (auto chunk = sealed_.rbegin(); !edit(*chunk, start -= chunk->size);) ++chunk;
+    sealed_.remove_if([](const Chunk& chunk) { return chunk.size == 0; });
+  }
+  tail_position_ = new_position - tail_.size;
+}
+
+std::span<std::string_view> OutputBuffer::peek(uint64_t end,
+                                               std::span<std::string_view> pieces) const {
+  size_t used = 0;
+  uint64_t start = head_position_;
+  const auto add = [&](const Chunk& chunk) {
+    const uint64_t from = std::max(start, sent_);
+    const uint64_t to = std::min(start + chunk.size, end);
+    if (from < to) pieces[used++] = {chunk.bytes.data() + (from - start), to - from};
+    start += chunk.size;
+    return used < pieces.size() && start < end;
+  };
+  if (std::ranges::all_of(sealed_, add)) add(tail_);
+  return pieces.first(used);
+}
+
+void OutputBuffer::consume(size_t count) {
+  sent_ += count;
+  while (!sealed_.empty() && head_position_ + sealed_.front().size <= sent_) {
+    head_position_ += sealed_.front().size;
+    sealed_.pop_front();
+  }
+  if (empty()) {
+    head_position_ = tail_position_ = sent_;
+    tail_.size = 0;
+  }
+}
+
+void OutputBuffer::trim() {
+  if (empty()) tail_ = Chunk();
+}
+
+}  // namespace venn

@@ -1,0 +1,39 @@
+#include "venn/resp/reply.h"
+
+#include <algorithm>
+#include <array>
+#include <string>
+
+namespace venn {
+
+void Reply::verbatim(std::string_view text) {
+  if (protocol_ != 3) {
+    bulk(text);
+    return;
+  }
+  constexpr std::string_view kFormat = "txt:";
+  header('=', kFormat.size() + text.size());
+  out_.append(kFormat);
+  out_.append(text);
+  out_.append("\r\n");
+}
+
+void Reply::header_at(uint64_t position, char type, size_t count) {
+  std::array<char, kMaxFraming> text{};
+  insert_at(position, {text.data(), write_header(text.data(), type, count)});
+}
+
+void Reply::line(char type, std::string_view text) {
+  std::string whole = type + std::string(text);
+  std::ranges::replace_if(whole, [](char c) { return c == '\r' || c == '\n'; }, ' ');
+  out_.append(whole += "\r\n");
+}
+
+void Reply::long_bulk(std::string_view text) {
+  if (text.size() >= room()) throw ReplyTooLarge();
+  header('$', text.size());
+  out_.append(text);
+  out_.append("\r\n");
+}
+
+}  // namespace venn
