@@ -1,0 +1,126 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "venn/config/log.h"
+#include "venn/core/set_limits.h"
+
+namespace venn {
+
+inline constexpr int64_t kMebibyte = int64_t{1} << 20;
+inline constexpr int64_t kGibibyte = int64_t{1} << 30;
+
+class ConfigError : public std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+enum class EvictionPolicy : uint8_t {
+  kNone,
+  kAllKeysLru,
+  kVolatileLru,
+  kVolatileTtl,
+  kAllKeysRandom,
+  kVolatileRandom
+};
+enum class SyncPolicy : uint8_t { kAlways, kEverySecond, kNever };
+enum class Permission : uint8_t { kNo, kYes, kLocal };
+
+struct SavePoint {
+  int64_t seconds;
+  int64_t changes;
+};
+
+// A client is dropped past `hard` bytes of unsent output, or past `soft` for that many seconds.
+// Zero is no limit.
+struct OutputLimit {
+  int64_t hard;
+  int64_t soft;
+  int64_t soft_seconds;
+};
+
+struct Address {
+  std::string host;
+  int64_t port = 0;
+
+  bool operator==(const Address&) const = default;
+};
+
+// Every setting, at its default. The table in settings.cpp names and describes them.
+struct Config {
+  static constexpr int64_t kAnyFreePort = -1;
+
+  int64_t port = 6379;
+  std::string port_file;
+  std::vector<std::string> bind = {"127.0.0.1", "-::1"};
+  std::string unixsocket;
+  int64_t unixsocketperm = 0;
+  int64_t tcp_backlog = 511;
+  int64_t tcp_keepalive = 300;
+  int64_t timeout = 0;
+
+  bool daemonize = false;
+  std::string pidfile;
+  std::string dir = ".";
+  LogLevel loglevel = LogLevel::kNotice;
+  std::string logfile;
+  int64_t databases = 16;
+  int64_t slice_microseconds = 500;
+  int64_t slowlog_log_slower_than = 10000;
+  int64_t slowlog_max_len = 128;
+
+  std::string requirepass;
+  bool protected_mode = true;
+  Permission enable_protected_configs = Permission::kNo;
+
+  int64_t maxclients = 10000;
+  int64_t proto_max_bulk_len = 512 * kMebibyte;
+  int64_t client_query_buffer_limit = kGibibyte;
+  int64_t client_reply_limit = kGibibyte;
+  OutputLimit normal_output{0, 0, 0};
+  OutputLimit replica_output{256 * kMebibyte, 64 * kMebibyte, 60};
+  OutputLimit pubsub_output{32 * kMebibyte, 8 * kMebibyte, 60};
+  int64_t maxmemory = 0;
+  EvictionPolicy maxmemory_policy = EvictionPolicy::kNone;
+  int64_t maxmemory_samples = 5;
+
+  SetLimits set_limits;
+  int64_t hll_sparse_max_bytes = 3000;
+
+  std::vector<SavePoint> save = {{3600, 1}, {300, 100}, {60, 10000}};
+  std::string dbfilename = "dump.rdb";
+  bool stop_writes_on_bgsave_error = true;
+  bool skip_foreign_types = false;
+  bool appendonly = false;
+  std::string appendfilename = "appendonly.aof";
+  std::string appenddirname = "appendonlydir";
+  SyncPolicy appendfsync = SyncPolicy::kEverySecond;
+  int64_t auto_aof_rewrite_percentage = 100;
+  int64_t auto_aof_rewrite_min_size = 64 * kMebibyte;
+
+  std::optional<Address> replicaof;
+  std::string masteruser;
+  std::string masterauth;
+  bool replica_read_only = true;
+  bool replica_serve_stale_data = true;
+  int64_t replica_priority = 100;
+  std::string replica_announce_ip;
+  int64_t replica_announce_port = 0;
+  int64_t repl_backlog_size = kMebibyte;
+  int64_t repl_timeout = 60;
+  int64_t repl_ping_replica_period = 10;
+  bool repl_diskless_sync = true;
+  int64_t min_replicas_to_write = 0;
+  int64_t min_replicas_max_lag = 10;
+
+  // Directives of Redis's that were accepted and have no effect, with their values.
+  std::map<std::string, std::string> ignored;
+  // The absolute path of the file that was read, if any.
+  std::string file;
+};
+
+}  // namespace venn

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "venn/core/hasher.h"
+#include "venn/core/random.h"
+
+namespace venn {
+
+class Clock {
+ public:
+  virtual ~Clock() = default;
+  virtual int64_t unix_microseconds() = 0;
+  // For durations: it never goes back.
+  virtual int64_t steady_nanoseconds() = 0;
+
+  int64_t unix_milliseconds() { return unix_microseconds() / 1000; }
+  int64_t unix_seconds() { return unix_microseconds() / 1'000'000; }
+  int64_t steady_milliseconds() { return steady_nanoseconds() / 1'000'000; }
+};
+
+class MemoryMeter {
+ public:
+  virtual ~MemoryMeter() = default;
+  // Cheap enough to ask before every command.
+  virtual size_t allocated() = 0;
+  virtual size_t resident() = 0;
+};
+
+// What the data takes from the world outside, and tests replace.
+struct Environment {
+  Clock& clock;
+  MemoryMeter& memory;
+  Random& random;
+  const Hasher& hasher;
+};
+
+}  // namespace venn

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <string_view>
+#include <utility>
+
+#include "venn/db/key_segment.h"
+
+namespace venn {
+
+// Values by their labels, with a set's guarantees: a cursor that survives resizing, a uniform
+// pick, and no resize that touches more than one segment.
+class KeyTable {
+ public:
+  // Owns a value that is being edited, and puts it back wherever it has moved to.
+  // The table must not be used meanwhile.
+  class Loan {
+   public:
+    explicit Loan(uint64_t& slot) : value(KeySegment::value_of(slot)), slot_(slot) {}
+    Loan(const Loan&) = delete;
+    Loan& operator=(const Loan&) = delete;
+    ~Loan() { slot_ = KeySegment::make_slot(KeySegment::Index::tag_of(slot_), value.release()); }
+
+    Value::Ptr value;
+
+   private:
+    uint64_t& slot_;
+  };
+
+  // Where a key is, or null. It lasts until the table next changes.
+  using Slot = uint64_t*;
+
+  explicit KeyTable(const Hasher& hasher) : directory_(hasher) {}
+  KeyTable(KeyTable&& other) noexcept : KeyTable(other.directory_.hasher()) { swap(other); }
+  KeyTable& operator=(KeyTable&&) = delete;
+  ~KeyTable();
+
+  void swap(KeyTable& other) noexcept { std::swap(directory_, other.directory_); }
+  size_t size() const { return directory_.size(); }
+  Hashed hashed(std::string_view key) const { return {directory_.hasher()(key), key}; }
+  static Value* value_at(const uint64_t* slot) {
+    return slot == nullptr ? nullptr : KeySegment::value_of(*slot);
+  }
+
+  Slot slot(const Hashed& key) {
+    if (size() == 0) return nullptr;
+    KeySegment& segment = directory_.segment(key.hash);
+    uint64_t& found = segment.index()[segment.find(key)];
+    return KeySegment::Index::has_tag(found, segment.tag(key.hash)) ? &found : nullptr;
+  }
+  const Value* find(const Hashed& key) const {
+    return value_at(const_cast<KeyTable*>(this)->slot(key));
+  }
+
+  // The value's label must be absent, and `hash` must be its hash.
+  void insert(uint64_t hash, Value::Ptr value);
+  // Null if the key is absent.
+  Value::Ptr take(const Hashed& key);
+  // The table must not be empty.
+  const Value& pick(Random& random) const {
+    return *KeySegment::value_of(directory_.pick_segment(random).index().pick(random));
+  }
+
+  // The two cache misses of a lookup, to be requested in this order some time before it.
+  void prefetch_index(uint64_t hash) const;
+  void prefetch_value(uint64_t hash) const;
+
+  template <typename Visit>
+  uint64_t scan(uint64_t cursor, size_t count, Visit&& visit) const {
+    return directory_.scan(cursor, count, [&](const KeySegment&, uint64_t slot) {
+      visit(std::as_const(*KeySegment::value_of(slot)));
+    });
+  }
+
+  // Hands over one segment's values. False when none was left. No lookup may follow.
+  template <typename Receive>
+  bool dismantle_some(Receive&& receive) {
+    const auto segment = directory_.pop_segment();
+    if (!segment) return false;
+    segment->index().for_each(0, segment->index().end(), [&](uint64_t slot) {
+      receive(Value::Ptr(KeySegment::value_of(slot)));
+    });
+    return true;
+  }
+
+ private:
+  HashDirectory<KeySegment> directory_;
+};
+
+}  // namespace venn

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <deque>
+
+#include "venn/db/database.h"
+
+namespace venn {
+
+// All of a server's data.
+class Keyspace {
+ public:
+  Keyspace(const Environment& environment, const SetLimits& limits, size_t databases)
+      : shared_(environment, limits) {
+    for (size_t index = 0; index < databases; ++index) databases_.emplace_back(index, shared_);
+  }
+  Keyspace(const Keyspace&) = delete;
+  Keyspace& operator=(const Keyspace&) = delete;
+
+  SharedState& shared() { return shared_; }
+  const SharedState& shared() const { return shared_; }
+
+  size_t size() const { return databases_.size(); }
+  Database& operator[](size_t index) { return databases_[index]; }
+  auto begin() { return databases_.begin(); }
+  auto end() { return databases_.end(); }
+  auto begin() const { return databases_.begin(); }
+  auto end() const { return databases_.end(); }
+
+  void clear() {
+    for (Database& database : databases_) database.clear();
+  }
+
+  // Replaces all data with that of a keyspace of the same size, which was loaded aside.
+  void adopt(Keyspace& loaded) {
+    clear();
+    for (Database& database : databases_) database.swap_data(loaded[database.index()]);
+  }
+
+ private:
+  SharedState shared_;
+  std::deque<Database> databases_;
+};
+
+}  // namespace venn

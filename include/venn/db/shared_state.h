@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string_view>
+
+#include "venn/core/set.h"
+#include "venn/db/environment.h"
+#include "venn/db/reclaimer.h"
+#include "venn/db/text_map.h"
+
+namespace venn {
+
+// What a lookup does with a key whose time has passed.
+enum class Overdue : uint8_t {
+  kDelete,  // on a primary
+  kHide,    // on a replica, whose primary will send the deletion
+  kKeep,    // when replaying effects, which took place before that time
+};
+
+struct KeyspaceStats {
+  uint64_t hits = 0;
+  uint64_t misses = 0;
+  uint64_t expired = 0;
+  uint64_t evicted = 0;
+};
+
+// What all the databases of a keyspace have in common.
+struct SharedState {
+  SharedState(const Environment& world, const SetLimits& limits)
+      : environment(world),
+        sets{world.hasher, limits},
+        now(world.clock.unix_milliseconds()),
+        held(world.hasher) {}
+
+  Environment environment;
+  SetContext sets;
+  // In Unix milliseconds. It stands still during a command, so no key expires halfway through one.
+  int64_t now;
+  Overdue overdue = Overdue::kDelete;
+  // Names that sliced commands are reading. In every database, they neither expire nor are evicted.
+  TextCounts held;
+  // Changes made by commands, ever. Expiry and eviction report to `on_dropped` instead.
+  uint64_t changes = 0;
+  std::function<void(size_t database, std::string_view key)> on_dropped;
+  KeyspaceStats stats;
+  Reclaimer reclaimer;
+};
+
+}  // namespace venn

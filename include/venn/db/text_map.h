@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <unordered_map>
+
+#include "venn/core/hasher.h"
+
+namespace venn {
+
+struct TextHash {
+  using is_transparent = void;
+  const Hasher* hasher;
+
+  size_t operator()(std::string_view text) const { return (*hasher)(text); }
+};
+
+// A map by names that clients choose, so it hashes under the process's secret.
+template <typename T>
+class TextMap : public std::unordered_map<std::string, T, TextHash, std::equal_to<>> {
+ public:
+  explicit TextMap(const Hasher& hasher)
+      : std::unordered_map<std::string, T, TextHash, std::equal_to<>>(0, TextHash{&hasher}) {}
+};
+
+// How many times each name is in use.
+class TextCounts {
+ public:
+  explicit TextCounts(const Hasher& hasher) : counts_(hasher) {}
+
+  bool contains(std::string_view name) const { return !counts_.empty() && counts_.contains(name); }
+  void add(std::string_view name) { ++counts_[std::string(name)]; }
+  void remove(std::string_view name) {
+    if (const auto found = counts_.find(name); --found->second == 0) counts_.erase(found);
+  }
+
+ private:
+  TextMap<size_t> counts_;
+};
+
+}  // namespace venn

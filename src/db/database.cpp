@@ -1,0 +1,165 @@
+#include "venn/db/database.h"
+
+namespace venn {
+namespace {
+
+bool is_empty_set(const Value& value) { return value.is_set() && SetView(&value).empty(); }
+
+}  // namespace
+
+Database::Database(size_t index, SharedState& shared)
+    : index_(index),
+      shared_(shared),
+      keys_(shared.environment.hasher),
+      deadlines_(shared.environment.hasher),
+      watched_(shared.environment.hasher) {}
+
+const Value* Database::read(std::string_view key) {
+  Value* value = KeyTable::value_at(live_slot(keys_.hashed(key)));
+  ++(value != nullptr ? shared_.stats.hits : shared_.stats.misses);
+  if (value != nullptr) stamp(*value);
+  return value;
+}
+
+SetView Database::read_set(std::string_view key) {
+  const Value* value = read(key);
+  if (value != nullptr && !value->is_set()) throw WrongType();
+  return SetView(value);
+}
+
+std::optional<std::string_view> Database::read_string(std::string_view key) {
+  const Value* value = read(key);
+  if (value == nullptr) return {};
+  if (value->is_set()) throw WrongType();
+  return value->payload();
+}
+
+void Database::put(Value::Ptr value, Deadline deadline) {
+  if (is_empty_set(*value)) {
+    erase(value->label());
+    return;
+  }
+  const Hashed key = keys_.hashed(value->label());
+  stamp(*value);
+  value->set_expires(deadline.has_value());
+  ++tally(value->encoding());
+  if (const KeyTable::Slot slot = keys_.slot(key)) {
+    KeyTable::Loan old(*slot);
+    --tally(old.value->encoding());
+    if (old.value->expires() && !deadline) deadlines_.erase(key);
+    shared_.reclaimer.discard(std::exchange(old.value, std::move(value)));
+  } else {
+    keys_.insert(key.hash, std::move(value));
+  }
+  if (deadline) deadlines_.set(key, *deadline);
+  note_change(key.text);
+}
+
+Value::Ptr Database::take(std::string_view key) {
+  const Hashed hashed = keys_.hashed(key);
+  if (live_slot(hashed) == nullptr) return nullptr;
+  note_change(key);
+  return unlink(hashed);
+}
+
+bool Database::erase(std::string_view key) {
+  Value::Ptr value = take(key);
+  if (!value) return false;
+  shared_.reclaimer.discard(std::move(value));
+  return true;
+}
+
+void Database::clear() {
+  watched_.touch_if([&](std::string_view key) { return keys_.find(keys_.hashed(key)) != nullptr; });
+  // Even a flush of nothing counts: a writable replica may have keys of its own.
+  shared_.changes += std::max<size_t>(size(), 1);
+  shared_.reclaimer.discard(KeyTable(std::move(keys_)));
+  shared_.reclaimer.discard(deadlines_.clear());
+  by_encoding_ = {};
+}
+
+void Database::swap_data(Database& other) {
+  keys_.swap(other.keys_);
+  deadlines_.swap(other.deadlines_);
+  std::swap(by_encoding_, other.by_encoding_);
+  watched_.touch_if([](std::string_view) { return true; });
+  shared_.changes += size();
+}
+
+Deadline Database::deadline(const Value& value) const {
+  if (!value.expires()) return {};
+  return deadlines_.of(keys_.hashed(value.label()));
+}
+
+bool Database::is_expired(const Value& value) const {
+  if (shared_.overdue == Overdue::kKeep || !is_overdue(value)) return false;
+  return shared_.overdue == Overdue::kHide || !shared_.held.contains(value.label());
+}
+
+void Database::set_deadline(std::string_view key, Deadline deadline) {
+  const Hashed hashed = keys_.hashed(key);
+  Value& value = *KeyTable::value_at(keys_.slot(hashed));
+  if (!deadline && !value.expires()) return;
+  deadline ? deadlines_.set(hashed, *deadline) : deadlines_.erase(hashed);
+  value.set_expires(deadline.has_value());
+  stamp(value);
+  note_change(key);
+}
+
+int64_t Database::idle_milliseconds(const Value& value) const {
+  constexpr int64_t kMask = (int64_t{1} << Value::kStampBits) - 1;
+  return (((shared_.now / kStampMilliseconds) - value.stamp()) & kMask) * kStampMilliseconds;
+}
+
+void Database::set_idle_milliseconds(std::string_view key, int64_t idle) {
+  if (Value* value = KeyTable::value_at(keys_.slot(keys_.hashed(key)))) stamp(*value, idle);
+}
+
+void Database::drop(std::string_view key) {
+  Value::Ptr value = unlink(keys_.hashed(key));
+  watched_.touch(value->label());
+  if (shared_.on_dropped) shared_.on_dropped(index_, value->label());
+  shared_.reclaimer.discard(std::move(value));
+}
+
+bool Database::expire_some() {
+  constexpr size_t kSample = 32;
+  if (!deadlines_.may_have_due(shared_.now)) return false;
+  const size_t before = size();
+  for (const std::string& key : deadlines_.sweep(shared_.now, kSample)) peek(key);
+  return before - size() >= kSample / 8;
+}
+
+bool Database::expire_if_due(const Value& value, const Hashed& key) {
+  if (!is_expired(value)) return false;
+  if (shared_.overdue == Overdue::kDelete) {
+    ++shared_.stats.expired;
+    drop(key.text);
+  }
+  return true;
+}
+
+void Database::finish_edit(const Hashed& key, Value& value, Encoding before, bool changed) {
+  stamp(value);
+  if (value.encoding() != before) {
+    --tally(before);
+    ++tally(value.encoding());
+  }
+  if (!changed) return;
+  note_change(key.text);
+  if (is_empty_set(value)) unlink(key);
+}
+
+void Database::note_change(std::string_view key) {
+  ++shared_.changes;
+  watched_.touch(key);
+}
+
+Value::Ptr Database::unlink(const Hashed& key) {
+  Value::Ptr value = keys_.take(key);
+  --tally(value->encoding());
+  if (value->expires()) deadlines_.erase(key);
+  return value;
+}
+
+}  // namespace venn

@@ -1,0 +1,44 @@
+#include "venn/db/key_table.h"
+
+namespace venn {
+
+KeyTable::~KeyTable() {
+  while (dismantle_some([](Value::Ptr) {})) {
+  }
+}
+
+void KeyTable::insert(uint64_t hash, Value::Ptr value) {
+  KeySegment& segment = directory_.segment_with_room(hash);
+  const uint16_t tag = segment.tag(hash);
+  segment.index().insert(segment.index().lower_bound(tag),
+                         KeySegment::make_slot(tag, value.release()));
+  directory_.note_insert(hash);
+}
+
+Value::Ptr KeyTable::take(const Hashed& key) {
+  const uint64_t* found = slot(key);
+  if (found == nullptr) return nullptr;
+  Value::Ptr value(value_at(found));
+  KeySegment::Index& index = directory_.segment(key.hash).index();
+  index.erase(static_cast<size_t>(found - &index[0]));
+  directory_.note_erase(key.hash);
+  return value;
+}
+
+void KeyTable::prefetch_index(uint64_t hash) const {
+  if (size() == 0) return;
+  const KeySegment& segment = directory_.segment(hash);
+  segment.index().prefetch(segment.tag(hash));
+}
+
+void KeyTable::prefetch_value(uint64_t hash) const {
+  if (size() == 0) return;
+  const KeySegment& segment = directory_.segment(hash);
+  const uint64_t slot = segment.index()[segment.index().lower_bound(segment.tag(hash))];
+  if (!KeySegment::Index::has_tag(slot, segment.tag(hash))) return;
+  const auto* value = reinterpret_cast<const char*>(KeySegment::value_of(slot));
+  prefetch(value);
+  prefetch(value + 63);
+}
+
+}  // namespace venn
