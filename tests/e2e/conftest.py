@@ -1,0 +1,82 @@
+"""Fixtures. See README.md for how to run the tests."""
+
+import shutil
+import sys
+
+import pytest
+
+pytest.register_assert_rewrite("harness")
+
+from harness import programs  # noqa: E402
+from harness.servers import Servers  # noqa: E402
+
+EXAMPLES = programs.ROOT / "examples"
+
+
+def pytest_sessionstart():
+    if not programs.SERVER.exists():
+        raise pytest.UsageError(f"{programs.SERVER} is missing: build it, or set VENN_SERVER")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("venn_only") and not programs.is_venn(programs.SERVER):
+        pytest.skip("VENN_SERVER is not Venn")
+
+
+@pytest.fixture
+def servers(tmp_path):
+    with Servers(tmp_path) as servers:
+        yield servers
+
+
+@pytest.fixture
+def server(servers):
+    return servers.start()
+
+
+@pytest.fixture
+def client(server):
+    return server.client()
+
+
+@pytest.fixture(params=[2, 3], ids=["resp2", "resp3"])
+def protocol(request):
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def python_example():
+    """Gives the command that runs a program in examples/python."""
+    if programs.attempt(sys.executable, "-c", "import redis").returncode:
+        programs.missing("redis-py")
+    return lambda name: [sys.executable, EXAMPLES / "python" / f"{name}.py"]
+
+
+@pytest.fixture(scope="session")
+def node_example():
+    """Gives the command that runs a program in examples/node."""
+    node, npm, folder = programs.installed("node"), programs.installed("npm"), EXAMPLES / "node"
+    if not (folder / "node_modules/.package-lock.json").exists():
+        install = programs.attempt(npm, "ci", "--no-audit", "--fetch-retries=0", cwd=folder)
+        if install.returncode:
+            programs.missing(f"the npm packages of examples/node:\n{install.stdout}")
+    return lambda name: [node, folder / f"{name}.js"]
+
+
+@pytest.fixture(scope="session")
+def go_example(tmp_path_factory):
+    """Gives the command that runs a program in examples/go."""
+    go = shutil.which("go", path=programs.PEERS / "go/bin") or programs.installed("go")
+    source = shutil.copytree(EXAMPLES / "go", tmp_path_factory.mktemp("go") / "source")
+    gopath = programs.attempt(programs.ROOT / "scripts/go-redis-gopath")
+    env = {"CGO_ENABLED": "0"}
+    if gopath.returncode == 0:
+        env |= {"GO111MODULE": "off", "GOPATH": gopath.stdout.splitlines()[-1]}
+    elif programs.attempt(go, "mod", "tidy", cwd=source).returncode:
+        programs.missing(f"go-redis, from a module proxy or from Debian:\n{gopath.stdout}")
+
+    def build(name):
+        programs.run(go, "build", "-o", f"{name}.bin", f"./{name}", cwd=source, env=env)
+        return [source / f"{name}.bin"]
+
+    return build

@@ -1,0 +1,88 @@
+"""Filling a server with data, and comparing what servers hold."""
+
+import hashlib
+import random
+
+from .poll import until
+
+YEAR_2100_MS = 4_102_444_800_000
+
+
+def names(count, prefix="user"):
+    return [f"{prefix}:{n}".encode() for n in range(count)]
+
+
+def fill(client):
+    """Writes every kind of value that a file or a sync must carry, in two databases."""
+    rng = random.Random(1)
+    sets = {
+        "int16": range(-5, 5),
+        "int32": [1, 70_000, -70_000],
+        "int64": [0, -(2**63), 2**63 - 1],
+        "listpack": ["", "a", "007", 7, -4000, 2**15, 2**23, 2**31, 2**40, "x" * 64],
+        "dense": range(20_000),
+        "sparse": [rng.getrandbits(64) - 2**63 for _ in range(2000)],
+        "strings": names(5000),
+        "mixed": [*range(1000), "a", b"\0\xff\r\n", "long" * 5000],
+    }
+    strings = {
+        "empty": "",
+        "int8": -7,
+        "int16": 300,
+        "int32": 70_000,
+        "int64": 2**40,
+        "padded": "007",
+        "compressible": "abc" * 10_000,
+        "noise": rng.randbytes(70_000),
+        "\0\r\n": b"\0\xff",
+    }
+    client.pipeline(
+        [
+            *(("SADD", f"set:{name}", *members) for name, members in sets.items()),
+            *(("SET", f"string:{name}", value) for name, value in strings.items()),
+            ("PFADD", "hll:sparse", *names(50)),
+            ("PFADD", "hll:dense", *names(5000)),
+            ("SETBIT", "bitmap", 100_000, 1),
+            ("PEXPIREAT", "set:listpack", YEAR_2100_MS + 1),
+            ("PEXPIREAT", "string:int8", YEAR_2100_MS + 2),
+            ("SELECT", 9),
+            ("SADD", "elsewhere", "a"),
+            ("EXPIRE", "elsewhere", 86_400),
+            ("SELECT", 0),
+        ]
+    )
+
+
+def contents(server, deadlines=True):
+    """Maps each (database, key) to its type, a digest of its value, and its deadline."""
+    client = server.client()
+    found = {}
+    for database in client.info("keyspace"):
+        client("SELECT", database.removeprefix("db"))
+        for key in client.scan("SCAN"):
+            kind, deadline = client.pipeline([("TYPE", key), ("PEXPIRETIME", key)])
+            value = sorted(client("SMEMBERS", key)) if kind == "set" else client("GET", key)
+            digest = hashlib.sha256(repr(value).encode()).hexdigest()[:16]
+            found[database, key] = (kind, digest, deadline if deadlines else deadline > 0)
+    client.close()
+    return found
+
+
+def assert_replicated(primary, *replicas):
+    """Waits for the replicas to apply all that the primary has done, and compares their data."""
+    goal = primary.client().info("replication")
+    expected = contents(primary)
+    assert expected, "there is nothing to compare"
+    for replica in replicas:
+        client = replica.client()
+
+        def caught_up(client=client):
+            state = client.info("replication")
+            return (
+                state.get("master_link_status") == "up"
+                and state["master_replid"] == goal["master_replid"]
+                and state["slave_repl_offset"] >= goal["master_repl_offset"]
+            )
+
+        until(caught_up, "the replica to catch up")
+        assert contents(replica) == expected

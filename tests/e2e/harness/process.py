@@ -1,0 +1,125 @@
+"""Child processes: any program, and a server."""
+
+import itertools
+import os
+import re
+import signal
+import socket
+import subprocess
+import threading
+
+from .poll import PATIENCE, until
+from .resp import Client
+
+READY = "* Ready to accept connections"
+_SANITIZER_REPORT = re.compile(r"(ERROR|WARNING): \w+Sanitizer|runtime error:")
+
+# Below the kernel's ephemeral range, so that no outgoing connection takes a server's port while it
+# restarts. The start depends on the process, to keep simultaneous runs apart.
+_ports = itertools.count(10_000 + os.getpid() % 40 * 500)
+
+
+def free_port():
+    while True:
+        with socket.socket() as probe:
+            try:
+                probe.bind(("127.0.0.1", port := next(_ports)))
+            except OSError:
+                continue
+            return port
+
+
+class Process:
+    """A running program whose output gathers in `log`."""
+
+    def __init__(self, command, cwd, env=None):
+        self.command = [str(word) for word in command]
+        self.dir = cwd
+        self._env = os.environ | {"LC_ALL": "C"} | (env or {})
+        self.spawn()
+
+    def spawn(self):
+        self._lines = []
+        self._exit_expected = False
+        self._child = subprocess.Popen(
+            self.command,
+            cwd=self.dir,
+            env=self._env,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+        )
+        self.pid = self._child.pid
+        # A pipe rather than a file, so that the log outlives a test's full disk.
+        self._reader = threading.Thread(target=self._gather, args=[self._lines], daemon=True)
+        self._reader.start()
+
+    def _gather(self, lines):
+        with self._child.stdout as output:
+            for line in output:
+                lines.append(line.decode(errors="replace"))
+
+    @property
+    def log(self):
+        return "".join(self._lines)
+
+    def await_log(self, text):
+        until(lambda: text in self.log or not self._reader.is_alive(), f"{text!r} in the log")
+        assert text in self.log, f"ended without logging {text!r}:\n{self.log}"
+
+    def wait(self):
+        """Waits for the program to end, and returns its exit status."""
+        self._exit_expected = True
+        try:
+            status = self._child.wait(PATIENCE)
+        finally:
+            self._child.kill()
+        # After a kill, a forked child may still hold the pipe, and a restart must not wait for it.
+        self._reader.join(0.05 if status == -signal.SIGKILL else PATIENCE)
+        assert not _SANITIZER_REPORT.search(self.log), self.log
+        return status
+
+    def stop(self, how=signal.SIGTERM):
+        self._child.send_signal(how)
+        return self.wait()
+
+    def kill(self):
+        assert self.stop(signal.SIGKILL) == -signal.SIGKILL, f"had already ended:\n{self.log}"
+
+    def finish(self):
+        """Ends the program after a test, and checks that it lived until now."""
+        if not self._exit_expected:
+            self.kill()
+
+
+class Server(Process):
+    def __init__(self, command, cwd, port, clean_exit):
+        self.port = port
+        self._clean_exit = clean_exit
+        self._clients = []
+        super().__init__(command, cwd)
+
+    def start(self):
+        """Starts a stopped server again, on the same port and files."""
+        self.spawn()
+        self.await_log(READY)
+
+    def restart(self):
+        assert self.stop() == 0
+        self.start()
+
+    def client(self, protocol=2, address=None):
+        client = Client(address or ("127.0.0.1", self.port))
+        self._clients.append(client)
+        if protocol != 2:
+            client("HELLO", protocol)
+        return client
+
+    def finish(self):
+        for client in self._clients:
+            client.close()
+        # A clean exit is what lets LeakSanitizer report.
+        if self._clean_exit and not self._exit_expected:
+            assert self._child.poll() is None, f"died with status {self.wait()}:\n{self.log}"
+            assert self.stop() == 0, self.log
+        super().finish()

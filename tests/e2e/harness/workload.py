@@ -1,0 +1,194 @@
+"""Seeded random commands from the whole command table."""
+
+import os
+import random
+import re
+
+from .data import YEAR_2100_MS
+from .resp import as_bytes
+
+SEED = int(os.environ.get("VENN_SEED", "1"))
+
+# Each line is a weight and a template. [x] is optional, (x|y) is a choice, x+ is one to four of x,
+# and a lower-case word is one of the fields in Workload.
+_TABLE = """
+30 SADD set members
+ 8 SREM set members
+ 2 SCARD set
+ 3 SISMEMBER set member
+ 3 SMISMEMBER set members
+ 3 SMEMBERS set
+ 4 SMOVE set set member
+ 4 SPOP set [count]
+ 3 SRANDMEMBER set [(count|offset)]
+ 3 SSCAN set 0 [MATCH glob] [COUNT (7|100|5000|0)]
+ 9 (SINTER|SUNION|SDIFF) set+
+ 9 (SINTERSTORE|SUNIONSTORE|SDIFFSTORE) set set+
+ 3 SINTERCARD (1 set|2 set set|3 set set set|small set) [LIMIT count]
+12 SADD unstored members
+ 3 (SREM unstored members|SMOVE unstored unstored member)
+ 4 DEL unstored
+ 8 OBJECT ENCODING unstored
+ 3 (DEL|UNLINK) key [key]
+ 3 ((EXISTS|TOUCH) key+|TYPE key)
+ 2 (KEYS glob|DBSIZE|RANDOMKEY)
+ 1 SCAN 0 [MATCH glob] [COUNT (1|100|0)] [TYPE (SET|STRING|LIST)]
+ 2 (RENAME|RENAMENX) key key
+ 2 (COPY key key [DB database] [REPLACE]|MOVE key database)
+ 3 (SORT|SORT_RO) set [ALPHA] [(ASC|DESC)] [LIMIT offset offset] [GET #] [GET W:*]
+ 2 (SORT|SORT_RO) set BY W:* [DESC] [LIMIT offset count] [GET W:*]
+ 1 SORT set (LIMIT 0|LIMIT X 1|BY|GET|X)
+ 2 SET weight (small|small|offset)
+ 3 (EXPIRE key seconds|PEXPIRE key milliseconds) [(NX|XX|GT|LT)] [[(NX|XX|GT|LT)]]
+ 3 (EXPIREAT key date|PEXPIREAT key instant) [(NX|XX|GT|LT)]
+ 6 (TTL|PTTL|EXPIRETIME|PEXPIRETIME|PERSIST) key
+ 8 PFADD counter [members]
+ 3 PFCOUNT counter+
+ 2 PFMERGE counter+
+ 4 GET counter
+ 6 SET string value [(NX|XX)] [GET] [(expiry|KEEPTTL)] [[[(NX|KEEPTTL|expiry)]]]
+ 4 ((GET|GETDEL|STRLEN) string|MGET string+)
+ 2 GETEX string [(expiry|PERSIST)]
+ 3 (GETSET|SETNX|APPEND) string value
+ 2 (SETEX string seconds|PSETEX string milliseconds) value
+ 2 (MSET|MSETNX) string value [string value]
+ 3 (GETRANGE string offset offset|SETRANGE string offset value)
+ 5 ((INCR|DECR) string|(INCRBY|DECRBY) string integer)
+ 4 (SETBIT string (count|offset) (0|1|1|2)|GETBIT string count)
+ 3 BITCOUNT string [offset offset [(BYTE|BIT)]]
+ 3 BITPOS string (0|1) [offset [offset [(BYTE|BIT)]]]
+ 3 BITOP (AND|OR|XOR|NOT|DIFF|DIFF1|ANDOR|ONE) string string+
+ 2 (WATCH key+|UNWATCH)
+ 1 (PING [value]|ECHO value|(FUNCTION|SCRIPT) FLUSH [(SYNC|ASYNC)]|CLIENT (GETNAME|SETNAME value))
+.6 SELECT database
+.3 (EXEC|DISCARD|RESET)
+.3 NO-SUCH-COMMAND [value]
+.1 (FLUSHDB|FLUSHALL) [(SYNC|ASYNC)]
+"""
+_ROWS = [line.split(maxsplit=1) for line in _TABLE.strip().splitlines()]
+_WEIGHTS, _TEMPLATES = [float(row[0]) for row in _ROWS], [row[1] for row in _ROWS]
+
+# Commands whose replies two correct servers need not share.
+UNPREDICTABLE = {b"SPOP", b"SRANDMEMBER", b"RANDOMKEY", b"SCAN", b"SSCAN"}
+
+_INTEGERS = [0, 1, -1, 63, 64, -64, -65, 2**15, -(2**15) - 1, 2**31, 2**32, 2**63 - 1, -(2**63)]
+_NEAR_INTEGERS = ["+1", "01", "-0", " 1", "1 ", "1.5", 2**63, -(2**63) - 1]
+_STRINGS = ["", "a", "b", "x" * 64, "x" * 65, "y" * 3000, b"\xff\0\r\n"]
+_BAD_ARGUMENTS = ["", "x", "-1", "0", "1.5", "NX", 2**64, -(2**63)]
+_GLOBS = ["*", "s*", "*1", "?", "user:1*", "*[0-3]", "[^u]*", "*:?5", "\\a", "-*", "*x*x*"]
+_FAMILIES = {
+    "dense": lambda n: n,
+    "signed": lambda n: (n + 1) // 2 * (-1) ** n,
+    "strided": lambda n: n * 1000,
+    "wide": lambda n: n * 0x9E3779B97F4A7C15 % 2**64 - 2**63,
+    "text": lambda n: f"user:{n}",
+}
+# Sizes on both sides of each encoding's limit, and large enough to split a table.
+_SIZES = {1: 30, 2: 20, 5: 20, 40: 10, 127: 2, 128: 2, 129: 2, 300: 3, 512: 2, 513: 2, 2500: 1}
+
+
+class Workload:
+    """An endless source of commands, each a list of byte strings.
+
+    Every deadline is either past or days away, so that no reply depends on the speed of the test.
+    """
+
+    def __init__(self, seed):
+        self._rng = rng = random.Random(seed)
+        pick = rng.choice
+        self._fields = {
+            "key": self._key,
+            "set": lambda: self._key("s"),
+            "string": lambda: self._key("v"),
+            "counter": lambda: self._key("h"),
+            # Only single members ever reach these sets, so their encodings must be Redis's.
+            "unstored": lambda: f"unstored{rng.randrange(3)}",
+            "weight": lambda: f"W:{rng.randrange(20)}",
+            "database": lambda: pick([0, 0, 0, 0, 0, 0, 1, 16]),
+            "member": lambda: self._members(1)[0],
+            "members": lambda: self._members(rng.choices([*_SIZES], [*_SIZES.values()])[0]),
+            "value": lambda: pick(pick([_STRINGS, _INTEGERS, _NEAR_INTEGERS, [rng.randbytes(40)]])),
+            "integer": lambda: pick(_INTEGERS),
+            "small": lambda: rng.randrange(5),
+            "count": lambda: pick([0, 1, 2, 3, 10, 100, 1000]),
+            "offset": lambda: rng.randint(-50, 50),
+            "glob": lambda: pick(_GLOBS),
+            # No two are alike, or GT and LT would depend on the tick of a clock.
+            "seconds": lambda: rng.randrange(10**6, 10**9),
+            "milliseconds": lambda: rng.randrange(10**9, 10**12),
+            "date": lambda: pick([1, *(YEAR_2100_MS // 1000 + n for n in range(5))]),
+            "instant": lambda: pick([1, *(YEAR_2100_MS + n for n in (0, 499, 500, 1000, 2000))]),
+            "expiry": lambda: self._expand("(EX seconds|PX milliseconds|EXAT date|PXAT instant)"),
+        }
+
+    def commands(self, count):
+        """Yields at least `count` commands, and leaves no transaction open."""
+        for _ in range(count):
+            if self._rng.random() < 0.03:
+                yield from self._transaction()
+            else:
+                yield self._command()
+
+    def _transaction(self):
+        if self._rng.random() < 0.5:
+            yield self._expand("WATCH key+")
+            yield from (self._command() for _ in range(self._rng.randrange(4)))
+        yield [b"MULTI"]
+        for _ in range(self._rng.randrange(6)):
+            command = self._command()
+            if command[0] not in UNPREDICTABLE | {b"EXEC", b"DISCARD", b"RESET"}:
+                yield command
+        yield self._expand("(EXEC|EXEC|EXEC|EXEC|DISCARD|MULTI)")
+        yield [b"DISCARD"]
+
+    def _command(self):
+        command = self._expand(self._rng.choices(_TEMPLATES, _WEIGHTS)[0])
+        # A spoilt SORT may be valid yet leave its order open, so its bad forms are in the table.
+        if self._rng.random() < 0.08 and not command[0].startswith(b"SORT"):
+            self._spoil(command)
+        return command
+
+    def _spoil(self, command):
+        """Replaces, drops or adds arguments."""
+        bad = as_bytes(self._rng.choice(_BAD_ARGUMENTS))
+        # OBJECT keeps its key, as other keys may rightly differ in encoding.
+        first = 3 if command[0] == b"OBJECT" else 1
+        at = self._rng.randint(first, len(command))
+        if self._rng.random() < 0.3:
+            del command[at:]
+        else:
+            command[at : at + 1] = [bad]
+
+    def _expand(self, template):
+        rng = self._rng
+
+        def decide(group):
+            if group[0].startswith("("):
+                return rng.choice(group[0][1:-1].split("|"))
+            return rng.choice([group[0][1:-1], ""])
+
+        changed = True
+        while changed:  # Innermost brackets first.
+            template, changed = re.subn(r"[(\[][^()\[\]]*[)\]]", decide, template)
+        words = []
+        for token in template.split():
+            for _ in range(rng.randint(1, 4) if token.endswith("+") else 1):
+                value = self._fields[token.rstrip("+")]() if token.islower() else token
+                words += value if isinstance(value, list) else [value]
+        return [as_bytes(word) for word in words]
+
+    def _key(self, kind=None):
+        """Picks a key that usually, but not always, holds the kind of value asked for."""
+        if kind is None or self._rng.random() < 0.03:
+            kind = self._rng.choice("ssvh")
+        return f"{kind}{self._rng.randrange(8 if kind == 's' else 4)}"
+
+    def _members(self, count):
+        """Picks from ranges narrow enough that sets overlap."""
+        rng = self._rng
+        family = rng.choices([*_FAMILIES.values()], [5, 2, 1, 2, 3])[0]
+        members = [family(n) for n in rng.sample(range(max(20, 2 * count)), count)]
+        if rng.random() < 0.15:
+            oddities = rng.choice([_INTEGERS, _NEAR_INTEGERS, _STRINGS])
+            members[rng.randrange(count)] = rng.choice(oddities)
+        return members

@@ -1,0 +1,157 @@
+"""The same random commands go to Venn and to Redis 8.8, and the replies must match."""
+
+import collections
+import os
+
+import pytest
+
+from harness.data import YEAR_2100_MS, contents
+from harness.resp import Error, Null
+from harness.workload import SEED, UNPREDICTABLE, Workload
+
+STEPS = int(os.environ.get("VENN_DIFFERENTIAL_STEPS", "10000"))
+
+UNORDERED = {b"SMEMBERS", b"SINTER", b"SUNION", b"SDIFF", b"KEYS"}
+# Replies that depend on a server's clock, with their units in a second.
+TIMED = {b"TTL": 1, b"PTTL": 1000, b"EXPIRETIME": 1, b"PEXPIRETIME": 1000}
+
+NOT_GENERATED = {
+    "Redis 8.8 lacks it": "SUNIONCARD SDIFFCARD SQUERY SQUERYCARD SQUERYSTORE",
+    "its reply describes the server": "HELLO INFO MEMORY SLOWLOG TIME COMMAND CONFIG LASTSAVE ROLE",
+    "it ends or takes over the connection": "QUIT SHUTDOWN MONITOR SYNC PSYNC REPLCONF",
+    "Venn always refuses it": "DEBUG",
+    "test_access.py has it": "AUTH",
+    "test_snapshots.py, test_append_log.py have it": "SAVE BGSAVE BGREWRITEAOF",
+    "payloads rightly differ; test_migration.py has it": "DUMP RESTORE",
+    "test_replication.py has it": "REPLICAOF SLAVEOF WAIT",
+    "test_pubsub.py has it": "SUBSCRIBE UNSUBSCRIBE PSUBSCRIBE PUNSUBSCRIBE PUBLISH PUBSUB",
+}
+
+
+def brief(value):
+    text = repr(value)
+    return text if len(text) <= 400 else f"{text[:300]} ... {text[-100:]}"
+
+
+def shape(reply):
+    """Blanks the strings of a reply, and keeps its types and lengths."""
+    if isinstance(reply, list):
+        return type(reply)(map(shape, reply))
+    return b"" if isinstance(reply, bytes) else reply
+
+
+def same(name, ours, theirs):
+    if type(ours) is not type(theirs):
+        return False
+    if name in UNORDERED and isinstance(ours, list):
+        return sorted(map(repr, ours)) == sorted(map(repr, theirs))
+    if name in TIMED and isinstance(ours, int):
+        from_the_clock = theirs > 0 and ("TTL" in name.decode() or theirs < year_2100(name))
+        return abs(ours - theirs) <= (30 * TIMED[name] if from_the_clock else 0)
+    return repr(ours) == repr(theirs)
+
+
+def year_2100(name):
+    """The workload's absolute deadlines start here, and its relative ones all fall earlier."""
+    return YEAR_2100_MS // 1000 * TIMED[name]
+
+
+class Twins:
+    """Keeps a connection to Venn and one to Redis in the same state."""
+
+    def __init__(self, venn, redis, protocol):
+        self.venn, self.redis, self.protocol = (
+            venn.client(protocol),
+            redis.client(protocol),
+            protocol,
+        )
+        self.recent = collections.deque(maxlen=15)
+        self.queued = []
+
+    def run(self, command):
+        self.recent.append(command)
+        name = command[0]
+        if name in UNPREDICTABLE:
+            check = self._check_scan if name.endswith(b"SCAN") else self._check_pick
+            check(command)
+            return
+        ours, theirs = self.venn.ask(*command), self.redis.ask(*command)
+        if name == b"EXEC" and isinstance(ours, list) and isinstance(theirs, list):
+            self._expect(len(ours) == len(theirs), ours, theirs)
+            for replies in zip(self.queued, ours, theirs, strict=True):
+                self._expect(same(*replies), *replies[1:])
+        else:
+            self._expect(same(name, ours, theirs), ours, theirs)
+
+        if theirs == "QUEUED":
+            self.queued.append(name)
+        elif name == b"MULTI" and theirs == "OK":
+            self.queued = []
+        elif theirs == "RESET":
+            self.venn("HELLO", self.protocol)
+            self.redis("HELLO", self.protocol)
+
+    def _check_scan(self, command):
+        """Pages differ, but whole scans do not."""
+        ours, theirs = self.venn.ask(*command), self.redis.ask(*command)
+        if isinstance(ours, Error) or isinstance(theirs, Error):
+            self._expect(ours == theirs, ours, theirs)
+            return
+        self._expect([*map(type, ours)] == [bytes, list], ours, theirs)
+        cursor = 2 if command[0] == b"SSCAN" else 1
+        ours, theirs = (
+            client.scan(*command[:cursor], options=command[cursor + 1 :])
+            for client in (self.venn, self.redis)
+        )
+        self._expect(ours == theirs, sorted(ours - theirs), sorted(theirs - ours))
+
+    def _check_pick(self, command):
+        """Venn's picks must have the form of Redis's and be present there."""
+        name, *args = command
+        ours = self.venn.ask(*command)
+        if name == b"SPOP" and args:  # Redis pops from a copy, and then removes what Venn chose.
+            self.redis("COPY", args[0], "copy")
+            theirs = self.redis.ask(name, "copy", *args[1:])
+            self.redis("DEL", "copy")
+        else:
+            theirs = self.redis.ask(*command)
+        self._expect(repr(shape(ours)) == repr(shape(theirs)), ours, theirs)
+        if isinstance(ours, Error | Null) or ours == []:
+            return
+        picks = ours if isinstance(ours, list) else [ours]
+        if name == b"RANDOMKEY":
+            valid = self.redis("EXISTS", *picks) == 1
+        elif name == b"SPOP":
+            valid = self.redis("SREM", args[0], *picks) == len(picks)
+        else:
+            distinct = len(set(picks)) == len(picks) or int(args[1]) < 0
+            valid = distinct and all(self.redis("SMISMEMBER", args[0], *picks))
+        self._expect(valid, ours, theirs)
+
+    def _expect(self, condition, ours, theirs):
+        if not condition:
+            lines = [
+                f"Replies differ with VENN_SEED={SEED} in RESP{self.protocol}, after:",
+                *(f"  {brief(b' '.join(command))}" for command in self.recent),
+                f"Venn:  {brief(ours)}",
+                f"Redis: {brief(theirs)}",
+            ]
+            pytest.fail("\n".join(lines), pytrace=False)
+
+
+def test_replies_match_redis(servers, protocol):
+    venn, redis = servers.start(), servers.start(kind="redis")
+    twins = Twins(venn, redis, protocol)
+    workload = Workload(f"{SEED}/{protocol}")
+    for _ in range(0, STEPS, 500):
+        for command in workload.commands(500):
+            twins.run(command)
+        assert contents(venn, deadlines=False) == contents(redis, deadlines=False), f"seed {SEED}"
+
+
+@pytest.mark.venn_only
+def test_every_command_is_generated_or_exempt(client):
+    offered = {name.decode().upper().partition("|")[0] for name in client("COMMAND", "LIST")}
+    generated = {command[0].decode() for command in Workload(0).commands(20_000)}
+    exempt = {name for names in NOT_GENERATED.values() for name in names.split()}
+    assert offered - exempt == generated - {"NO-SUCH-COMMAND"}

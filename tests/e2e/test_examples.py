@@ -1,0 +1,36 @@
+"""Real client libraries run the programs in examples/, which check their own results."""
+
+import pytest
+
+from harness.programs import run
+
+
+@pytest.mark.parametrize(
+    ("language", "name"),
+    [
+        ("node", "ioredis-stories"),
+        ("node", "node-redis-stories"),
+        ("python", "stories"),
+        ("go", "stories"),
+    ],
+)
+def test_user_stories(request, server, client, language, name):
+    example = request.getfixturevalue(f"{language}_example")
+    run(*example(name), env={"VENN_PORT": str(server.port)})
+    assert client("EXISTS", "common", "tickets", "allowed", "uniques:month") == 4
+
+
+@pytest.mark.venn_only
+@pytest.mark.parametrize(("language", "name"), [("node", "ioredis-squery"), ("go", "squery")])
+def test_squery(request, server, client, language, name):
+    example = request.getfixturevalue(f"{language}_example")
+    run(*example(name), env={"VENN_PORT": str(server.port)})
+    assert "cmdstat_squery" in client.info("commandstats")
+
+
+def test_ring_spreads_tagged_keys_over_three_servers(servers, go_example):
+    shards = [servers.start() for _ in range(3)]
+    run(*go_example("ring"), env={"VENN_PORTS": ",".join(str(shard.port) for shard in shards)})
+    sizes = [shard.client()("DBSIZE") for shard in shards]
+    assert all(sizes)
+    assert sum(sizes) == 60
