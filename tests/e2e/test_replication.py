@@ -88,7 +88,7 @@ def test_random_workload(servers, primary_kind, replica_kind):
     limit = other.info("memory")["used_memory"] + (4 << 20)
     other("CONFIG", "SET", "maxmemory", limit, "maxmemory-policy", "allkeys-lru")
     for key in names(400):
-        other("SET", key, rng.randbytes(20_000))
+        other.ask("SET", key, rng.randbytes(20_000))  # Valkey refuses a few while it evicts.
     other("CONFIG", "SET", "maxmemory", 0)
     assert other.info("stats")["evicted_keys"] > 0
     assert_replicated(primary, replica)
