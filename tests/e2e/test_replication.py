@@ -71,7 +71,8 @@ def test_form_of_full_sync(servers, diskless, capability, marked):
 
 @pairings
 def test_random_workload(servers, primary_kind, replica_kind):
-    primary = servers.start(kind=primary_kind)
+    # The backlog counts as used memory, and Valkey's default one would leave no room for keys.
+    primary = servers.start(kind=primary_kind, repl_backlog_size="1mb")
     replica = servers.replica_of(primary, kind=replica_kind)
     client, other = primary.client(), primary.client()
     workload, rng = Workload(f"{SEED}/{primary_kind}/{replica_kind}"), random.Random(SEED)
@@ -88,7 +89,7 @@ def test_random_workload(servers, primary_kind, replica_kind):
     limit = other.info("memory")["used_memory"] + (4 << 20)
     other("CONFIG", "SET", "maxmemory", limit, "maxmemory-policy", "allkeys-lru")
     for key in names(400):
-        other.ask("SET", key, rng.randbytes(20_000))  # Valkey refuses a few while it evicts.
+        other("SET", key, rng.randbytes(20_000))
     other("CONFIG", "SET", "maxmemory", 0)
     assert other.info("stats")["evicted_keys"] > 0
     assert_replicated(primary, replica)
@@ -149,6 +150,7 @@ def test_link_cut_in_mid_sync_keeps_the_old_data(servers, server, client, proxy,
 @pytest.mark.parametrize(("members", "expected"), [(1000, (1, 1)), (300_000, (2, 0))])
 def test_link_cut_in_mid_stream(servers, server, client, proxy, members, expected):
     """The replica resumes from the backlog if that still holds what it missed."""
+    client("CONFIG", "SET", "repl-backlog-size", "1mb")
     replica = servers.replica_of(proxy)
     client.pipeline([("SELECT", 3), ("INCR", "n"), ("WAIT", 1, 0)])
     proxy.cut(after=500)
