@@ -122,12 +122,10 @@ void Database::drop(std::string_view key) {
   shared_.reclaimer.discard(std::move(value));
 }
 
-bool Database::expire_some() {
-  constexpr size_t kSample = 32;
+bool Database::expire_some(size_t count) {
   if (!deadlines_.may_have_due(shared_.now)) return false;
-  const size_t before = size();
-  for (const std::string& key : deadlines_.sweep(shared_.now, kSample)) peek(key);
-  return before - size() >= kSample / 8;
+  for (const std::string& key : deadlines_.sweep(shared_.now, count)) peek(key);
+  return true;
 }
 
 bool Database::expire_if_due(const Value& value, const Hashed& key) {

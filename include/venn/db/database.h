@@ -80,8 +80,8 @@ class Database {
 
   // Removes a key that no command asked to remove: it expired, or is evicted.
   void drop(std::string_view key);
-  // Expires what it finds among the next few deadlines. True if that was a good part of them.
-  bool expire_some();
+  // Expires what it finds among the next `count` deadlines. False if none could be due.
+  bool expire_some(size_t count);
 
  private:
   // Idle time is kept in ticks of this length, which wrap after 1.7 years.

@@ -19,8 +19,8 @@ struct TextHash {
 template <typename T>
 class TextMap : public std::unordered_map<std::string, T, TextHash, std::equal_to<>> {
  public:
-  explicit TextMap(const Hasher& hasher)
-      : std::unordered_map<std::string, T, TextHash, std::equal_to<>>(0, TextHash{&hasher}) {}
+  explicit TextMap(const Hasher& keyed)
+      : std::unordered_map<std::string, T, TextHash, std::equal_to<>>(0, TextHash{&keyed}) {}
 };
 
 // How many times each name is in use.
@@ -29,13 +29,14 @@ class TextCounts {
   explicit TextCounts(const Hasher& hasher) : counts_(hasher) {}
 
   bool contains(std::string_view name) const { return !counts_.empty() && counts_.contains(name); }
+  ptrdiff_t count(std::string_view name) const { return contains(name) ? counts_.find(name)->second : 0; }
   void add(std::string_view name) { ++counts_[std::string(name)]; }
   void remove(std::string_view name) {
     if (const auto found = counts_.find(name); --found->second == 0) counts_.erase(found);
   }
 
  private:
-  TextMap<size_t> counts_;
+  TextMap<ptrdiff_t> counts_;
 };
 
 }  // namespace venn

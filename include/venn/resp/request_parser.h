@@ -48,5 +48,8 @@ class RequestParser {
 
 // Appends a command in the form that the parser reads.
 void encode_request(std::string& out, Texts arguments);
+inline void encode_request(std::string& out, std::initializer_list<std::string_view> arguments) {
+  encode_request(out, Texts(arguments.begin(), arguments.size()));
+}
 
 }  // namespace venn

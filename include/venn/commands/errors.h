@@ -1,0 +1,48 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace venn {
+
+// Any std::runtime_error that leaves a handler becomes its reply. The text starts with a code.
+class CommandError : public std::runtime_error {
+ public:
+  explicit CommandError(std::string_view text) : std::runtime_error(std::string(text)) {}
+};
+
+// Redis's texts, which clients and their tests match.
+namespace errors {
+
+using Text = std::string_view;
+
+inline constexpr Text kSyntax = "ERR syntax error";
+inline constexpr Text kNotInteger = "ERR value is not an integer or out of range";
+inline constexpr Text kNotPositive = "ERR value is out of range, must be positive";
+inline constexpr Text kNoSuchKey = "ERR no such key";
+inline constexpr Text kSameObject = "ERR source and destination objects are the same";
+inline constexpr Text kDatabaseRange = "ERR DB index is out of range";
+inline constexpr Text kStringTooLong = "ERR string exceeds maximum allowed size (proto-max-bulk-len)";
+inline constexpr Text kNoAuth = "NOAUTH Authentication required.";
+inline constexpr Text kWrongPassword = "WRONGPASS invalid username-password pair or user is disabled.";
+inline constexpr Text kOutOfMemory = "OOM command not allowed when used memory > 'maxmemory'.";
+inline constexpr Text kReadOnly = "READONLY You can't write against a read only replica.";
+inline constexpr Text kNoReplicas = "NOREPLICAS Not enough good replicas to write.";
+inline constexpr Text kPrimaryDown = "MASTERDOWN Link with MASTER is down and replica-serve-stale-data is set to 'no'.";
+inline constexpr Text kNotInTransaction = "ERR Command not allowed inside a transaction";
+inline constexpr Text kTooManyClients = "ERR max number of clients reached";
+inline constexpr Text kProtectedMode =
+    "DENIED Venn is running in protected mode: it has no password, so it serves only clients on "
+    "its own machine. Set requirepass or, on a network that you trust, set protected-mode to no.";
+
+inline std::string wrong_arity(Text command) {
+  return "ERR wrong number of arguments for '" + std::string(command) + "' command";
+}
+
+inline std::string invalid_expiry(Text command) {
+  return "ERR invalid expire time in '" + std::string(command) + "' command";
+}
+
+}  // namespace errors
+}  // namespace venn

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <coroutine>
+#include <cstdint>
+#include <exception>
+#include <utility>
+
+namespace venn {
+
+// Why a job stopped.
+enum class Stop : uint8_t {
+  kFinished,
+  kSliceOver,  // to be resumed after the other clients' turns
+  kWaiting,    // to be resumed when something has changed
+};
+
+// What a sliced handler returns: a coroutine that dispatch resumes until it finishes.
+// A job changes nothing until after its last pause, so it can be dropped or begun again at any one.
+class Job {
+ public:
+  struct promise_type {  // NOLINT(readability-identifier-naming): the language's name
+    Job get_return_object() { return Job(Handle::from_promise(*this)); }
+    // NOLINTBEGIN(readability-convert-member-functions-to-static): called on an instance
+    std::suspend_always initial_suspend() noexcept { return {}; }
+    std::suspend_always final_suspend() noexcept { return {}; }
+    // NOLINTEND(readability-convert-member-functions-to-static)
+    void return_void() { stop = Stop::kFinished; }
+    void unhandled_exception() { error = std::current_exception(); }
+
+    Stop stop = Stop::kSliceOver;
+    std::exception_ptr error;
+  };
+  using Handle = std::coroutine_handle<promise_type>;
+
+  // To be awaited. It suspends the job only if `is_due`.
+  struct Pause {
+    bool is_due;
+    Stop reason;
+
+    bool await_ready() const { return !is_due; }
+    void await_suspend(Handle job) const { job.promise().stop = reason; }
+    void await_resume() const {}
+  };
+
+  Job() = default;
+  Job(Job&& other) noexcept : handle_(std::exchange(other.handle_, {})) {}
+  Job& operator=(Job&& other) noexcept {
+    std::swap(handle_, other.handle_);
+    return *this;
+  }
+  ~Job() {
+    if (handle_) handle_.destroy();
+  }
+
+  explicit operator bool() const { return static_cast<bool>(handle_); }
+
+  // Throws what the handler throws.
+  Stop resume() {
+    handle_.resume();
+    if (handle_.promise().error) std::rethrow_exception(handle_.promise().error);
+    return handle_.promise().stop;
+  }
+
+ private:
+  explicit Job(Handle handle) : handle_(handle) {}
+
+  Handle handle_;
+};
+
+}  // namespace venn

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "venn/config/config.h"
+#include "venn/core/text.h"
+
+namespace venn {
+
+// Returns a file's contents, or throws ConfigError.
+using ReadFile = std::function<std::string(const std::string& path)>;
+std::string read_config_file(const std::string& path);
+
+// Builds a Config from redis.conf-style text and flags. A ConfigError names the file and line or
+// the flag, and the directive, but never its value, which may be a password.
+class ConfigLoader {
+ public:
+  static constexpr size_t kMaxIncludeDepth = 16;
+  static constexpr size_t kMaxFiles = 1024;
+
+  explicit ConfigLoader(ReadFile read_file = read_config_file) : read_file_(std::move(read_file)) {}
+
+  // An optional file, then `--name value...` flags. One argument may hold a flag and its values.
+  void load_arguments(Texts arguments);
+  void load_file(const std::string& path);
+
+  const Config& config() const { return config_; }
+
+ private:
+  void apply(Texts directive, const std::string& place);
+  void include(const std::string& pattern);
+
+  ReadFile read_file_;
+  Config config_;
+  std::vector<SavePoint> save_points_;  // save lines add up, within one source
+  size_t depth_ = 0;
+  size_t files_ = 0;
+};
+
+// Calls `visit` with each line, without its line feed.
+void for_each_line(std::string_view text, const std::function<void(std::string_view)>& visit);
+
+}  // namespace venn

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "venn/config/config.h"
+
+namespace venn {
+
+// Returns a config file's text, changed so that it yields `config`. Comments, directives that
+// Venn ignores and lines that are already right stay as they are.
+std::string rewrite_config(std::string_view text, const Config& config);
+
+}  // namespace venn

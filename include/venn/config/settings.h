@@ -1,0 +1,32 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "venn/config/codec.h"
+
+namespace venn {
+
+// Whether CONFIG SET may change a setting.
+enum class Access : uint8_t { kLive, kAtStart, kProtected };
+
+// One row of the table that the file, the flags, --help, CONFIG and the manual all read.
+struct Setting {
+  std::string_view name;
+  Access access;
+  Codec codec;
+  std::string_view summary;
+  std::string_view old_name = {};
+
+  // The value as CONFIG GET shows it.
+  std::string get(const Config& config) const;
+  // A list may come as several words, or as one that holds them all. Throws ConfigError.
+  void set(Config& config, Texts words) const;
+};
+
+std::span<const Setting> settings();
+// In any letter case. Null if there is none.
+const Setting* find_setting(std::string_view name);
+
+}  // namespace venn

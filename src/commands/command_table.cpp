@@ -1,0 +1,79 @@
+#include "venn/commands/command_table.h"
+
+#include "venn/commands/families.h"
+
+namespace venn {
+
+CommandTable::CommandTable() {
+  namespace f = families;
+  const std::initializer_list<std::pair<std::string_view, f::Rows>> groups = {
+      {"set", f::sets()},
+      {"set", f::set_draws()},
+      {"set", f::set_algebra()},
+      {"hyperloglog", f::hyperloglog()},
+      {"string", f::strings()},
+      {"bitmap", f::bitmaps()},
+      {"generic", f::keys()},
+      {"generic", f::scans()},
+      {"generic", f::expiry()},
+      {"generic", f::sorting()},
+      {"transactions", f::transactions()},
+      {"connection", f::connection()},
+      {"connection", f::clients()},
+      {"pubsub", f::pubsub()},
+      {"server", f::administration()},
+      {"server", f::configuration()},
+      {"server", f::information()},
+      {"server", f::introspection()},
+      {"server", f::persistence()},
+      {"server", f::replication()},
+  };
+  for (const auto& [group, rows] : groups) {
+    for (const CommandRow& row : rows) add(row, group);
+  }
+}
+
+void CommandTable::add(const CommandRow& row, std::string_view group) {
+  Command& command = commands_.emplace_back(Command{row, group, nullptr, {}, {}});
+  if (const size_t bar = row.name.find('|'); bar != std::string_view::npos) {
+    const std::string_view container_name = row.name.substr(0, bar);
+    Command* container = resolve({&container_name, 1});
+    container->subcommands.push_back(&command);
+    command.container = container;
+    return;
+  }
+  size_t slot = slot_of(row.name);
+  while (slots_[slot] != nullptr) slot = (slot + 1) % kSlots;
+  slots_[slot] = &command;
+}
+
+// The length and three letters tell nearly all names apart, for far less than a hash of the whole.
+size_t CommandTable::slot_of(std::string_view name) {
+  if (name.size() < 3) return 0;
+  const auto letter = [&](size_t at) { return static_cast<size_t>(name[at] & 31); };
+  return ((letter(0) * 331) + (letter(2) * 97) + (letter(name.size() - 1) * 29) + name.size()) % kSlots;
+}
+
+Command* CommandTable::resolve(Texts request) const {
+  size_t slot = slot_of(request[0]);
+  while (slots_[slot] != nullptr && !is_word(request[0], slots_[slot]->name)) slot = (slot + 1) % kSlots;
+  Command* command = slots_[slot];
+  if (command == nullptr || request.size() == 1) return command;
+  for (Command* subcommand : command->subcommands) {
+    if (is_word(request[1], subcommand->own_name())) return subcommand;
+  }
+  return command;
+}
+
+const Command* CommandTable::find(std::string_view full_name) const {
+  for (const Command& command : commands_) {
+    if (is_word(full_name, command.name)) return &command;
+  }
+  return nullptr;
+}
+
+void CommandTable::reset_stats() {
+  for (Command& command : commands_) command.stats = {};
+}
+
+}  // namespace venn

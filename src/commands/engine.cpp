@@ -1,0 +1,124 @@
+#include "venn/commands/engine.h"
+
+#include <fmt/format.h>
+
+#include "venn/commands/dispatch.h"
+#include "venn/commands/session.h"
+#include "venn/storage/storage_error.h"
+
+namespace venn {
+namespace {
+
+class NoTransport : public Transport {
+  void wake() override {}
+};
+
+}  // namespace
+
+Engine::Engine(Config& settings, const Environment& environment, FileSystem& file_system, Background& background, Log& logger)
+    : config(settings), log(logger), files(file_system),
+      keyspace(environment, config.set_limits, static_cast<size_t>(config.databases)),
+      persistence(config, keyspace, files, background, log), timer(keyspace.shared(), config), scheduler(keyspace.shared()),
+      channels(environment.hasher), run_id(random_id()), started_at(timer.steady_milliseconds()) {
+  keyspace.shared().on_dropped = [this](size_t database, std::string_view key) {
+    journal.record(database, std::to_array<std::string_view>({"DEL", key}));
+  };
+}
+
+void Engine::load() {
+  NoTransport nowhere;
+  Session replay(*this, nowhere, {}, Role::kReplay);
+  keyspace.shared().overdue = Overdue::kKeep;
+  persistence.load([&](Texts request) { dispatch(replay, commands.resolve(request), request); });
+  keyspace.shared().overdue = overdue_for_clients();
+  keyspace.shared().stats = {};
+}
+
+void Engine::tick() {
+  timer.begin_slice();
+  persistence.tick();
+  housekeeping.tick();
+  replicas.tick();
+  scheduler.wake_all();  // for those who wait with a timeout
+  if (timer.steady_milliseconds() < next_second_) return;
+  next_second_ = timer.steady_milliseconds() + 1000;
+  housekeeping.each_second();
+  replicas.each_second();
+  upstream.each_second();
+}
+
+void Engine::run_slice() {
+  timer.begin_slice();
+  housekeeping_goes_first_ = !housekeeping_goes_first_;
+  if (housekeeping.has_work() && (housekeeping_goes_first_ || !scheduler.has_turns())) {
+    housekeeping.run_slice();
+    return;
+  }
+  while (scheduler.has_turns()) {
+    scheduler.run_turn();
+    if (timer.check_slice_over()) return;
+  }
+}
+
+void Engine::flush_log() {
+  if (persistence.flush()) return;
+  for (const auto& [id, session] : sessions) session->retract_unlogged_replies(persistence.write_refusal());
+}
+
+bool Engine::shut_down(bool save) {
+  try {
+    persistence.shut_down(save);
+  } catch (const StorageError& error) {
+    log.warning(fmt::format("Cannot shut down safely: {}", error.what()));
+    return false;
+  }
+  is_stopping = true;
+  return true;
+}
+
+void Engine::admit(Session& session) {
+  if (session.role == Role::kReplay) return;
+  std::string_view refusal;
+  if (session.role == Role::kClient && std::ssize(sessions) >= config.maxclients) {
+    refusal = errors::kTooManyClients;
+  } else if (session.role == Role::kClient && config.protected_mode && config.requirepass.empty() && !session.peer.is_local) {
+    refusal = errors::kProtectedMode;
+  }
+  if (refusal.empty()) {
+    ++stats.connections;
+    sessions.emplace(session.id, &session);
+  } else {
+    ++stats.rejected_connections;
+    session.reply.error(refusal);
+    session.close_after_reply();
+  }
+}
+
+void Engine::dismiss(Session& session) {
+  scheduler.remove(session);
+  channels.unsubscribe_all(session);
+  observers.monitors.erase(&session);
+  replicas.remove(session);
+  upstream.detach(session);
+  sessions.erase(session.id);
+}
+
+void Engine::on_unapplied_effect(Session& session, Texts request, std::string_view error) {
+  const std::string name = quote(uppercase(request[0].substr(0, 64)));
+  if (config.skip_foreign_types) {
+    if (skipped_commands_.insert(name).second) log.warning(fmt::format("Skipping {} commands that Venn cannot apply", name));
+    return;
+  }
+  // The rest of an unknown command's error is its arguments, which are not for the log.
+  const std::string cause = fmt::format("Venn cannot apply the command {} ({}); skip-foreign-types leaves such commands out", name,
+                                        quote(error.substr(0, error.find(", with args"))));
+  if (session.role == Role::kReplay) throw StorageError(cause);
+  upstream.halt(cause);
+}
+
+std::string Engine::random_id() {
+  Random& random = keyspace.shared().environment.random;
+  return fmt::format("{:016x}{:016x}{:08x}", random(), random(), random() >> 32);
+}
+
+}  // namespace venn

@@ -1,0 +1,50 @@
+#include "venn/commands/pipeline.h"
+
+#include "venn/db/prefetch.h"
+
+namespace venn {
+
+bool Pipeline::parse_batch(const CommandTable& commands, const Database& database, const RequestLimits& limits) {
+  constexpr size_t kKeptWords = 16384;
+  if (words_.capacity() > kKeptWords) words_ = std::vector<std::string_view>();
+  words_.clear();
+  batch_.clear();
+  next_ = 0;
+
+  // The next request may be the AUTH that lifts the limits for those after it.
+  const size_t most = limits.authenticated ? kMaxPrefetched : 1;
+  std::array<size_t, kMaxPrefetched + 1> word_starts{};
+  try {
+    while (!error_ && batch_.size() < most) {
+      const std::span<char> unread = input_.unread();
+      const size_t length = parser_.parse(unread, limits, words_);
+      if (length == 0) break;
+      input_.consume(length);
+      batch_.push_back({nullptr, {}, {unread.data(), length}});
+      word_starts[batch_.size()] = words_.size();
+    }
+  } catch (const ProtocolError& error) {
+    error_ = error;
+  }
+  if (batch_.empty() && error_) throw ProtocolError(*error_);
+
+  for (size_t i = 0; i < batch_.size(); ++i) {
+    Request& request = batch_[i];
+    request.words = Texts(words_).subspan(word_starts[i], word_starts[i + 1] - word_starts[i]);
+    if (!request.words.empty()) request.command = commands.resolve(request.words);
+  }
+  if (batch_.size() > 1) prefetch(database);
+  return !batch_.empty();
+}
+
+void Pipeline::prefetch(const Database& database) const {
+  std::array<Lookup, kMaxPrefetched> lookups;
+  size_t count = 0;
+  for (const auto& [command, words, bytes] : batch_) {
+    if (command == nullptr || command->keys.first != 1 || !command->accepts(words.size())) continue;
+    lookups[count++] = {words[1], command->has(kMemberAt2) ? &words[2] : nullptr};
+  }
+  prefetch_lookups(database, std::span(lookups).first(count));
+}
+
+}  // namespace venn

@@ -1,0 +1,166 @@
+#include "venn/config/settings.h"
+
+#include <fmt/format.h>
+
+#include "venn/resp/words.h"
+
+namespace venn {
+namespace {
+
+std::vector<Setting> make_settings() {
+  using namespace codec;
+  using enum Access;
+  using C = Config;
+  // clang-format off
+  return {
+    {"port", kAtStart, port(),
+     "TCP port. 0 is no TCP; auto takes a free port."},
+    {"port-file", kAtStart, text(&C::port_file),
+     "File that gets the TCP port once the server is ready."},
+    {"bind", kAtStart, bind_addresses(),
+     "Addresses to listen on. * and ::* are all; a leading - makes one optional."},
+    {"unixsocket", kAtStart, text(&C::unixsocket),
+     "Path of a Unix socket to listen on."},
+    {"unixsocketperm", kAtStart, permissions(),
+     "Octal mode of the Unix socket. 0 leaves it to the umask."},
+    {"tcp-backlog", kAtStart, integer(&C::tcp_backlog, 0),
+     "Connections that may wait to be accepted."},
+    {"tcp-keepalive", kLive, integer(&C::tcp_keepalive, 0),
+     "Idle seconds before TCP probes a new connection's peer. 0 is never."},
+    {"timeout", kLive, integer(&C::timeout, 0),
+     "Idle seconds before a client is closed. 0 is never."},
+
+    {"daemonize", kAtStart, yes_no(&C::daemonize),
+     "Detach from the terminal."},
+    {"pidfile", kAtStart, text(&C::pidfile),
+     "File that holds the process id while the server runs."},
+    {"dir", kProtected, text(&C::dir),
+     "Working folder, where data is kept."},
+    {"loglevel", kLive, choice(&C::loglevel, {"debug", "verbose", "notice", "warning", "nothing"}),
+     "debug, verbose, notice, warning or nothing."},
+    {"logfile", kAtStart, text(&C::logfile),
+     "File to log to. Empty is standard output."},
+    {"databases", kAtStart, integer(&C::databases, 1, 1 << 20),
+     "Number of databases."},
+    {"slice-microseconds", kLive, integer(&C::slice_microseconds, 1, 1'000'000),
+     "How long heavy work runs before other clients get a turn."},
+    {"slowlog-log-slower-than", kLive, integer(&C::slowlog_log_slower_than, -1, INT64_MAX),
+     "Microseconds from which a command enters SLOWLOG. -1 is never."},
+    {"slowlog-max-len", kLive, integer(&C::slowlog_max_len, 0, INT64_MAX),
+     "Entries that SLOWLOG keeps."},
+
+    {"requirepass", kLive, text(&C::requirepass),
+     "Password that clients must give. Empty is none."},
+    {"protected-mode", kLive, yes_no(&C::protected_mode),
+     "Without a password, refuse clients from other machines."},
+    {"enable-protected-configs", kAtStart, choice(&C::enable_protected_configs, {"no", "yes", "local"}),
+     "Whether CONFIG SET may change dir and dbfilename: no, yes or local."},
+
+    {"maxclients", kLive, integer(&C::maxclients, 1, UINT32_MAX),
+     "Most clients at once."},
+    {"proto-max-bulk-len", kLive, bytes(&C::proto_max_bulk_len, kMebibyte, 4 * kGibibyte - 1),
+     "Longest argument, and longest string value."},
+    {"client-query-buffer-limit", kLive, bytes(&C::client_query_buffer_limit, kMebibyte),
+     "Most input that a client may have waiting, a queued transaction included."},
+    {"client-reply-limit", kLive, bytes(&C::client_reply_limit, kMebibyte / 16),
+     "Most output that an ordinary client may have waiting."},
+    {"client-output-buffer-limit", kLive, output_limits(),
+     "For normal, replica and pubsub clients: hard limit, soft limit, soft seconds."},
+    {"maxmemory", kLive, bytes(&C::maxmemory, 0),
+     "Memory past which keys are evicted or writes refused. 0 is no limit."},
+    {"maxmemory-policy", kLive, choice(&C::maxmemory_policy, {"noeviction", "allkeys-lru",
+       "volatile-lru", "volatile-ttl", "allkeys-random", "volatile-random"}),
+     "noeviction, allkeys-lru, volatile-lru, volatile-ttl, allkeys-random or volatile-random."},
+    {"maxmemory-samples", kLive, integer(&C::maxmemory_samples, 1, 64),
+     "How hard eviction looks for a good victim."},
+
+    {"set-max-intset-entries", kLive, set_limit(&SetLimits::intset_entries),
+     "Most members of an intset."},
+    {"set-max-listpack-entries", kLive, set_limit(&SetLimits::listpack_entries),
+     "Most members of a listpack."},
+    {"set-max-listpack-value", kLive, set_limit(&SetLimits::listpack_value),
+     "Longest member of a listpack."},
+    {"hll-sparse-max-bytes", kLive, bytes(&C::hll_sparse_max_bytes, 0),
+     "Size past which a HyperLogLog turns dense."},
+
+    {"save", kLive, save_points(),
+     "Pairs of seconds and changes: save when both have passed. Empty is never."},
+    {"dbfilename", kProtected, file_name(&C::dbfilename),
+     "Name of the snapshot."},
+    {"stop-writes-on-bgsave-error", kLive, yes_no(&C::stop_writes_on_bgsave_error),
+     "Refuse writes while saves are failing."},
+    {"skip-foreign-types", kLive, yes_no(&C::skip_foreign_types),
+     "Leave out types that Venn lacks when loading or following Redis's data."},
+    {"appendonly", kLive, yes_no(&C::appendonly),
+     "Log every change."},
+    {"appendfilename", kAtStart, file_name(&C::appendfilename),
+     "Name of the append-only log."},
+    {"appenddirname", kAtStart, file_name(&C::appenddirname),
+     "Name of a Redis append-only folder to take over."},
+    {"appendfsync", kLive, choice(&C::appendfsync, {"always", "everysec", "no"}),
+     "When the log is synced: always, everysec or no."},
+    {"auto-aof-rewrite-percentage", kLive, integer(&C::auto_aof_rewrite_percentage, 0),
+     "Growth of the log at which it is rewritten. 0 is never."},
+    {"auto-aof-rewrite-min-size", kLive, bytes(&C::auto_aof_rewrite_min_size, 0),
+     "Smallest log that is rewritten by itself."},
+
+    {"replicaof", kAtStart, primary_address(),
+     "Host and port of a primary to follow. REPLICAOF changes it.", "slaveof"},
+    {"masteruser", kLive, text(&C::masteruser),
+     "User name to give the primary."},
+    {"masterauth", kLive, text(&C::masterauth),
+     "Password to give the primary."},
+    {"replica-read-only", kLive, yes_no(&C::replica_read_only),
+     "Refuse clients' writes on a replica.", "slave-read-only"},
+    {"replica-serve-stale-data", kLive, yes_no(&C::replica_serve_stale_data),
+     "Answer reads while the link to the primary is down.", "slave-serve-stale-data"},
+    {"replica-priority", kLive, integer(&C::replica_priority, 0),
+     "Sentinel promotes the lowest first, and never 0.", "slave-priority"},
+    {"replica-announce-ip", kLive, text(&C::replica_announce_ip),
+     "Address that a replica gives its primary.", "slave-announce-ip"},
+    {"replica-announce-port", kLive, integer(&C::replica_announce_port, 0, UINT16_MAX),
+     "Port that a replica gives its primary.", "slave-announce-port"},
+    {"repl-backlog-size", kLive, bytes(&C::repl_backlog_size, 1),
+     "Recent changes kept so that a replica can resume."},
+    {"repl-timeout", kLive, integer(&C::repl_timeout, 1),
+     "Silent seconds before a replication link is dropped."},
+    {"repl-ping-replica-period", kLive, integer(&C::repl_ping_replica_period, 1),
+     "Seconds between a primary's pings.", "repl-ping-slave-period"},
+    {"repl-diskless-sync", kLive, yes_no(&C::repl_diskless_sync),
+     "Send snapshots in the EOF-marked form to replicas that take it."},
+    {"min-replicas-to-write", kLive, integer(&C::min_replicas_to_write, 0),
+     "Refuse writes with fewer good replicas than this.", "min-slaves-to-write"},
+    {"min-replicas-max-lag", kLive, integer(&C::min_replicas_max_lag, 0),
+     "Silent seconds before a replica stops being good.", "min-slaves-max-lag"},
+  };
+  // clang-format on
+}
+
+}  // namespace
+
+std::string Setting::get(const Config& config) const { return fmt::format("{}", fmt::join(codec.format(config), " ")); }
+
+void Setting::set(Config& config, Texts words) const {
+  if (!codec.is_list || words.size() != 1) {
+    codec.parse(config, words);
+    return;
+  }
+  std::string joined(words[0]);
+  std::vector<std::string_view> split;
+  if (!split_words(joined, split)) throw ConfigError("unbalanced quotes");
+  codec.parse(config, split);
+}
+
+std::span<const Setting> settings() {
+  static const std::vector<Setting> table = make_settings();
+  return table;
+}
+
+const Setting* find_setting(std::string_view name) {
+  for (const Setting& setting : settings()) {
+    if (is_word(name, setting.name) || (!name.empty() && is_word(name, setting.old_name))) return &setting;
+  }
+  return nullptr;
+}
+
+}  // namespace venn

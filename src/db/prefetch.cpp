@@ -1,0 +1,44 @@
+#include "venn/db/prefetch.h"
+
+#include <array>
+
+namespace venn {
+namespace {
+
+struct MemberLookup {
+  const Hashtable* table;
+  Hashtable::Probe probe;
+};
+
+}  // namespace
+
+void prefetch_lookups(const Database& database, std::span<const Lookup> lookups) {
+  const KeyTable& keys = database.keys();
+  // Pipelines often stay on one key for a while.
+  const auto is_new_key = [&](size_t i) { return i == 0 || !same_bytes(lookups[i].key, lookups[i - 1].key); };
+
+  std::array<uint64_t, kMaxPrefetched> hashes;
+  std::array<bool, kMaxPrefetched> is_new;
+  for (size_t i = 0; i < lookups.size(); ++i) {
+    is_new[i] = is_new_key(i);
+    if (!is_new[i]) continue;
+    hashes[i] = keys.hashed(lookups[i].key).hash;
+    keys.prefetch_index(hashes[i]);
+  }
+  for (size_t i = 0; i < lookups.size(); ++i) {
+    if (is_new[i]) keys.prefetch_value(hashes[i]);
+  }
+
+  std::array<MemberLookup, kMaxPrefetched> members;
+  size_t count = 0;
+  const Value* value = nullptr;
+  for (size_t i = 0; i < lookups.size(); ++i) {
+    if (is_new[i]) value = keys.find({hashes[i], lookups[i].key});
+    if (lookups[i].member == nullptr || !SetView(value).has(Encoding::kHashtable)) continue;
+    members[count++] = {&value->table(), value->table().probe(*lookups[i].member)};
+  }
+  for (const auto& [table, probe] : std::span(members).first(count)) table->prefetch_index(probe);
+  for (const auto& [table, probe] : std::span(members).first(count)) table->prefetch_record(probe);
+}
+
+}  // namespace venn

@@ -1,0 +1,24 @@
+include(GoogleTest)
+
+# One program for each layer, from the tests in the folder of that name.
+function(venn_tests layer)
+  file(GLOB sources CONFIGURE_DEPENDS ${layer}/*.cpp)
+  if(NOT sources)
+    return()
+  endif()
+  add_executable(${layer}_tests ${sources})
+  target_include_directories(${layer}_tests PRIVATE .)
+  target_compile_definitions(${layer}_tests PRIVATE VENN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  # Tests spend their time in the libraries, and optimising them only slows the build.
+  target_compile_options(${layer}_tests PRIVATE -O1)
+  target_link_libraries(${layer}_tests PRIVATE venn_${layer} GTest::gmock GTest::gtest_main)
+  gtest_discover_tests(${layer}_tests DISCOVERY_MODE PRE_TEST)
+endfunction()
+
+venn_tests(core)
+if(NOT VENN_CORE_ONLY)
+  venn_tests(resp)
+  venn_tests(config)
+  venn_tests(db)
+  venn_tests(storage)
+endif()
