@@ -1,0 +1,10 @@
+#pragma once
+
+namespace venn {
+
+class Background {
+ public:
+  virtual ~Background() = default;
+};
+
+}  // namespace venn

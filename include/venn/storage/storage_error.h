@@ -1,0 +1,17 @@
+#pragma once
+
+#include <stdexcept>
+
+namespace venn {
+
+// Its text is one line that names the cause, fit for the log.
+class StorageError : public std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// The data is sound, but holds a type that Venn lacks.
+class ForeignType : public StorageError {
+  using StorageError::StorageError;
+};
+
+}  // namespace venn
