@@ -5,39 +5,18 @@ project(
   DESCRIPTION "In-memory set server that speaks Redis's protocol"
   LANGUAGES CXX)
 
+include(CMakeDependentOption)
 option(VENN_TESTS "Build the tests" OFF)
 option(VENN_BENCHMARKS "Build the microbenchmarks" OFF)
 option(VENN_FUZZERS "Build the libFuzzer targets (needs Clang)" OFF)
 option(VENN_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
-option(VENN_JEMALLOC "Allocate with jemalloc" ON)
 option(VENN_CORE_ONLY "Build only the data structures, as for a cross-compiled test" OFF)
+option(VENN_LTO "Optimise the server at link time" OFF)
+cmake_dependent_option(VENN_JEMALLOC "Allocate with jemalloc" ON "NOT VENN_SANITIZE" OFF)
+cmake_dependent_option(VENN_STATIC "Link the C++ libraries into the server, for a quicker start" ON
+                       "NOT VENN_SANITIZE" OFF)
 
-if(NOT CMAKE_BUILD_TYPE)
-  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
-endif()
-set(CMAKE_CXX_STANDARD 20)
-set(CMAKE_CXX_STANDARD_REQUIRED ON)
-set(CMAKE_CXX_EXTENSIONS OFF)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-find_program(CMAKE_CXX_COMPILER_LAUNCHER ccache)
-if(NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  set(CMAKE_CXX_COMPILER_LAUNCHER "")
-endif()
-
-add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conversion)
-# GCC 12 reports overlaps that cannot happen inside std::string's own operators.
-add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
-if(VENN_SANITIZE)
-  set(VENN_JEMALLOC OFF)
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
-  add_compile_definitions(_GLIBCXX_ASSERTIONS VENN_SANITIZE)
-  add_link_options(-fsanitize=address,undefined)
-endif()
-if(VENN_FUZZERS)
-  add_compile_options(-fsanitize=fuzzer-no-link)
-endif()
-
+include(cmake/Compiler.cmake)
 include(cmake/Dependencies.cmake)
 
 # A layer is a library of everything in its folder, linked to the layers that it may include.
@@ -46,17 +25,52 @@ function(venn_layer name)
   add_library(venn_${name} STATIC ${sources})
   target_include_directories(venn_${name} PUBLIC include)
   target_link_libraries(venn_${name} PUBLIC ${ARGN})
+  venn_optimise_at_link_time(venn_${name})
 endfunction()
 
 venn_layer(core venn::xxhash)
 if(NOT VENN_CORE_ONLY)
   venn_layer(resp venn_core)
-  venn_layer(config venn_resp fmt::fmt)
+  venn_layer(config venn_resp venn::fmt)
   venn_layer(db venn_config)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/src/storage) # GUARD
   venn_layer(storage venn_db venn::lzf Threads::Threads)
+  else() # GUARD
+  add_library(venn_storage ALIAS venn_db) # GUARD
+  endif() # GUARD
+  venn_layer(commands venn_storage)
+  target_compile_definitions(venn_commands PUBLIC VENN_VERSION="${PROJECT_VERSION}")
+  if(EXISTS ${PROJECT_SOURCE_DIR}/src/server) # GUARD
+  venn_layer(server venn_commands venn::asio venn::spdlog CLI11::CLI11
+             $<TARGET_NAME_IF_EXISTS:venn::jemalloc>)
+  endif() # GUARD
+
+  if(EXISTS ${PROJECT_SOURCE_DIR}/src/main.cpp) # GUARD
+  add_executable(venn-server src/main.cpp)
+  target_link_libraries(venn-server PRIVATE venn_server)
+  venn_optimise_at_link_time(venn-server)
+  if(VENN_STATIC)
+    target_link_options(venn-server PRIVATE -static-libstdc++ -static-libgcc)
+  endif()
+  endif() # GUARD
 endif()
 
 if(VENN_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+if(VENN_FUZZERS)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/tests/fuzz/CMakeLists.txt) # GUARD
+  add_subdirectory(tests/fuzz)
+  endif() # GUARD
+endif()
+if(VENN_BENCHMARKS)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/bench/CMakeLists.txt) # GUARD
+  add_subdirectory(bench)
+  endif() # GUARD
+endif()
+if(NOT VENN_CORE_ONLY)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/src/manual.cpp) # GUARD
+  include(cmake/Manual.cmake)
+  endif() # GUARD
 endif()

@@ -18,25 +18,41 @@ function(venn_find_header name header debian_package)
   target_include_directories(venn::${name} INTERFACE ${${name}_INCLUDE_DIR})
 endfunction()
 
+# Further arguments are files to prefer to the library's usual one.
 function(venn_find_library name header debian_package)
   venn_find_header(${name} ${header} ${debian_package})
-  find_library(${name}_LIBRARY ${name})
+  find_library(${name}_LIBRARY NAMES ${ARGN} ${name})
   venn_require(${name}_LIBRARY ${name} ${debian_package})
   target_link_libraries(venn::${name} INTERFACE ${${name}_LIBRARY})
 endfunction()
 
 find_package(Threads REQUIRED)
 venn_find_header(xxhash xxhash.h libxxhash-dev)
+
 if(NOT VENN_CORE_ONLY)
   venn_find_package(fmt libfmt-dev)
   venn_find_package(spdlog libspdlog-dev)
   venn_find_package(CLI11 libcli11-dev)
   venn_find_header(asio asio.hpp libasio-dev)
   venn_find_library(lzf liblzf/lzf.h liblzf-dev)
+
+  if(VENN_STATIC)
+    # Debian has no archives of these two, and their shared libraries would load libstdc++'s.
+    add_library(venn::fmt ALIAS fmt::fmt-header-only)
+    add_library(venn::spdlog ALIAS spdlog::spdlog_header_only)
+    set(jemalloc_archive libjemalloc_pic.a)
+  else()
+    add_library(venn::fmt ALIAS fmt::fmt)
+    add_library(venn::spdlog ALIAS spdlog::spdlog)
+  endif()
+
   if(VENN_JEMALLOC)
-    venn_find_library(jemalloc jemalloc/jemalloc.h libjemalloc-dev)
+    venn_find_library(jemalloc jemalloc/jemalloc.h libjemalloc-dev ${jemalloc_archive})
+    target_compile_definitions(venn::jemalloc INTERFACE VENN_JEMALLOC)
+    target_link_libraries(venn::jemalloc INTERFACE Threads::Threads ${CMAKE_DL_LIBS})
   endif()
 endif()
+
 if(VENN_TESTS)
   venn_find_package(GTest "libgtest-dev libgmock-dev")
 endif()
