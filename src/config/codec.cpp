@@ -25,11 +25,19 @@ int64_t parse_bounded(std::string_view text, int64_t least, int64_t most) {
 
 int64_t parse_bytes(std::string_view text, int64_t least, int64_t most) {
   using Unit = std::pair<std::string_view, int64_t>;
-  constexpr auto kUnits = std::to_array<Unit>({{"", 1}, {"b", 1}, {"k", 1000}, {"kb", 1024}, {"m", 1'000'000}, {"mb", kMebibyte}, {"g", 1'000'000'000}, {"gb", kGibibyte}});
+  constexpr auto kUnits = std::to_array<Unit>({{"", 1},
+                                               {"b", 1},
+                                               {"k", 1000},
+                                               {"kb", 1024},
+                                               {"m", 1'000'000},
+                                               {"mb", kMebibyte},
+                                               {"g", 1'000'000'000},
+                                               {"gb", kGibibyte}});
   int64_t count = 0;
   const auto [unit, error] = std::from_chars(text.data(), text.data() + text.size(), count);
   for (const auto& [name, size] : kUnits) {
-    if (error == std::errc() && count >= 0 && count <= INT64_MAX / size && is_word({unit, text.data() + text.size()}, name)) {
+    if (error == std::errc() && count >= 0 && count <= INT64_MAX / size &&
+        is_word({unit, text.data() + text.size()}, name)) {
       return within(count * size, least, most);
     }
   }
@@ -39,7 +47,8 @@ int64_t parse_bytes(std::string_view text, int64_t least, int64_t most) {
 size_t parse_choice(std::string_view text, const std::vector<std::string_view>& names) {
   const auto found = std::ranges::find(names, lowercase(text));
   if (found != names.end()) return static_cast<size_t>(found - names.begin());
-  throw ConfigError(fmt::format("argument(s) must be one of the following: {}", fmt::join(names, ", ")));
+  throw ConfigError(
+      fmt::format("argument(s) must be one of the following: {}", fmt::join(names, ", ")));
 }
 
 std::string_view only_word(Texts words) {
@@ -49,49 +58,61 @@ std::string_view only_word(Texts words) {
 
 namespace codec {
 
-Codec integer(int64_t Config::*field, int64_t least, int64_t most) {
-  return {[=](Config& config, Texts words) { config.*field = parse_bounded(only_word(words), least, most); },
+Codec integer(int64_t Config::* field, int64_t least, int64_t most) {
+  return {[=](Config& config, Texts words) {
+            config.*field = parse_bounded(only_word(words), least, most);
+          },
           [=](const Config& config) { return Words{std::to_string(config.*field)}; }};
 }
 
-Codec bytes(int64_t Config::*field, int64_t least, int64_t most) {
-  return {[=](Config& config, Texts words) { config.*field = parse_bytes(only_word(words), least, most); },
+Codec bytes(int64_t Config::* field, int64_t least, int64_t most) {
+  return {[=](Config& config, Texts words) {
+            config.*field = parse_bytes(only_word(words), least, most);
+          },
           integer(field, least, most).format};
 }
 
-Codec set_limit(int64_t SetLimits::*field) {
-  return {[=](Config& config, Texts words) { config.set_limits.*field = parse_bounded(only_word(words), 0, INT64_MAX); },
+Codec set_limit(int64_t SetLimits::* field) {
+  return {[=](Config& config, Texts words) {
+            config.set_limits.*field = parse_bounded(only_word(words), 0, INT64_MAX);
+          },
           [=](const Config& config) { return Words{std::to_string(config.set_limits.*field)}; }};
 }
 
-Codec yes_no(bool Config::*field) {
+Codec yes_no(bool Config::* field) {
   return {[=](Config& config, Texts words) {
             const std::string_view word = only_word(words);
-            if (!is_word(word, "yes") && !is_word(word, "no")) throw ConfigError("argument must be 'yes' or 'no'");
+            if (!is_word(word, "yes") && !is_word(word, "no"))
+              throw ConfigError("argument must be 'yes' or 'no'");
             config.*field = is_word(word, "yes");
           },
           [=](const Config& config) { return Words{config.*field ? "yes" : "no"}; }};
 }
 
-Codec text(std::string Config::*field) {
+Codec text(std::string Config::* field) {
   return {[=](Config& config, Texts words) { config.*field = only_word(words); },
           [=](const Config& config) { return Words{config.*field}; }};
 }
 
-Codec file_name(std::string Config::*field) {
+Codec file_name(std::string Config::* field) {
   return {[=](Config& config, Texts words) {
             const std::string_view name = only_word(words);
-            if (name.empty() || name.find('/') != std::string_view::npos) throw ConfigError("argument must be a file name, not a path");
+            if (name.empty() || name.find('/') != std::string_view::npos)
+              throw ConfigError("argument must be a file name, not a path");
             config.*field = name;
           },
           text(field).format};
 }
 
 Codec port() {
-  return {[](Config& config, Texts words) {
-            config.port = is_word(only_word(words), "auto") ? Config::kAnyFreePort : parse_bounded(words[0], 0, UINT16_MAX);
-          },
-          [](const Config& config) { return Words{config.port == Config::kAnyFreePort ? "auto" : std::to_string(config.port)}; }};
+  return {
+      [](Config& config, Texts words) {
+        config.port = is_word(only_word(words), "auto") ? Config::kAnyFreePort
+                                                        : parse_bounded(words[0], 0, UINT16_MAX);
+      },
+      [](const Config& config) {
+        return Words{config.port == Config::kAnyFreePort ? "auto" : std::to_string(config.port)};
+      }};
 }
 
 Codec permissions() {
@@ -116,35 +137,43 @@ Codec bind_addresses() {
 }
 
 Codec save_points() {
-  return {[](Config& config, Texts words) {
-            if (words.size() % 2 != 0) throw ConfigError("Invalid save parameters");
-            config.save.clear();
-            for (size_t i = 0; i < words.size(); i += 2) {
-              config.save.push_back({parse_bounded(words[i], 1, INT32_MAX), parse_bounded(words[i + 1], 0, INT64_MAX)});
-            }
-          },
-          [](const Config& config) {
-            Words words;
-            for (const SavePoint& point : config.save) words.insert(words.end(), {std::to_string(point.seconds), std::to_string(point.changes)});
-            return words;
-          },
-          true};
+  return {
+      [](Config& config, Texts words) {
+        if (words.size() % 2 != 0) throw ConfigError("Invalid save parameters");
+        config.save.clear();
+        for (size_t i = 0; i < words.size(); i += 2) {
+          config.save.push_back(
+              {parse_bounded(words[i], 1, INT32_MAX), parse_bounded(words[i + 1], 0, INT64_MAX)});
+        }
+      },
+      [](const Config& config) {
+        Words words;
+        for (const SavePoint& point : config.save)
+          words.insert(words.end(), {std::to_string(point.seconds), std::to_string(point.changes)});
+        return words;
+      },
+      true};
 }
 
 Codec output_limits() {
-  static constexpr std::array kClasses = {&Config::normal_output, &Config::replica_output, &Config::pubsub_output, &Config::replica_output};
+  static constexpr std::array kClasses = {&Config::normal_output, &Config::replica_output,
+                                          &Config::pubsub_output, &Config::replica_output};
   const std::vector<std::string_view> names = {"normal", "slave", "pubsub", "replica"};
   return {[=](Config& config, Texts words) {
             if (words.empty() || words.size() % 4 != 0) wrong_word_count();
             for (; !words.empty(); words = words.subspan(4)) {
-              config.*kClasses[parse_choice(words[0], names)] = {parse_bytes(words[1], 0, INT64_MAX), parse_bytes(words[2], 0, INT64_MAX), parse_bounded(words[3], 0, INT32_MAX)};
+              config.*kClasses[parse_choice(words[0], names)] = {
+                  parse_bytes(words[1], 0, INT64_MAX), parse_bytes(words[2], 0, INT64_MAX),
+                  parse_bounded(words[3], 0, INT32_MAX)};
             }
           },
           [=](const Config& config) {
             Words words;
             for (size_t i = 0; i < 3; ++i) {
               const OutputLimit& limit = config.*kClasses[i];
-              words.insert(words.end(), {std::string(names[i]), std::to_string(limit.hard), std::to_string(limit.soft), std::to_string(limit.soft_seconds)});
+              words.insert(words.end(),
+                           {std::string(names[i]), std::to_string(limit.hard),
+                            std::to_string(limit.soft), std::to_string(limit.soft_seconds)});
             }
             return words;
           },
@@ -156,10 +185,13 @@ Codec primary_address() {
             if (!words.empty() && words.size() != 2) wrong_word_count();
             config.replicaof.reset();
             if (words.empty() || (is_word(words[0], "no") && is_word(words[1], "one"))) return;
-            config.replicaof = Address{std::string(words[0]), parse_bounded(words[1], 0, UINT16_MAX)};
+            config.replicaof =
+                Address{std::string(words[0]), parse_bounded(words[1], 0, UINT16_MAX)};
           },
           [](const Config& config) {
-            return config.replicaof ? Words{config.replicaof->host, std::to_string(config.replicaof->port)} : Words{};
+            return config.replicaof
+                       ? Words{config.replicaof->host, std::to_string(config.replicaof->port)}
+                       : Words{};
           },
           true};
 }

@@ -74,11 +74,17 @@ constexpr auto kHazards = std::to_array<Hazard>({
 
 // Redis's CONFIG REWRITE adds such a line to every file. It grants what Venn grants anyway.
 bool is_unrestricted_default_user(Texts words) {
-  constexpr auto kGrants = std::to_array<std::string_view>({"on", "nopass", "~*", "&*", "+@all", "sanitize-payload", "alldbs"});
-  const auto has = [&](std::string_view word) { return std::ranges::find(words, word) != words.end(); };
-  const auto is_grant = [&](std::string_view word) { return std::ranges::find(kGrants, word) != kGrants.end(); };
-  return !words.empty() && words[0] == "default" && std::ranges::all_of(words.subspan(1), is_grant) &&
-         has("on") && has("nopass") && has("~*") && has("+@all");
+  constexpr auto kGrants = std::to_array<std::string_view>(
+      {"on", "nopass", "~*", "&*", "+@all", "sanitize-payload", "alldbs"});
+  const auto has = [&](std::string_view word) {
+    return std::ranges::find(words, word) != words.end();
+  };
+  const auto is_grant = [&](std::string_view word) {
+    return std::ranges::find(kGrants, word) != kGrants.end();
+  };
+  return !words.empty() && words[0] == "default" &&
+         std::ranges::all_of(words.subspan(1), is_grant) && has("on") && has("nopass") &&
+         has("~*") && has("+@all");
 }
 
 }  // namespace
@@ -90,7 +96,8 @@ bool is_ignorable_directive(std::string_view name, Texts words) {
     if (words.size() == 1 && is_word(words[0], hazard.value_when_off)) return true;
     throw ConfigError(std::string(hazard.cause));
   }
-  return name.find(' ') == std::string_view::npos && kIgnorable.find(' ' + std::string(name) + ' ') != std::string_view::npos;
+  return name.find(' ') == std::string_view::npos &&
+         kIgnorable.find(' ' + std::string(name) + ' ') != std::string_view::npos;
 }
 
 }  // namespace venn

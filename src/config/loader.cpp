@@ -27,7 +27,8 @@ bool is_comment(std::string_view line) {
 std::string read_config_file(const std::string& path) {
   const std::ifstream file(path == "-" ? "/dev/stdin" : path, std::ios::binary);
   if (!file || std::filesystem::is_directory(path)) {
-    throw ConfigError(fmt::format("cannot read {}: {}", quote(path), std::generic_category().message(file ? EISDIR : errno)));
+    throw ConfigError(fmt::format("cannot read {}: {}", quote(path),
+                                  std::generic_category().message(file ? EISDIR : errno)));
   }
   std::ostringstream contents;
   contents << file.rdbuf();
@@ -40,7 +41,8 @@ void for_each_line(std::string_view text, const std::function<void(std::string_v
   while (!text.empty()) {
     const size_t length = std::min(text.find_first_of("\r\n"), text.size());
     visit(text.substr(0, length));
-    text.remove_prefix(std::min(text.size(), length + (text.substr(length).starts_with("\r\n") ? 2 : 1)));
+    text.remove_prefix(
+        std::min(text.size(), length + (text.substr(length).starts_with("\r\n") ? 2 : 1)));
   }
 }
 
@@ -57,7 +59,8 @@ void ConfigLoader::load_arguments(Texts arguments) {
     if (const size_t end = flag.find_first_of(" ="); end != std::string::npos) flag[end] = ' ';
     std::vector<std::string_view> directive;
     if (!is_flag(arguments[0]) || !split_words(flag, directive) || directive.empty()) {
-      throw ConfigError("command line: expected an optional config file, then flags such as --port 6379");
+      throw ConfigError(
+          "command line: expected an optional config file, then flags such as --port 6379");
     }
     // A setting that takes one word takes the next argument, even one that looks like a flag.
     const Setting* setting = find_setting(directive[0]);
@@ -72,7 +75,8 @@ void ConfigLoader::load_arguments(Texts arguments) {
 
 void ConfigLoader::load_file(const std::string& path) {
   if (depth_ == kMaxIncludeDepth || ++files_ > kMaxFiles) {
-    throw ConfigError(fmt::format("includes go more than {} deep, or to more than {} files", kMaxIncludeDepth, kMaxFiles));
+    throw ConfigError(fmt::format("includes go more than {} deep, or to more than {} files",
+                                  kMaxIncludeDepth, kMaxFiles));
   }
   ++depth_;
   size_t number = 0;
@@ -80,7 +84,8 @@ void ConfigLoader::load_file(const std::string& path) {
     ++number;
     if (is_comment(text)) return;
     const std::string place = fmt::format("{}:{}", path, number);
-    if (text.find('\0') != std::string_view::npos) throw ConfigError(place + ": the file is not UTF-8 text");
+    if (text.find('\0') != std::string_view::npos)
+      throw ConfigError(place + ": the file is not UTF-8 text");
     std::string line(text);
     std::vector<std::string_view> directive;
     if (!split_words(line, directive)) throw ConfigError(place + ": unbalanced quotes");
@@ -98,13 +103,15 @@ void ConfigLoader::apply(Texts directive, const std::string& place) {
     } else if (name == "include") {
       include(std::string(only_word(words)));
     } else if (is_ignorable_directive(name, words)) {
-      config_.ignored[name] = name.ends_with("-pass") ? "" : fmt::format("{}", fmt::join(words, " "));
+      config_.ignored[name] =
+          name.ends_with("-pass") ? "" : fmt::format("{}", fmt::join(words, " "));
     } else {
       throw ConfigError("unknown directive");
     }
   } catch (const ConfigError& error) {
     // Cut where a value may have been joined to the name by mistake.
-    throw ConfigError(fmt::format("{}: {}: {}", place, quote(name.substr(0, name.find_first_of("=:"))), error.what()));
+    throw ConfigError(fmt::format("{}: {}: {}", place,
+                                  quote(name.substr(0, name.find_first_of("=:"))), error.what()));
   }
   if (name == "save") {
     if (config_.save.empty()) save_points_.clear();
@@ -122,7 +129,8 @@ void ConfigLoader::include(const std::string& pattern) {
   }
   glob_t matches{};
   const std::unique_ptr<glob_t, decltype(&globfree)> release(&matches, globfree);
-  glob(path.c_str(), 0, nullptr, &matches);  // NOLINT(concurrency-mt-unsafe): one thread reads settings
+  glob(path.c_str(), 0, nullptr,
+       &matches);  // NOLINT(concurrency-mt-unsafe): one thread reads settings
   for (const char* match : std::span(matches.gl_pathv, matches.gl_pathc)) load_file(match);
 }
 

@@ -138,7 +138,9 @@ std::vector<Setting> make_settings() {
 
 }  // namespace
 
-std::string Setting::get(const Config& config) const { return fmt::format("{}", fmt::join(codec.format(config), " ")); }
+std::string Setting::get(const Config& config) const {
+  return fmt::format("{}", fmt::join(codec.format(config), " "));
+}
 
 void Setting::set(Config& config, Texts words) const {
   if (!codec.is_list || words.size() != 1) {
@@ -158,7 +160,8 @@ std::span<const Setting> settings() {
 
 const Setting* find_setting(std::string_view name) {
   for (const Setting& setting : settings()) {
-    if (is_word(name, setting.name) || (!name.empty() && is_word(name, setting.old_name))) return &setting;
+    if (is_word(name, setting.name) || (!name.empty() && is_word(name, setting.old_name)))
+      return &setting;
   }
   return nullptr;
 }

@@ -15,7 +15,9 @@ struct MemberLookup {
 void prefetch_lookups(const Database& database, std::span<const Lookup> lookups) {
   const KeyTable& keys = database.keys();
   // Pipelines often stay on one key for a while.
-  const auto is_new_key = [&](size_t i) { return i == 0 || !same_bytes(lookups[i].key, lookups[i - 1].key); };
+  const auto is_new_key = [&](size_t i) {
+    return i == 0 || !same_bytes(lookups[i].key, lookups[i - 1].key);
+  };
 
   std::array<uint64_t, kMaxPrefetched> hashes;
   std::array<bool, kMaxPrefetched> is_new;

@@ -27,12 +27,12 @@ std::string_view only_word(Texts words);
 
 namespace codec {
 
-Codec integer(int64_t Config::*field, int64_t least, int64_t most = INT32_MAX);
-Codec bytes(int64_t Config::*field, int64_t least, int64_t most = INT64_MAX);
-Codec set_limit(int64_t SetLimits::*field);
-Codec yes_no(bool Config::*field);
-Codec text(std::string Config::*field);
-Codec file_name(std::string Config::*field);
+Codec integer(int64_t Config::* field, int64_t least, int64_t most = INT32_MAX);
+Codec bytes(int64_t Config::* field, int64_t least, int64_t most = INT64_MAX);
+Codec set_limit(int64_t SetLimits::* field);
+Codec yes_no(bool Config::* field);
+Codec text(std::string Config::* field);
+Codec file_name(std::string Config::* field);
 Codec port();
 Codec permissions();
 Codec bind_addresses();
@@ -42,9 +42,13 @@ Codec primary_address();
 
 // `names` are in the order of the enumeration.
 template <typename Enum>
-Codec choice(Enum Config::*field, const std::vector<std::string_view>& names) {
-  return {[=](Config& config, Texts words) { config.*field = static_cast<Enum>(parse_choice(only_word(words), names)); },
-          [=](const Config& config) { return Words{std::string(names[static_cast<size_t>(config.*field)])}; }};
+Codec choice(Enum Config::* field, const std::vector<std::string_view>& names) {
+  return {[=](Config& config, Texts words) {
+            config.*field = static_cast<Enum>(parse_choice(only_word(words), names));
+          },
+          [=](const Config& config) {
+            return Words{std::string(names[static_cast<size_t>(config.*field)])};
+          }};
 }
 
 }  // namespace codec

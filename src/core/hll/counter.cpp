@@ -14,7 +14,8 @@ constexpr uint64_t kStale = uint64_t{1} << 63;
 
 void check(std::string_view bytes) {
   if (bytes.size() < kHeaderSize || !bytes.starts_with("HYLL")) throw NotACounter();
-  if (is_dense(bytes) ? bytes.size() != kHeaderSize + kDenseSize : bytes[kFormAt] != 1) throw NotACounter();
+  if (is_dense(bytes) ? bytes.size() != kHeaderSize + kDenseSize : bytes[kFormAt] != 1)
+    throw NotACounter();
 }
 
 bool is_dense(std::string_view bytes) { return bytes[kFormAt] == 0; }
@@ -26,10 +27,12 @@ std::optional<uint64_t> cached_count(std::string_view bytes) {
 }
 
 void merge(std::string_view bytes, Registers& registers) {
-  is_dense(bytes) ? registers.merge_dense(&bytes[kHeaderSize]) : merge_sparse(bytes.substr(kHeaderSize), registers);
+  is_dense(bytes) ? registers.merge_dense(&bytes[kHeaderSize])
+                  : merge_sparse(bytes.substr(kHeaderSize), registers);
 }
 
-Counter::Counter(Value::Ptr& value, size_t sparse_max_bytes) : value_(value), sparse_max_bytes_(sparse_max_bytes) {
+Counter::Counter(Value::Ptr& value, size_t sparse_max_bytes)
+    : value_(value), sparse_max_bytes_(sparse_max_bytes) {
   if (!value->payload().empty()) return;
   Value::resize(value, kHeaderSize + kEmptySparse.size());
   copy_bytes(copy_bytes(value->data(), kSparseHeader), kEmptySparse);
@@ -62,7 +65,8 @@ void Counter::make_dense() {
   value_->data()[kFormAt] = 0;
   char* dense = value_->data() + kHeaderSize;
   std::memset(dense, 0, kDenseSize);
-  for (size_t index = 0; index < kRegisterCount; ++index) raise_dense(dense, {index, registers[index]});
+  for (size_t index = 0; index < kRegisterCount; ++index)
+    raise_dense(dense, {index, registers[index]});
 }
 
 void Counter::cache_count(uint64_t count) { store(value_->data() + kCountAt, count); }

@@ -26,9 +26,12 @@ uint64_t murmur(std::string_view text) {
   return fold(fold(hash) * kFactor);
 }
 
-VENN_WIDE_VECTORS void merge_planes(const uint8_t* __restrict dense, uint8_t* __restrict first, uint8_t* __restrict second,
-                                    uint8_t* __restrict third, uint8_t* __restrict fourth) {
-  const auto raise = [](uint8_t& held, int bits) { held = std::max(held, static_cast<uint8_t>(bits & 63)); };
+VENN_WIDE_VECTORS void merge_planes(const uint8_t* __restrict dense, uint8_t* __restrict first,
+                                    uint8_t* __restrict second, uint8_t* __restrict third,
+                                    uint8_t* __restrict fourth) {
+  const auto raise = [](uint8_t& held, int bits) {
+    held = std::max(held, static_cast<uint8_t>(bits & 63));
+  };
   for (size_t i = 0; i < kRegisterCount / 4; ++i, dense += 3) {
     raise(first[i], dense[0]);
     raise(second[i], (dense[0] >> 6) | (dense[1] << 2));
@@ -76,12 +79,14 @@ bool raise_dense(char* dense, Observation observation) {
   const size_t shift = (observation.index * 6) - (byte * 8);
   const unsigned pair = load<uint16_t>(dense + byte);
   if (((pair >> shift) & 63U) >= observation.value) return false;
-  store(dense + byte, static_cast<uint16_t>((pair & ~(63U << shift)) | (unsigned{observation.value} << shift)));
+  store(dense + byte,
+        static_cast<uint16_t>((pair & ~(63U << shift)) | (unsigned{observation.value} << shift)));
   return true;
 }
 
 void Registers::merge_dense(const char* dense) {
-  merge_planes(reinterpret_cast<const uint8_t*>(dense), planes_[0].data(), planes_[1].data(), planes_[2].data(), planes_[3].data());
+  merge_planes(reinterpret_cast<const uint8_t*>(dense), planes_[0].data(), planes_[1].data(),
+               planes_[2].data(), planes_[3].data());
 }
 
 uint64_t Registers::estimate() const {

@@ -38,7 +38,8 @@ void join_equal_runs(Value::Ptr& counter, size_t at) {
   for (int step = 0; step < 5 && at + 1 < counter->payload().size(); ++step) {
     const std::string_view bytes = counter->payload();
     const Run run = run_at(bytes, at);
-    const Run next = run.value != 0 && load<uint8_t>(&bytes[at + 1]) >= 0x80 ? run_at(bytes, at + 1) : Run{};
+    const Run next =
+        run.value != 0 && load<uint8_t>(&bytes[at + 1]) >= 0x80 ? run_at(bytes, at + 1) : Run{};
     if (next.value != 0 && next.value == run.value && run.length + next.length <= kMaxValueRun) {
       replace(counter, at, 2, encode_run(run.value, run.length + next.length));
     } else {
@@ -63,8 +64,10 @@ SparseUpdate raise_sparse(Value::Ptr& counter, Observation observation, size_t m
   }
   if (run.value >= observation.value) return SparseUpdate::kUnchanged;
 
-  const std::string split = encode_run(run.value, offset) + encode_run(observation.value, 1) + encode_run(run.value, run.length - offset - 1);
-  if (split.size() > run.bytes && bytes.size() + split.size() - run.bytes > max_bytes) return SparseUpdate::kNeedsDense;
+  const std::string split = encode_run(run.value, offset) + encode_run(observation.value, 1) +
+                            encode_run(run.value, run.length - offset - 1);
+  if (split.size() > run.bytes && bytes.size() + split.size() - run.bytes > max_bytes)
+    return SparseUpdate::kNeedsDense;
   replace(counter, at, run.bytes, split);
   join_equal_runs(counter, previous);
   return SparseUpdate::kRaised;
@@ -75,7 +78,8 @@ void merge_sparse(std::string_view runs, Registers& registers) {
   for (size_t at = 0; at < runs.size();) {
     const Run run = run_at(runs, at);
     if (index + run.length > kRegisterCount) throw Corrupt();
-    for (size_t i = 0; run.value != 0 && i < run.length; ++i) registers.raise({index + i, run.value});
+    for (size_t i = 0; run.value != 0 && i < run.length; ++i)
+      registers.raise({index + i, run.value});
     index += run.length;
     at += run.bytes;
   }
