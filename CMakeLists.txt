@@ -73,4 +73,7 @@ if(NOT VENN_CORE_ONLY)
   if(EXISTS ${PROJECT_SOURCE_DIR}/src/manual.cpp) # GUARD
   include(cmake/Manual.cmake)
   endif() # GUARD
+  if(TARGET venn-server) # GUARD
+  include(cmake/Packaging.cmake)
+  endif() # GUARD
 endif()
