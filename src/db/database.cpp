@@ -106,6 +106,12 @@ void Database::set_deadline(std::string_view key, Deadline deadline) {
   note_change(key);
 }
 
+size_t Database::memory_usage(const Value& value) const {
+  constexpr size_t kSlot = sizeof(*KeyTable::Slot());
+  const size_t own = kSlot + value.memory_usage();
+  return value.expires() ? own + kSlot + deadlines_.memory_usage(keys_.hashed(value.label())) : own;
+}
+
 int64_t Database::idle_milliseconds(const Value& value) const {
   constexpr int64_t kMask = (int64_t{1} << Value::kStampBits) - 1;
   return (((shared_.now / kStampMilliseconds) - value.stamp()) & kMask) * kStampMilliseconds;

@@ -75,6 +75,9 @@ class Database {
   // The key must exist.
   void set_deadline(std::string_view key, Deadline deadline);
 
+  // With its share of the tables.
+  size_t memory_usage(const Value& value) const;
+
   int64_t idle_milliseconds(const Value& value) const;
   void set_idle_milliseconds(std::string_view key, int64_t idle);
 

@@ -54,6 +54,16 @@ class Reply {
   void push(size_t count) { header(protocol_ == 3 ? '>' : '*', count); }
   void map(size_t pairs) { protocol_ == 3 ? header('%', pairs) : array(2 * pairs); }
 
+  // A name and its value, as in a map.
+  void field(std::string_view name, std::string_view text) {
+    bulk(name);
+    bulk(text);
+  }
+  void field(std::string_view name, int64_t number) {
+    bulk(name);
+    integer(number);
+  }
+
   // For elements written before their number is known: note the position, then add the header.
   uint64_t position() const { return out_.position(); }
   void array_at(uint64_t position, size_t count) { header_at(position, '*', count); }

@@ -31,6 +31,10 @@ struct Expression {
   explicit Expression(SetView input) : set(input) {}
   Expression(Operator applied, std::vector<Expression> to) : op(applied), operands(std::move(to)) {}
 
+  static Expression over(Operator applied, std::span<const SetView> inputs) {
+    return {applied, std::vector<Expression>(inputs.begin(), inputs.end())};
+  }
+
   bool is_input() const { return operands.empty(); }
 
   Operator op = Operator::kUnion;
