@@ -22,7 +22,7 @@ def build(*command):
 
 
 class Container:
-    """A command running in an image. Engines differ in `execute`, `address` and `remove`."""
+    """A command running in an image. Each engine adds `address`, `execute`, `terminate`, `remove`."""
 
     def __init__(self, command, log_path):
         self.log_path = log_path
@@ -52,8 +52,9 @@ class Container:
         return self.process.wait(PATIENCE)
 
     def stop(self):
-        """Returns the exit status after SIGTERM, which both engines pass to the command."""
-        self.process.terminate()
+        """Sends the command SIGTERM, and returns its exit status."""
+        if self.process.poll() is None:
+            self.terminate()
         return self.wait()
 
 
@@ -68,6 +69,9 @@ class DockerContainer(Container):
 
     def execute(self, *command):
         return attempt("docker", "exec", self.name, *command)
+
+    def terminate(self):
+        run("docker", "stop", self.name)
 
     def remove(self):
         run("docker", "rm", "--force", "--volumes", self.name)
@@ -103,10 +107,15 @@ class BuildahContainer(Container):
         self.enter += [*options, self.name, "--"]
         config = Buildah().config(image)
         command = [*(config.get("Entrypoint") or []), *(args or config["Cmd"])]
-        super().__init__([*self.enter, *command], log_path)
+        note_pid = ["sh", "-c", 'echo $$ >/tmp/command.pid && exec "$@"', "sh"]
+        super().__init__([*self.enter, *note_pid, *command], log_path)
 
     def execute(self, *command):
         return attempt(*self.enter, *command)
+
+    def terminate(self):
+        # Signalling buildah itself would make it kill the command outright.
+        self.execute("sh", "-c", "kill $(cat /tmp/command.pid)")
 
     def remove(self):
         self.stop()
