@@ -6,6 +6,13 @@
 namespace venn {
 namespace {
 
+// In either order. Bytes compare as unsigned, so that x86-64 and AArch64 agree.
+bool is_between(char c, char one_end, char other_end) {
+  const auto byte = [](char each) { return static_cast<unsigned char>(each); };
+  return byte(c) >= std::min(byte(one_end), byte(other_end)) &&
+         byte(c) <= std::max(byte(one_end), byte(other_end));
+}
+
 // `at` is just past the opening bracket. A class that is never closed ends with the pattern.
 bool class_matches(std::string_view pattern, size_t& at, char c) {
   const bool negated = at < pattern.size() && pattern[at] == '^';
@@ -17,8 +24,7 @@ bool class_matches(std::string_view pattern, size_t& at, char c) {
     if (first == '\\' && at < pattern.size()) {
       found |= pattern[at++] == c;
     } else if (at + 1 < pattern.size() && pattern[at] == '-') {
-      const char last = pattern[at + 1];
-      found |= c >= std::min(first, last) && c <= std::max(first, last);
+      found |= is_between(c, first, pattern[at + 1]);
       at += 2;
     } else {
       found |= first == c;

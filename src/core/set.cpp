@@ -3,6 +3,12 @@
 #include <utility>
 
 namespace venn {
+namespace {
+
+// Whatever the settings allow, a payload's size has to fit its header.
+constexpr size_t kMaxCompactBytes = size_t{1} << 30;
+
+}  // namespace
 
 size_t SetView::size() const {
   if (has(Encoding::kHashtable)) return value_->table().size();
@@ -84,8 +90,7 @@ bool Set::add_one(std::string_view member) {
   if (view().has(Encoding::kIntset)) {
     if (const auto number = parse_integer(member)) {
       if (!Intset::insert(value_, *number)) return false;
-      if (std::cmp_greater(view().size(), context_.limits.intset_entries))
-        convert(Encoding::kHashtable);
+      if (!fits_intset(view().size())) convert(Encoding::kHashtable);
       return true;
     }
     const bool fits = fits_listpack(view().size() + 1, std::max(member.size(), longest_member()));
@@ -102,12 +107,15 @@ bool Set::add_one(std::string_view member) {
   return true;
 }
 
+bool Set::fits_intset(size_t size) const {
+  return std::cmp_less_equal(size, context_.limits.intset_entries) &&
+         size < kMaxCompactBytes / sizeof(int64_t);
+}
+
 bool Set::fits_listpack(size_t size, size_t longest) const {
-  // Whatever the settings allow, the payload's size has to fit its header.
-  constexpr size_t kMaxBytes = size_t{1} << 30;
   return std::cmp_less_equal(size, context_.limits.listpack_entries) &&
          std::cmp_less_equal(longest, context_.limits.listpack_value) &&
-         value_->payload().size() + longest < kMaxBytes;
+         value_->payload().size() + longest < kMaxCompactBytes;
 }
 
 size_t Set::longest_member() const {
@@ -119,8 +127,7 @@ size_t Set::longest_member() const {
 void Set::compact() {
   const size_t size = view().size();
   if (!view().has(Encoding::kHashtable)) return;
-  if (value_->table().strings().size() == 0 &&
-      std::cmp_less_equal(size, context_.limits.intset_entries)) {
+  if (value_->table().strings().size() == 0 && fits_intset(size)) {
     convert(Encoding::kIntset);
   } else if (fits_listpack(size, 0) && fits_listpack(size, longest_member())) {
     convert(Encoding::kListpack);

@@ -13,7 +13,7 @@ class Lottery {
   // `count` is how many will be drawn: at most the set's size.
   Lottery(SetView set, size_t count, Random& random);
 
-  // Does a bounded part of the work that must precede the draws. True once there is none left.
+  // Does a bounded part of the work that must precede the draws. Call it until it returns true.
   bool prepare_some();
   Member draw();
 

@@ -90,6 +90,7 @@ class Set {
  private:
   void prepare_for(Texts members);
   bool add_one(std::string_view member);
+  bool fits_intset(size_t size) const;
   bool fits_listpack(size_t size, size_t longest) const;
   size_t longest_member() const;
   void convert(Encoding encoding);

@@ -38,7 +38,13 @@ class Evaluation::OnTables {
     Hashtable* table;
   };
 
-  // Small sets that only matter as a union share one table, `pool`.
+  // A larger intset becomes a table of its own faster than it joins another.
+  static bool is_worth_pooling(SetView set) {
+    return set.has(Encoding::kListpack) || (set.has(Encoding::kIntset) && set.size() < 16);
+  }
+
+  // Small sets that only matter as a union share one table, `pool`. The first of them stands for
+  // them all, and the others pass for empty.
   void assign_tables(Expression& expression, Hashtable*& pool) {
     if (expression.set.has(Encoding::kHashtable)) {
       expression.table = &expression.set.value()->table();
@@ -50,9 +56,8 @@ class Evaluation::OnTables {
     for (Expression& operand : expression.operands) {
       const bool is_subtrahend =
           expression.op == Operator::kDifference && &operand != expression.operands.data();
-      // An intset becomes a table of its own faster than it joins another.
-      const bool is_pooled = (is_subtrahend || expression.op == Operator::kUnion) &&
-                             (operand.set.has(Encoding::kListpack) || operand.set.size() < 16);
+      const bool is_pooled =
+          (is_subtrahend || expression.op == Operator::kUnion) && is_worth_pooling(operand.set);
       Hashtable* unshared = nullptr;
       assign_tables(operand, is_pooled ? shared : unshared);
     }

@@ -103,7 +103,9 @@ uint64_t Registers::estimate() const {
   double sum = kCount * tau((kCount - with_value(kValueBits + 1)) / kCount);
   for (size_t value = kValueBits; value > 0; --value) sum = (sum + with_value(value)) / 2;
   sum += kCount * sigma(with_value(0) / kCount);
-  return static_cast<uint64_t>(std::llround(std::numbers::log2e / 2 * kCount * kCount / sum));
+  const double count = std::round(std::numbers::log2e / 2 * kCount * kCount / sum);
+  // Registers written by hand can claim any number of elements, even infinitely many.
+  return count < 0x1p63 ? static_cast<uint64_t>(count) : uint64_t{INT64_MAX};
 }
 
 }  // namespace venn::hll

@@ -65,7 +65,8 @@ class VisitingSink final : public Sink {
   Visit visit_;
 };
 
-// Builds the result as a new set. The inputs must stay unchanged until `finish`.
+// Builds the result as a new set. Until `finish`, the inputs must stay unchanged and the
+// Evaluation alive: members that are not yet stored are views into them.
 class StoringSink final : public Sink {
  public:
   StoringSink(std::string_view label, const SetContext& context)

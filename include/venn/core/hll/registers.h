@@ -40,6 +40,8 @@ class Registers {
   void merge_dense(const char* dense);
   uint64_t estimate() const;
 
+  bool operator==(const Registers&) const = default;
+
  private:
   // Three dense bytes hold four registers. A plane for each of the four lets a merge vectorise.
   std::array<std::array<uint8_t, kRegisterCount / 4>, 4> planes_{};

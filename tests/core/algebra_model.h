@@ -1,0 +1,107 @@
+#pragma once
+
+#include <iterator>
+
+#include "core/mirrored_set.h"
+#include "venn/core/algebra/evaluation.h"
+
+namespace venn::test {
+
+inline constexpr std::array kOperators = {Operator::kIntersection, Operator::kUnion,
+                                          Operator::kDifference, Operator::kSymmetricDifference};
+
+// Views of the inputs' models, ascending.
+using Sorted = std::vector<std::string_view>;
+
+// The result by the standard library's algorithms.
+inline Sorted model_result(const Expression& expression, std::span<const MirroredSet> inputs) {
+  if (expression.is_input()) {
+    const auto input = std::ranges::find(inputs, expression.set.value(),
+                                         [](const MirroredSet& set) { return set.value.get(); });
+    return input == inputs.end() ? Sorted() : Sorted(input->model.begin(), input->model.end());
+  }
+  Sorted result = model_result(expression.operands.front(), inputs);
+  for (const Expression& operand : std::span(expression.operands).subspan(1)) {
+    const Sorted left = std::exchange(result, {});
+    const Sorted right = model_result(operand, inputs);
+    const auto out = std::back_inserter(result);
+    switch (expression.op) {
+      case Operator::kIntersection:
+        std::ranges::set_intersection(left, right, out);
+        break;
+      case Operator::kUnion:
+        std::ranges::set_union(left, right, out);
+        break;
+      case Operator::kDifference:
+        std::ranges::set_difference(left, right, out);
+        break;
+      case Operator::kSymmetricDifference:
+        std::ranges::set_symmetric_difference(left, right, out);
+        break;
+    }
+  }
+  return result;
+}
+
+// Returns the number of steps.
+inline size_t run_to_end(Evaluation& evaluation) {
+  size_t steps = 1;
+  while (evaluation.step()) ++steps;
+  return steps;
+}
+
+inline size_t counted_result(const Expression& expression, size_t limit = SIZE_MAX) {
+  Sink sink(limit);
+  Evaluation evaluation(expression, fixed_hasher(), sink);
+  run_to_end(evaluation);
+  return sink.count();
+}
+
+inline Names listed_result(const Expression& expression, size_t limit = SIZE_MAX) {
+  Names members;
+  VisitingSink sink(limit, [&](std::string_view member) { members.emplace_back(member); });
+  Evaluation evaluation(expression, fixed_hasher(), sink);
+  run_to_end(evaluation);
+  return members;
+}
+
+inline Value::Ptr stored_result(const Expression& expression) {
+  const SetLimits limits;
+  StoringSink sink("result", {fixed_hasher(), limits});
+  Evaluation evaluation(expression, fixed_hasher(), sink);
+  run_to_end(evaluation);
+  return sink.finish();
+}
+
+inline Encoding most_compact_encoding(const Sorted& members) {
+  const auto is_integer = [](std::string_view text) { return parse_integer(text).has_value(); };
+  const auto is_short = [](std::string_view text) { return text.size() <= 64; };
+  if (members.size() <= 512 && std::ranges::all_of(members, is_integer)) return Encoding::kIntset;
+  if (members.size() <= 128 && std::ranges::all_of(members, is_short)) return Encoding::kListpack;
+  return Encoding::kHashtable;
+}
+
+// Evaluates into every kind of sink. Names the first that differs from the model, if any does.
+inline std::string_view first_wrong_result(const Expression& expression,
+                                           std::span<const MirroredSet> inputs, size_t limit) {
+  const Sorted expected = model_result(expression, inputs);
+  const size_t limited = std::min(limit, expected.size());
+  const auto are_some_of_expected = [&](const Names& members, size_t size) {
+    Sorted sorted = views_of(members);
+    std::ranges::sort(sorted);
+    return members.size() == size && std::ranges::includes(expected, sorted);
+  };
+  if (counted_result(expression) != expected.size()) return "count";
+  if (counted_result(expression, limit) != limited) return "limited count";
+  if (!are_some_of_expected(listed_result(expression), expected.size())) return "list";
+  if (!are_some_of_expected(listed_result(expression, limit), limited)) return "limited list";
+
+  const Value::Ptr value = stored_result(expression);
+  const SetView stored(value.get());
+  if (stored.size() != expected.size() || list(stored).size() != expected.size() ||
+      !std::ranges::all_of(expected, [&](auto member) { return stored.contains(member); }))
+    return "stored members";
+  return value->encoding() == most_compact_encoding(expected) ? "" : "stored encoding";
+}
+
+}  // namespace venn::test
