@@ -6,7 +6,8 @@
 namespace venn {
 
 std::span<char> InputBuffer::space() {
-  if (start_ > 0) {
+  // Moving no more than has been consumed keeps a long backlog from being copied at every read.
+  if (start_ > 0 && start_ >= size()) {
     std::memmove(bytes_.data(), bytes_.data() + start_, size());
     end_ -= start_;
     start_ = 0;

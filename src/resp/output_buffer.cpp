@@ -77,7 +77,9 @@ void OutputBuffer::consume(size_t count) {
 }
 
 void OutputBuffer::trim() {
-  if (empty()) tail_ = Chunk();
+  if (!empty()) return;
+  consume(0);  // a splice can empty the buffer and leave sent bytes in its chunks
+  tail_ = Chunk();
 }
 
 }  // namespace venn

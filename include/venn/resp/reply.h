@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <stdexcept>
@@ -22,7 +23,8 @@ class Reply {
 
   int protocol() const { return protocol_; }
   void set_protocol(int protocol) { protocol_ = protocol; }
-  // A bulk string that would take the unsent output past this size throws ReplyTooLarge.
+  // A bulk string that would take the unsent output past this size throws ReplyTooLarge. It is
+  // checked only when a chunk fills, so the output may pass it by one chunk.
   void set_limit(size_t limit) { limit_ = limit; }
   size_t room() const { return limit_ - std::min(limit_, out_.size()); }
 
