@@ -95,13 +95,15 @@ Codec text(std::string Config::* field) {
 }
 
 Codec file_name(std::string Config::* field) {
-  return {[=](Config& config, Texts words) {
-            const std::string_view name = only_word(words);
-            if (name.empty() || name.find('/') != std::string_view::npos)
-              throw ConfigError("argument must be a file name, not a path");
-            config.*field = name;
-          },
-          text(field).format};
+  return {
+      [=](Config& config, Texts words) {
+        const std::string_view name = only_word(words);
+        const auto ends_a_name = [](char c) { return c == '/' || c == '\0'; };
+        if (name.empty() || name == "." || name == ".." || std::ranges::any_of(name, ends_a_name))
+          throw ConfigError("argument must be a file name, not a path");
+        config.*field = name;
+      },
+      text(field).format};
 }
 
 Codec port() {
@@ -130,6 +132,12 @@ Codec permissions() {
 
 Codec bind_addresses() {
   return {[](Config& config, Texts words) {
+            // CONFIG GET and the file could not tell such an address from a list of them.
+            const auto splits = [](char c) { return is_space(c) || c == '"' || c == '\''; };
+            for (const std::string_view word : words) {
+              if (std::ranges::any_of(word, splits))
+                throw ConfigError("an address cannot hold spaces or quotes");
+            }
             config.bind.assign(words.begin(), words.end());
             std::erase(config.bind, "");
           },

@@ -17,6 +17,22 @@ namespace {
 
 bool is_flag(std::string_view argument) { return argument.starts_with("--"); }
 
+// "--name words" splits like a line of the file, and "--name=value" takes the value as it stands.
+std::vector<std::string_view> split_flag(std::string& flag) {
+  const std::string_view text = flag;
+  const size_t name_end = text.find_first_of(" =");
+  if (is_flag(text) && name_end != std::string_view::npos && text[name_end] == '=')
+    return {text.substr(2, name_end - 2), text.substr(name_end + 1)};
+  std::vector<std::string_view> words;
+  if (is_flag(text) && !split_words(std::span(flag).subspan(2), words))
+    throw ConfigError("command line: unbalanced quotes");
+  if (words.empty()) {
+    throw ConfigError(
+        "command line: expected an optional config file, then flags such as --port 6379");
+  }
+  return words;
+}
+
 bool is_comment(std::string_view line) {
   const size_t first = line.find_first_not_of(" \t");
   return first != std::string_view::npos && line[first] == '#';
@@ -26,9 +42,10 @@ bool is_comment(std::string_view line) {
 
 std::string read_config_file(const std::string& path) {
   const std::ifstream file(path == "-" ? "/dev/stdin" : path, std::ios::binary);
-  if (!file || std::filesystem::is_directory(path)) {
-    throw ConfigError(fmt::format("cannot read {}: {}", quote(path),
-                                  std::generic_category().message(file ? EISDIR : errno)));
+  const int cause = file ? EISDIR : errno;
+  if (!file || (path != "-" && std::filesystem::is_directory(path))) {
+    throw ConfigError(
+        fmt::format("cannot read {}: {}", quote(path), std::generic_category().message(cause)));
   }
   std::ostringstream contents;
   contents << file.rdbuf();
@@ -55,13 +72,8 @@ void ConfigLoader::load_arguments(Texts arguments) {
   }
   save_points_.clear();
   while (!arguments.empty()) {
-    std::string flag(arguments[0].substr(std::min<size_t>(2, arguments[0].size())));
-    if (const size_t end = flag.find_first_of(" ="); end != std::string::npos) flag[end] = ' ';
-    std::vector<std::string_view> directive;
-    if (!is_flag(arguments[0]) || !split_words(flag, directive) || directive.empty()) {
-      throw ConfigError(
-          "command line: expected an optional config file, then flags such as --port 6379");
-    }
+    std::string flag(arguments[0]);
+    std::vector<std::string_view> directive = split_flag(flag);
     // A setting that takes one word takes the next argument, even one that looks like a flag.
     const Setting* setting = find_setting(directive[0]);
     const bool needs_word = setting != nullptr && !setting->codec.is_list;
@@ -129,8 +141,8 @@ void ConfigLoader::include(const std::string& pattern) {
   }
   glob_t matches{};
   const std::unique_ptr<glob_t, decltype(&globfree)> release(&matches, globfree);
-  glob(path.c_str(), 0, nullptr,
-       &matches);  // NOLINT(concurrency-mt-unsafe): one thread reads settings
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): one thread reads settings
+  glob(path.c_str(), 0, nullptr, &matches);
   for (const char* match : std::span(matches.gl_pathv, matches.gl_pathc)) load_file(match);
 }
 

@@ -27,6 +27,16 @@ std::string as_line(const Setting& setting, const Config& config) {
   return line + (words.empty() ? " \"\"\n" : "\n");
 }
 
+// Lines of these settings build on earlier ones, so after an include none is right by itself.
+bool accumulates(const Setting& setting) {
+  return setting.name == "save" || setting.name == "client-output-buffer-limit";
+}
+
+std::string as_lines(const Setting& setting, const Config& config, bool follows_include) {
+  const bool must_cancel = follows_include && setting.name == "save" && !config.save.empty();
+  return (must_cancel ? "save \"\"\n" : "") + as_line(setting, config);
+}
+
 bool already_says(const Setting& setting, Texts words, const Config& config) {
   Config said;
   try {
@@ -34,7 +44,7 @@ bool already_says(const Setting& setting, Texts words, const Config& config) {
   } catch (const ConfigError&) {
     return false;
   }
-  return setting.get(said) == setting.get(config);
+  return setting.codec.format(said) == setting.codec.format(config);
 }
 
 }  // namespace
@@ -54,24 +64,19 @@ std::string rewrite_config(std::string_view text, const Config& config) {
       has_include = true;
       stated.clear();  // the included file may override them
     }
-    if (setting == nullptr ||
-        (!stated.contains(setting) && already_says(*setting, Texts(words).subspan(1), config))) {
-      result.append(line) += '\n';
-    } else if (!stated.contains(setting)) {
-      result += as_line(*setting, config);
-    }
-    stated.insert(setting);
+    if (setting != nullptr && !stated.insert(setting).second) return;
+    const bool stays =
+        setting == nullptr || (!(has_include && accumulates(*setting)) &&
+                               already_says(*setting, Texts(words).subspan(1), config));
+    result += stays ? std::string(line) + '\n' : as_lines(*setting, config, has_include);
   });
 
   const Config defaults;
   for (const Setting& setting : settings()) {
-    // Save lines add up, so those of an included file have to be cancelled.
-    const bool restates_save = has_include && setting.name == "save";
-    if (!restates_save && (stated.contains(&setting) ||
-                           (!has_include && setting.get(config) == setting.get(defaults))))
-      continue;
+    const bool is_implied = !has_include && setting.get(config) == setting.get(defaults);
+    if (is_implied || stated.contains(&setting)) continue;
     if (!std::exchange(has_heading, true)) result.append(kHeading) += '\n';
-    result += (restates_save ? "save \"\"\n" : "") + as_line(setting, config);
+    result += as_lines(setting, config, has_include);
   }
   return result;
 }

@@ -8,7 +8,8 @@
 namespace venn {
 
 // Returns a config file's text, changed so that it yields `config`. Comments, directives that
-// Venn ignores and lines that are already right stay as they are.
+// Venn ignores and lines that are already right stay as they are. A setting that
+// is stated several times is left with one line.
 std::string rewrite_config(std::string_view text, const Config& config);
 
 }  // namespace venn
