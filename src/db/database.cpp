@@ -3,6 +3,11 @@
 namespace venn {
 namespace {
 
+constexpr int64_t kDayMilliseconds = 86'400'000;
+constexpr int64_t kMaxClockStep = kDayMilliseconds;
+// Leaves a key months in which to age before its stamp wraps.
+constexpr int64_t kMaxSettableIdle = 400 * kDayMilliseconds;
+
 bool is_empty_set(const Value& value) { return value.is_set() && SetView(&value).empty(); }
 
 }  // namespace
@@ -114,11 +119,14 @@ size_t Database::memory_usage(const Value& value) const {
 
 int64_t Database::idle_milliseconds(const Value& value) const {
   constexpr int64_t kMask = (int64_t{1} << Value::kStampBits) - 1;
-  return (((shared_.now / kStampMilliseconds) - value.stamp()) & kMask) * kStampMilliseconds;
+  const int64_t ticks = ((shared_.now / kStampMilliseconds) - value.stamp()) & kMask;
+  // A stamp that seems to lie just ahead is a recent one, from before the clock stepped back.
+  return ticks > kMask - (kMaxClockStep / kStampMilliseconds) ? 0 : ticks * kStampMilliseconds;
 }
 
 void Database::set_idle_milliseconds(std::string_view key, int64_t idle) {
-  if (Value* value = KeyTable::value_at(keys_.slot(keys_.hashed(key)))) stamp(*value, idle);
+  if (Value* value = KeyTable::value_at(keys_.slot(keys_.hashed(key))))
+    stamp(*value, std::min(idle, kMaxSettableIdle));
 }
 
 void Database::drop(std::string_view key) {
