@@ -14,4 +14,14 @@ class ForeignType : public StorageError {
   using StorageError::StorageError;
 };
 
+// Another server holds the file's lock.
+class FileInUse : public StorageError {
+  using StorageError::StorageError;
+};
+
+// The data ends in the middle of a record.
+class Truncated : public StorageError {
+  using StorageError::StorageError;
+};
+
 }  // namespace venn

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <future>
+#include <memory>
+#include <string>
+
+#include "venn/storage/log/frame.h"
+#include "venn/storage/storage_context.h"
+
+namespace venn {
+
+// An open log, and how much of it is safe. Failures are thrown as StorageError.
+class LogFile {
+ public:
+  LogFile(const StorageContext& context, std::string path, std::unique_ptr<File> file,
+          LogExtent extent);
+
+  const std::string& path() const { return path_; }
+  uint64_t size() const { return size_; }
+  uint64_t base_size() const { return base_size_; }
+  // Bytes that a failed write left in memory, with all that came after them.
+  size_t backlog() const { return backlog_.size(); }
+
+  // While there is a backlog this only adds to it.
+  void write(std::string_view frame);
+  void write_backlog();
+
+  void sync();
+  // False, doing nothing, if all is synced or the last sync has not been collected.
+  bool start_sync();
+  // Throws if a sync has ended in failure.
+  void collect_sync();
+
+ private:
+  Background::Work take_sync_work();
+
+  StorageContext context_;
+  std::string path_;
+  std::shared_ptr<File> file_;
+  uint64_t size_;  // of what was written whole
+  uint64_t base_size_;
+  std::string backlog_;
+  bool has_unsynced_bytes_ = true;
+  bool has_unsynced_name_ = true;
+  std::future<void> syncing_;
+};
+
+}  // namespace venn

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "venn/core/member.h"
+#include "venn/core/value.h"
+#include "venn/storage/rdb/format.h"
+
+namespace venn::rdb {
+
+// Writes lengths, strings and values in RDB's encodings, through a buffer.
+class Encoder {
+ public:
+  using Sink = std::function<void(std::string_view)>;
+
+  // The buffer holds at least 16 bytes.
+  Encoder(Sink sink, size_t buffer_size);
+  Encoder(const Encoder&) = delete;
+  Encoder& operator=(const Encoder&) = delete;
+
+  template <typename LittleEndian>
+  void fixed(LittleEndian value) {
+    if (room() < sizeof(value)) flush();
+    store(next_, value);
+    next_ += sizeof(value);
+  }
+  void raw(std::string_view bytes);
+  void length(uint64_t length);
+  void string(std::string_view text);
+  void type_of(const Value& value) { fixed(value.is_set() ? Type::kSet : Type::kString); }
+  void value(const Value& value);
+
+  // Ends with the checksum of everything so far.
+  void finish();
+
+ private:
+  size_t room() const { return static_cast<size_t>(end_of(buffer_) - next_); }
+  void integer(int64_t number);
+  void string_value(std::string_view text);
+  void flush();
+  void emit(std::string_view bytes);
+
+  Sink sink_;
+  std::string buffer_;
+  char* next_;
+  uint64_t checksum_ = 0;
+  std::string compressed_;
+};
+
+}  // namespace venn::rdb

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+// The constants of Redis's snapshot format. See docs/persistence.md.
+namespace venn::rdb {
+
+// The newest version that both Redis and Valkey load.
+inline constexpr uint16_t kVersion = 11;
+inline constexpr std::string_view kSignature = "REDIS0011";
+
+// After version 11 the two gave the same type numbers to different things.
+enum class Dialect : uint8_t { kRedis, kValkey };
+inline constexpr uint16_t kFirstValkeyVersion = 80;
+
+// A record starts with one of these, or with a value's type.
+enum class Opcode : uint8_t {
+  kSlotInfo = 0xF4,
+  kFunctions = 0xF5,
+  kModuleData = 0xF7,
+  kIdleTime = 0xF8,
+  kFrequency = 0xF9,
+  kAuxiliary = 0xFA,
+  kSizes = 0xFB,
+  kDeadlineMilliseconds = 0xFC,
+  kDeadlineSeconds = 0xFD,
+  kDatabase = 0xFE,
+  kEnd = 0xFF,
+};
+
+// The types that Venn holds. The others are in foreign.cpp.
+enum class Type : uint8_t { kString = 0, kSet = 2, kIntset = 11, kListpackSet = 20 };
+
+// The first byte of a length, or of a string. Below kLength14 it is the length itself.
+enum Prefix : uint8_t {
+  kLength14 = 0x40,
+  kLength32 = 0x80,
+  kLength64 = 0x81,
+  kInt8 = 0xC0,
+  kInt16 = 0xC1,
+  kInt32 = 0xC2,
+  kCompressed = 0xC3,
+};
+
+// Names of auxiliary fields.
+inline constexpr std::string_view kWriterField = "venn-format";
+inline constexpr std::string_view kStreamIdField = "repl-id";
+inline constexpr std::string_view kStreamOffsetField = "repl-offset";
+inline constexpr std::string_view kStreamDatabaseField = "repl-stream-db";
+
+}  // namespace venn::rdb

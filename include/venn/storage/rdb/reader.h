@@ -1,0 +1,33 @@
+#pragma once
+
+#include <map>
+#include <string_view>
+
+#include "venn/db/keyspace.h"
+#include "venn/storage/byte_reader.h"
+
+namespace venn::rdb {
+
+struct ReadOptions {
+  bool skips_foreign_types = false;
+  // Wrong when effects follow the snapshot, since they took place while those keys lived.
+  bool drops_overdue_keys = false;
+};
+
+struct ReadSummary {
+  // How many values of each foreign type were left out.
+  std::map<std::string_view, uint64_t> skipped;
+  size_t stream_database = 0;
+};
+
+bool starts_with_snapshot(ByteReader& bytes);
+
+// Adds a snapshot's keys to the keyspace, and leaves `bytes` just past its checksum. Throws
+// StorageError or ForeignType, by when some keys may have been added.
+ReadSummary read_snapshot(ByteReader& bytes, Keyspace& keyspace, const ReadOptions& options);
+
+// Whether loading the snapshot would leave something out. It adds nothing to the keyspace, and
+// reads only the start of a file that Venn wrote.
+bool holds_foreign_types(ByteReader& bytes, Keyspace& keyspace);
+
+}  // namespace venn::rdb

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "venn/config/config.h"
+#include "venn/db/keyspace.h"
+#include "venn/storage/background.h"
+#include "venn/storage/file_system.h"
+
+namespace venn {
+
+// Runs one logged command. Throws std::runtime_error if it cannot.
+using Replay = std::function<void(Texts arguments)>;
+
+// How long a failed save or rewrite waits for its next attempt, which costs a fork.
+inline constexpr int64_t kForkRetryMilliseconds = 5000;
+
+// What the parts of Persistence work with.
+struct StorageContext {
+  Clock& clock() const { return keyspace.shared().environment.clock; }
+  std::string snapshot_path() const { return path_in(config.dir, config.dbfilename); }
+  std::string log_path() const { return path_in(config.dir, config.appendfilename); }
+
+  const Config& config;
+  Keyspace& keyspace;
+  FileSystem& files;
+  Background& background;
+  Log& log;
+};
+
+}  // namespace venn

@@ -1,0 +1,65 @@
+#include "venn/storage/log/log_file.h"
+
+#include <utility>
+
+#include "venn/storage/storage_error.h"
+
+namespace venn {
+
+LogFile::LogFile(const StorageContext& context, std::string path, std::unique_ptr<File> file,
+                 LogExtent extent)
+    : context_(context),
+      path_(std::move(path)),
+      file_(closed_in_background(std::move(file), context.background)),
+      size_(extent.whole_size),
+      base_size_(extent.base_size) {}
+
+void LogFile::write(std::string_view frame) {
+  if (!backlog_.empty()) {
+    backlog_ += frame;
+    return;
+  }
+  try {
+    file_->append(frame);
+  } catch (const StorageError&) {
+    // The part that was written is a torn tail, until `write_backlog` cuts it.
+    backlog_ = frame;
+    throw;
+  }
+  size_ += frame.size();
+  has_unsynced_bytes_ = true;
+}
+
+void LogFile::write_backlog() {
+  file_->truncate(size_);
+  file_->append(backlog_);
+  size_ += std::exchange(backlog_, {}).size();
+  backlog_.shrink_to_fit();
+  has_unsynced_bytes_ = true;
+}
+
+void LogFile::sync() {
+  if (syncing_.valid()) syncing_.get();
+  if (has_unsynced_bytes_) take_sync_work()();
+}
+
+bool LogFile::start_sync() {
+  if (!has_unsynced_bytes_ || syncing_.valid()) return false;
+  syncing_ = context_.background.run_on_thread(take_sync_work());
+  return true;
+}
+
+void LogFile::collect_sync() {
+  if (syncing_.valid() && is_ready(syncing_)) syncing_.get();
+}
+
+Background::Work LogFile::take_sync_work() {
+  has_unsynced_bytes_ = false;
+  if (!std::exchange(has_unsynced_name_, false)) return [file = file_] { file->sync(); };
+  return [file = file_, &files = context_.files, folder = folder_of(path_)] {
+    file->sync();
+    files.sync_folder(folder);
+  };
+}
+
+}  // namespace venn

@@ -1,0 +1,90 @@
+#include "venn/storage/log/replay.h"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/format.h>
+
+#include "venn/resp/request_parser.h"
+#include "venn/storage/log/frame.h"
+#include "venn/storage/rdb/reader.h"
+#include "venn/storage/storage_error.h"
+
+namespace venn {
+namespace {
+
+// After a power cut a file may be longer than the data that reached the disk, and end in zeros.
+// No frame does: its last byte is a line feed.
+uint64_t size_without_trailing_zeros(File& file) {
+  std::array<char, 4096> block;
+  uint64_t size = file.size();
+  while (size > 0) {
+    const size_t count = std::min<uint64_t>(size, block.size());
+    size -= count;
+    const std::string_view bytes(block.data(), file.read(size, std::span(block).first(count)));
+    const size_t last = bytes.find_last_not_of('\0');
+    if (last != std::string_view::npos) return size + last + 1;
+  }
+  return 0;
+}
+
+void read_log_signature(ByteReader& bytes) {
+  if (!bytes.next_is(kLogName)) bytes.fail("this is not Venn's log");
+  const std::string_view signature = bytes.take(kLogSignature.size());
+  if (signature == kLogSignature) return;
+  throw StorageError(fmt::format("{} has the signature {} at offset 0: it is damaged, or too new",
+                                 bytes.name(), quote(signature)));
+}
+
+// False unless `commands` are whole RESP arrays.
+template <typename Run>
+bool for_each_command(std::span<char> commands, Run&& run) {
+  constexpr RequestLimits kLimits{.max_bulk = Value::kMaxPayload};
+  RequestParser parser;
+  std::vector<std::string_view> words;
+  try {
+    while (!commands.empty()) {
+      words.clear();
+      const size_t size = commands[0] == '*' ? parser.parse(commands, kLimits, words) : 0;
+      if (size == 0 || words.empty()) return false;
+      run(words);
+      commands = commands.subspan(size);
+    }
+    return true;
+  } catch (const ProtocolError&) {
+    return false;
+  }
+}
+
+}  // namespace
+
+LogExtent replay_log(File& file, ByteReader& bytes, Keyspace& keyspace, const Replay& replay) {
+  read_log_signature(bytes);
+  rdb::read_snapshot(bytes, keyspace, {});
+  const uint64_t base_size = bytes.offset();
+  const uint64_t end = size_without_trailing_zeros(file);
+  std::string commands;
+  while (true) {
+    const uint64_t start = bytes.offset();
+    if (start + sizeof(FrameHeader) > end) return {base_size, start};
+    const auto header = bytes.take<FrameHeader>();
+    if (!header.is_intact()) bytes.fail_at(start, "a frame's header has the wrong checksum");
+    if (header.size > end - bytes.offset()) return {base_size, start};
+    commands = bytes.take(header.size);
+    if (!header.matches(commands)) bytes.fail_at(start, "a frame has the wrong checksum");
+    const auto run = [&](Texts command) { replay_command(replay, command, bytes, start); };
+    if (!for_each_command(commands, run)) bytes.fail_at(start, "a frame does not hold commands");
+  }
+}
+
+void replay_command(const Replay& replay, Texts command, const ByteReader& source,
+                    uint64_t offset) {
+  try {
+    replay(command);
+  } catch (const std::runtime_error& error) {
+    throw StorageError(
+        fmt::format("Cannot replay {} at offset {}: {}", source.name(), offset, error.what()));
+  }
+}
+
+}  // namespace venn

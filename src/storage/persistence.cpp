@@ -1,0 +1,92 @@
+#include "venn/storage/persistence.h"
+
+#include <fmt/format.h>
+
+#include "venn/storage/file_loader.h"
+#include "venn/storage/rdb/writer.h"
+#include "venn/storage/recovery.h"
+#include "venn/storage/storage_error.h"
+
+namespace venn {
+
+Persistence::Persistence(const Config& config, Keyspace& keyspace, FileSystem& files,
+                         Background& background, Log& log)
+    : context_{config, keyspace, files, background, log},
+      child_(background),
+      append_log_(context_, child_),
+      snapshots_(context_, child_, append_log_) {}
+
+void Persistence::load(const Replay& replay) { recover(context_, append_log_, snapshots_, replay); }
+
+void Persistence::start_save() {
+  if (is_busy()) throw StorageError("Another save or rewrite is in progress");
+  snapshots_.start();
+}
+
+bool Persistence::request_rewrite() {
+  if (!append_log_.is_on()) {
+    context_.log.notice("There is no log to rewrite, because appendonly is no");
+    return true;
+  }
+  const bool must_wait = is_busy();
+  append_log_.request_rewrite();
+  return !must_wait;
+}
+
+void Persistence::apply_config() {
+  if (context_.config.appendonly == append_log_.is_on()) return;
+  context_.config.appendonly ? append_log_.turn_on() : append_log_.turn_off();
+}
+
+void Persistence::start_export(const StreamPosition& position,
+                               std::function<void(std::shared_ptr<File>)> done) {
+  if (is_busy()) throw StorageError("Another save or rewrite is in progress");
+  const auto file = closed_in_background(make_scratch_file(), context_.background);
+  child_.start(
+      *file, [&] { rdb::write_snapshot(*file, context_.keyspace, position); },
+      [this, file, done = std::move(done)](const Background::Failure& failure) {
+        if (!failure.empty())
+          context_.log.warning(fmt::format("Cannot write a snapshot for replicas: {}", failure));
+        done(failure.empty() ? file : nullptr);
+      });
+}
+
+std::unique_ptr<File> Persistence::make_scratch_file() {
+  return StagedFile(context_.files, context_.snapshot_path()).release();
+}
+
+size_t Persistence::import_snapshot(File& snapshot) {
+  Keyspace& keyspace = context_.keyspace;
+  Keyspace loaded(keyspace.shared().environment, context_.config.set_limits, keyspace.size());
+  FileLoader loader(context_, loaded, snapshot, "the primary's snapshot");
+  const size_t database = loader.load_snapshot(false).stream_database;
+  keyspace.adopt(loaded);
+  append_log_.restart();
+  return database;
+}
+
+// A child that ends leaves the slot free until the next tick, so that an export gets its turn.
+void Persistence::tick() {
+  append_log_.start_due_rewrite();
+  if (!is_busy()) snapshots_.start_if_due();
+  child_.collect();
+  append_log_.tick();
+}
+
+void Persistence::shut_down(bool save) {
+  snapshots_.cancel();
+  append_log_.shut_down();
+  // A file that must not be overwritten is no failure if nothing is lost by leaving it.
+  const bool is_all_on_disk = append_log_.is_on() || snapshots_.unsaved_changes() == 0;
+  if (save && !(is_all_on_disk && snapshots_.is_file_protected())) snapshots_.save();
+  child_.cancel();
+}
+
+PersistenceStatus Persistence::status() const {
+  PersistenceStatus status;
+  snapshots_.report(status);
+  append_log_.report(status);
+  return status;
+}
+
+}  // namespace venn

@@ -1,0 +1,107 @@
+#include "venn/storage/rdb/encoder.h"
+
+#include <utility>
+
+#include <liblzf/lzf.h>
+
+#include "venn/core/set.h"
+#include "venn/storage/crc64.h"
+
+namespace venn::rdb {
+
+Encoder::Encoder(Sink sink, size_t buffer_size)
+    : sink_(std::move(sink)), buffer_(buffer_size, '\0'), next_(buffer_.data()) {}
+
+void Encoder::raw(std::string_view bytes) {
+  if (bytes.size() > room()) [[unlikely]] {
+    flush();
+    if (bytes.size() > room()) {
+      emit(bytes);
+      return;
+    }
+  }
+  next_ = copy_bytes(next_, bytes);
+}
+
+void Encoder::length(uint64_t length) {
+  if (length < kLength14) {
+    fixed(static_cast<uint8_t>(length));
+  } else if (length < (1U << 14)) {
+    fixed(__builtin_bswap16(static_cast<uint16_t>((uint64_t{kLength14} << 8) | length)));
+  } else if (length <= UINT32_MAX) {
+    fixed(kLength32);
+    fixed(__builtin_bswap32(static_cast<uint32_t>(length)));
+  } else {
+    fixed(kLength64);
+    fixed(__builtin_bswap64(length));
+  }
+}
+
+void Encoder::string(std::string_view text) {
+  length(text.size());
+  raw(text);
+}
+
+void Encoder::integer(int64_t number) {
+  if (std::in_range<int8_t>(number)) {
+    fixed(kInt8);
+    fixed(static_cast<int8_t>(number));
+  } else if (std::in_range<int16_t>(number)) {
+    fixed(kInt16);
+    fixed(static_cast<int16_t>(number));
+  } else if (std::in_range<int32_t>(number)) {
+    fixed(kInt32);
+    fixed(static_cast<int32_t>(number));
+  } else {
+    string(Decimal(number).text());
+  }
+}
+
+// Bitmaps and counters shrink well. Keys and members are short, and are not worth the attempt.
+void Encoder::string_value(std::string_view text) {
+  constexpr size_t kShortestCompressed = 64;
+  if (text.size() >= kShortestCompressed) {
+    compressed_.resize(text.size() - (text.size() / 8));
+    const size_t size = lzf_compress(text.data(), static_cast<unsigned>(text.size()),
+                                     compressed_.data(), static_cast<unsigned>(compressed_.size()));
+    if (size != 0) {
+      fixed(kCompressed);
+      length(size);
+      length(text.size());
+      raw({compressed_.data(), size});
+      return;
+    }
+  }
+  string(text);
+}
+
+// Every set is written as a plain list of members: each reader picks an encoding by its own limits.
+void Encoder::value(const Value& value) {
+  if (!value.is_set()) {
+    string_value(value.payload());
+    return;
+  }
+  const SetView set(&value);
+  length(set.size());
+  set.scan(0, SIZE_MAX, [&](Member member) {
+    if (member.is_number()) {
+      integer(static_cast<int64_t>(member.identity()));
+    } else {
+      member.with_text([&](std::string_view text) { string(text); });
+    }
+  });
+}
+
+void Encoder::finish() {
+  fixed(crc64({buffer_.data(), next_}, checksum_));
+  sink_({buffer_.data(), std::exchange(next_, buffer_.data())});
+}
+
+void Encoder::flush() { emit({buffer_.data(), std::exchange(next_, buffer_.data())}); }
+
+void Encoder::emit(std::string_view bytes) {
+  checksum_ = crc64(bytes, checksum_);
+  sink_(bytes);
+}
+
+}  // namespace venn::rdb

@@ -1,0 +1,188 @@
+#include "venn/storage/rdb/reader.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "venn/storage/rdb/foreign.h"
+#include "venn/storage/rdb/value_reader.h"
+#include "venn/storage/storage_error.h"
+
+namespace venn::rdb {
+namespace {
+
+class SnapshotReader {
+ public:
+  enum class Purpose : uint8_t { kLoad, kSurvey };
+
+  SnapshotReader(ByteReader& bytes, Keyspace& keyspace, const ReadOptions& options, Purpose purpose)
+      : bytes_(bytes),
+        keyspace_(keyspace),
+        options_(options),
+        purpose_(purpose),
+        decoder_(bytes),
+        values_(decoder_, keyspace.shared().sets) {}
+
+  ReadSummary read() {
+    bytes_.start_checksum();
+    read_signature();
+    while (!bytes_.next_is("\xFF")) {
+      read_record(bytes_.take<uint8_t>());
+      if (purpose_ == Purpose::kSurvey && is_venns_) return {};
+    }
+    bytes_.take<Opcode>();
+    const uint64_t computed = bytes_.finish_checksum();
+    const auto stored = bytes_.take<uint64_t>();
+    // Redis stores zero under `rdbchecksum no`. Venn never does, so there it is damage.
+    if (stored != computed && (stored != 0 || is_venns_))
+      bytes_.fail("the checksum of the snapshot that ends here is wrong");
+    return summary_;
+  }
+
+ private:
+  // Newer versions are tried: they only add record types, and an unknown one stops the load.
+  void read_signature() {
+    constexpr std::string_view kFirstWithChecksum = "REDIS0005";
+    if (!starts_with_snapshot(bytes_)) bytes_.fail("this is not the start of an RDB snapshot");
+    const std::string_view signature = bytes_.take(kSignature.size());
+    if (signature.starts_with("VALKEY")) dialect_ = Dialect::kValkey;
+    if (signature < kFirstWithChecksum || !std::ranges::all_of(signature.substr(6), is_digit))
+      bytes_.fail("the RDB version " + quote(signature) + " is not supported");
+  }
+
+  void read_record(uint8_t first_byte) {
+    switch (static_cast<Opcode>(first_byte)) {
+      case Opcode::kAuxiliary:
+        read_field();
+        break;
+      case Opcode::kDatabase:
+        database_ = decoder_.length();
+        break;
+      case Opcode::kDeadlineMilliseconds:
+        deadline_ = bytes_.take<int64_t>();
+        break;
+      case Opcode::kDeadlineSeconds:
+        deadline_ = int64_t{bytes_.take<int32_t>()} * 1000;
+        break;
+      case Opcode::kFrequency:
+        bytes_.take(1);
+        break;
+      case Opcode::kIdleTime:
+        skip_lengths(1);
+        break;
+      case Opcode::kSizes:
+        skip_lengths(2);
+        break;
+      case Opcode::kSlotInfo:
+        skip_lengths(3);
+        break;
+      case Opcode::kModuleData:  // Redis 8's bundled modules write this even when unused
+        skip_module_record(decoder_);
+        break;
+      case Opcode::kFunctions:
+        leave_out("function", "a library");
+        decoder_.string();
+        break;
+      default:
+        read_key(first_byte, std::exchange(deadline_, {}));
+    }
+  }
+
+  void skip_lengths(int count) {
+    for (; count > 0; --count) decoder_.length();
+  }
+
+  void read_field() {
+    const std::string name(decoder_.string());
+    const std::string_view value = decoder_.string();
+    if (name == kWriterField) is_venns_ = true;
+    if (name == kStreamDatabaseField && purpose_ == Purpose::kLoad) {
+      const int64_t index = std::max<int64_t>(parse_integer(value).value_or(0), 0);
+      summary_.stream_database = database_at(static_cast<uint64_t>(index)).index();
+    }
+  }
+
+  void read_key(uint8_t type_number, Deadline deadline) {
+    const auto type = native_type(type_number);
+    if (!type) {
+      skip_foreign_key(type_number);
+      return;
+    }
+    key_ = decoder_.string();
+    const bool is_overdue = deadline && *deadline < keyspace_.shared().now;
+    if (purpose_ == Purpose::kSurvey || (is_overdue && options_.drops_overdue_keys)) {
+      values_.skip(*type);
+      return;
+    }
+    Database& database = database_at(database_);
+    Value::Ptr value = values_.read(*type, key_);
+    if (value->is_set() && SetView(value.get()).empty()) return;  // old versions wrote these
+    const size_t before = database.size();
+    database.put(std::move(value), deadline);
+    if (database.size() == before) bytes_.fail(named_key() + " appears twice");
+  }
+
+  void skip_foreign_key(uint8_t type_number) {
+    const ForeignForm* form = foreign_form(type_number, dialect_);
+    if (form == nullptr) {
+      throw ForeignType(fmt::format(
+          "{} has a record of the unknown type {} at offset {}: it is damaged, or too new",
+          bytes_.name(), type_number, bytes_.offset() - 1));
+    }
+    key_ = decoder_.string();
+    leave_out(form->name, options_.skips_foreign_types ? "" : named_key());
+    form->skip(decoder_);
+  }
+
+  void leave_out(std::string_view type, std::string_view what) {
+    if (!options_.skips_foreign_types) {
+      throw ForeignType(fmt::format(
+          "{} holds {} of type {}, which Venn lacks (offset {}); skip-foreign-types loads the rest",
+          bytes_.name(), what, type, bytes_.offset()));
+    }
+    ++summary_.skipped[type];
+  }
+
+  Database& database_at(uint64_t index) {
+    if (index < keyspace_.size()) return keyspace_[index];
+    throw StorageError(fmt::format("{} uses database {} (offset {}), but databases is {}",
+                                   bytes_.name(), index, bytes_.offset(), keyspace_.size()));
+  }
+
+  std::string named_key() const { return "the key " + quote(key_.substr(0, 256)); }
+
+  ByteReader& bytes_;
+  Keyspace& keyspace_;
+  ReadOptions options_;
+  Purpose purpose_;
+  Decoder decoder_;
+  ValueReader values_;
+  ReadSummary summary_;
+  Dialect dialect_ = Dialect::kRedis;
+  bool is_venns_ = false;
+  uint64_t database_ = 0;
+  Deadline deadline_;  // of the next key
+  std::string key_;
+};
+
+}  // namespace
+
+bool starts_with_snapshot(ByteReader& bytes) {
+  return bytes.next_is("REDIS") || bytes.next_is("VALKEY");
+}
+
+ReadSummary read_snapshot(ByteReader& bytes, Keyspace& keyspace, const ReadOptions& options) {
+  return SnapshotReader(bytes, keyspace, options, SnapshotReader::Purpose::kLoad).read();
+}
+
+bool holds_foreign_types(ByteReader& bytes, Keyspace& keyspace) {
+  try {
+    SnapshotReader(bytes, keyspace, {}, SnapshotReader::Purpose::kSurvey).read();
+    return false;
+  } catch (const ForeignType&) {
+    return true;
+  }
+}
+
+}  // namespace venn::rdb

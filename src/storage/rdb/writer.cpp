@@ -1,0 +1,53 @@
+#include "venn/storage/rdb/writer.h"
+
+#include "venn/storage/rdb/encoder.h"
+
+namespace venn::rdb {
+namespace {
+
+void write_field(Encoder& out, std::string_view name, std::string_view value) {
+  out.fixed(Opcode::kAuxiliary);
+  out.string(name);
+  out.string(value);
+}
+
+// Overdue keys are written too: the deletion that follows in a log or a stream settles them.
+void write_database(Encoder& out, const Database& database) {
+  out.fixed(Opcode::kDatabase);
+  out.length(database.index());
+  out.fixed(Opcode::kSizes);
+  out.length(database.size());
+  out.length(database.deadlines().size());
+  database.keys().scan(0, SIZE_MAX, [&](const Value& value) {
+    if (const Deadline deadline = database.deadline(value)) {
+      out.fixed(Opcode::kDeadlineMilliseconds);
+      out.fixed(*deadline);
+    }
+    out.type_of(value);
+    out.string(value.label());
+    out.value(value);
+  });
+}
+
+}  // namespace
+
+void write_snapshot(File& file, const Keyspace& keyspace,
+                    const std::optional<StreamPosition>& position) {
+  constexpr size_t kBufferSize = size_t{256} << 10;
+  Encoder out([&](std::string_view bytes) { file.append(bytes); }, kBufferSize);
+  out.raw(kSignature);
+  write_field(out, kWriterField, "1");
+  write_field(out, "ctime", std::to_string(keyspace.shared().environment.clock.unix_seconds()));
+  if (position) {
+    write_field(out, kStreamDatabaseField, std::to_string(position->database));
+    write_field(out, kStreamIdField, position->id);
+    write_field(out, kStreamOffsetField, std::to_string(position->offset));
+  }
+  for (const Database& database : keyspace) {
+    if (database.size() != 0) write_database(out, database);
+  }
+  out.fixed(Opcode::kEnd);
+  out.finish();
+}
+
+}  // namespace venn::rdb

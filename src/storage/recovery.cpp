@@ -1,0 +1,161 @@
+#include "venn/storage/recovery.h"
+
+#include <fmt/format.h>
+
+#include "venn/storage/file_loader.h"
+#include "venn/storage/log/redis_log.h"
+#include "venn/storage/storage_error.h"
+
+namespace venn {
+namespace {
+
+class Recovery {
+ public:
+  Recovery(const StorageContext& context, AppendLog& append_log, Snapshots& snapshots,
+           const Replay& replay)
+      : context_(context),
+        files_(context.files),
+        append_log_(append_log),
+        snapshots_(snapshots),
+        replay_(replay),
+        log_path_(context.log_path()),
+        redis_folder_(path_in(context.config.dir, context.config.appenddirname)),
+        has_redis_folder_(!files_.list(redis_folder_).empty()) {}
+
+  void without_log() {
+    if (has_redis_folder_) refuse_to_ignore(redis_folder_);
+    try {
+      if (files_.exists(log_path_) && files_.open_locked(log_path_)) refuse_to_ignore(log_path_);
+    } catch (const FileInUse& error) {
+      context_.log.notice(error.what());  // servers may share a folder
+    }
+    load_snapshot();
+  }
+
+  void with_log() {
+    std::unique_ptr<File> log = files_.open_locked(log_path_);
+    if (log && has_redis_folder_) {
+      throw StorageError(
+          fmt::format("Both {} and {} exist, and either may be the newer: move one away",
+                      quote(log_path_), quote(redis_folder_)));
+    }
+    if (!log && !has_redis_folder_) {
+      load_snapshot();
+      append_log_.create();
+      return;
+    }
+    log ? load_log(std::move(log)) : take_over_redis_folder();
+    survey_snapshot();
+  }
+
+ private:
+  [[noreturn]] static void refuse_to_ignore(const std::string& path) {
+    throw StorageError(fmt::format(
+        "appendonly is no, but {} may hold newer data than the snapshot. To keep that data, start "
+        "with appendonly yes, then run CONFIG SET appendonly no; to drop it, move it away",
+        quote(path)));
+  }
+
+  FileLoader loader(File& file, const std::string& path) const {
+    return {context_, context_.keyspace, file, quote(path)};
+  }
+
+  void load_snapshot() {
+    const std::string path = context_.snapshot_path();
+    const auto file = files_.open(path);
+    if (!file) return;
+    // A replica leaves expiry to its primary.
+    if (!loader(*file, path).load_snapshot(!context_.config.replicaof).skipped.empty())
+      protect_snapshot();
+  }
+
+  // A snapshot that a log made needless to load may still be the only copy of its foreign types.
+  void survey_snapshot() {
+    const std::string path = context_.snapshot_path();
+    try {
+      const auto file = files_.open(path);
+      if (!file) return;
+      ByteReader bytes(*file, quote(path));
+      if (rdb::holds_foreign_types(bytes, context_.keyspace)) protect_snapshot();
+    } catch (const StorageError& error) {
+      context_.log.warning(fmt::format("{}; the next save replaces it", error.what()));
+    }
+  }
+
+  void protect_snapshot() {
+    snapshots_.protect_file();
+    context_.log.warning(fmt::format(
+        "{} holds types that Venn lacks: nothing is saved until it is moved or dbfilename changes",
+        quote(context_.snapshot_path())));
+  }
+
+  void load_log(std::unique_ptr<File> file) {
+    FileLoader log = loader(*file, log_path_);
+    if (log.is_venn_log()) {
+      const LogExtent extent = log.load_log(replay_);
+      append_log_.resume(std::move(file), extent);
+      return;
+    }
+    // Redis 6's file has the name that ours needs. It is copied, not renamed, so that a crash
+    // cannot leave the folder without a log.
+    log.load_redis_log(replay_, true);
+    const std::string kept = name_for_imported(log_path_);
+    copy(*file, kept);
+    append_log_.create(std::move(file));
+    report_import(log_path_, kept);
+  }
+
+  void take_over_redis_folder() {
+    const auto paths = redis_log_files(files_, redis_folder_, context_.config.appendfilename);
+    for (const std::string& path : paths) {
+      const auto file = files_.open(path);
+      if (!file) throw StorageError(quote(path) + " is in the manifest, but is missing");
+      loader(*file, path).load_redis_log(replay_, &path == &paths.back());
+    }
+    append_log_.create();
+    const std::string kept = name_for_imported(redis_folder_);
+    files_.rename(redis_folder_, kept, IfExists::kFail);
+    files_.sync_folder(folder_of(kept));
+    report_import(redis_folder_, kept);
+  }
+
+  std::string name_for_imported(const std::string& path) const {
+    std::string name = path + ".imported";
+    for (int n = 2; files_.exists(name); ++n) name = fmt::format("{}.imported-{}", path, n);
+    return name;
+  }
+
+  void copy(File& file, const std::string& path) const {
+    constexpr uint64_t kChunk = uint64_t{1} << 20;
+    StagedFile staged(files_, path, log_path_);
+    for (ByteReader bytes(file, quote(log_path_)); bytes.remaining() > 0;)
+      staged.file().append(bytes.take(std::min(bytes.remaining(), kChunk)));
+    staged.commit(IfExists::kFail);
+  }
+
+  void report_import(const std::string& path, const std::string& kept) const {
+    context_.log.notice(
+        fmt::format("Took over Redis's log {}, which is kept as {}", quote(path), quote(kept)));
+  }
+
+  const StorageContext& context_;
+  FileSystem& files_;
+  AppendLog& append_log_;
+  Snapshots& snapshots_;
+  const Replay& replay_;
+  std::string log_path_;
+  std::string redis_folder_;
+  bool has_redis_folder_;
+};
+
+}  // namespace
+
+void recover(const StorageContext& context, AppendLog& append_log, Snapshots& snapshots,
+             const Replay& replay) {
+  StagedFile::remove_abandoned(context.files, context.config.dir);
+  Recovery recovery(context, append_log, snapshots, replay);
+  context.config.appendonly ? recovery.with_log() : recovery.without_log();
+  snapshots.mark_saved();
+}
+
+}  // namespace venn

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <deque>
+#include <utility>
+
+#include "venn/storage/background.h"
+#include "venn/storage/storage_error.h"
+
+namespace venn::test {
+
+// Does a child's work at once, which gives it the same instant that a fork would, and reports it
+// when next asked. The thread's work also runs at once, unless it is held.
+class FakeBackground : public Background {
+ public:
+  ~FakeBackground() override { release_thread(); }
+
+  void start_child(File& /*output*/, const Work& work) override {
+    if (fails_to_fork) throw StorageError("Cannot fork: Cannot allocate memory");
+    ++children;
+    try {
+      work();
+      outcome_ = Failure();
+    } catch (const StorageError& error) {
+      outcome_ = error.what();
+    }
+  }
+
+  std::optional<Failure> collect_child() override {
+    if (holds_child) return {};
+    return std::exchange(outcome_, std::nullopt);
+  }
+
+  void kill_child() override { outcome_.reset(); }
+
+  std::future<void> run_on_thread(Work work) override {
+    std::future<void> result = queue_.emplace_back(std::move(work)).get_future();
+    if (!holds_thread_) release_thread();
+    return result;
+  }
+
+  void hold_thread() { holds_thread_ = true; }
+  void release_thread() {
+    holds_thread_ = false;
+    while (!queue_.empty()) {
+      std::packaged_task<void()> task = std::move(queue_.front());
+      queue_.pop_front();
+      task();
+    }
+  }
+
+  bool holds_child = false;  // the child seems to be running for as long as this is set
+  bool fails_to_fork = false;
+  int children = 0;
+
+ private:
+  std::optional<Failure> outcome_;
+  bool holds_thread_ = false;
+  std::deque<std::packaged_task<void()>> queue_;
+};
+
+}  // namespace venn::test
