@@ -22,7 +22,7 @@ def build(*command):
 
 
 class Container:
-    """A command running in an image. Each engine adds `address`, `execute`, `terminate`, `remove`."""
+    """A running image. Each engine adds `address`, `execute`, `terminate` and `remove`."""
 
     def __init__(self, command, log_path):
         self.log_path = log_path
