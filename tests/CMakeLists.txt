@@ -12,7 +12,7 @@ function(venn_tests layer)
   # Tests spend their time in the libraries, and optimising them only slows the build.
   target_compile_options(${layer}_tests PRIVATE -O1)
   target_link_libraries(${layer}_tests PRIVATE venn_${layer} GTest::gmock GTest::gtest_main)
-  gtest_discover_tests(${layer}_tests DISCOVERY_MODE PRE_TEST)
+  gtest_discover_tests(${layer}_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 endfunction()
 
 venn_tests(core)
