@@ -6,13 +6,21 @@
 namespace venn {
 
 Call::Call(Session& caller, Command& called, Texts words)
-    : engine(caller.engine), session(caller), config(engine.config), shared(engine.keyspace.shared()), db(*caller.db),
-      reply(caller.reply), command(called), request(words), args(words.subspan(called.container == nullptr ? 1 : 2)),
+    : engine(caller.engine),
+      session(caller),
+      config(engine.config),
+      shared(engine.keyspace.shared()),
+      db(*caller.db),
+      reply(caller.reply),
+      command(called),
+      request(words),
+      args(words.subspan(called.container == nullptr ? 1 : 2)),
       reply_start(reply.position()) {}
 
 Database& Call::database(std::string_view index) const {
   const int64_t number = to_integer(index);
-  if (!std::in_range<int32_t>(number)) throw CommandError("ERR value is out of range, value must between -2147483648 and 2147483647");
+  if (!std::in_range<int32_t>(number))
+    throw CommandError(errors::out_of_range(INT32_MIN, INT32_MAX));
   if (number < 0 || number >= config.databases) throw CommandError(errors::kDatabaseRange);
   return engine.keyspace[static_cast<size_t>(number)];
 }
@@ -24,10 +32,13 @@ void Call::log_as(Texts effect) {
 
 bool Call::is_logged() const { return engine.journal.is_wanted(); }
 
-Job::Pause Call::pause() const { return {may_pause && engine.timer.check_slice_over(), Stop::kSliceOver}; }
+Job::Pause Call::pause() const {
+  return {may_pause && engine.timer.check_slice_over(), Stop::kSliceOver};
+}
 
 bool Call::destination_is_held() const {
-  return may_pause && engine.scheduler.is_held_by_others(session, request[1]);
+  const auto destination = static_cast<size_t>(std::max(command.keys.destination, 1));
+  return may_pause && engine.scheduler.is_held_by_others(session, request[destination]);
 }
 
 }  // namespace venn

@@ -36,15 +36,18 @@ void Channels::unsubscribe(Session& session, Kind kind, const std::string& name)
 
 void Channels::unsubscribe_all(Session& session) {
   for (const Kind kind : {Kind::kChannel, Kind::kPattern}) {
-    for (const std::string& name : std::set(subscriptions(session, kind))) unsubscribe(session, kind, name);
+    for (const std::string& name : std::set(subscriptions(session, kind)))
+      unsubscribe(session, kind, name);
   }
 }
 
 size_t Channels::publish(std::string_view channel, std::string_view message) {
   const auto found = channels_.find(channel);
-  size_t count = found == channels_.end() ? 0 : deliver(found->second, {"message", channel, message});
+  size_t count =
+      found == channels_.end() ? 0 : deliver(found->second, {"message", channel, message});
   for (const auto& [pattern, sessions] : patterns_) {
-    if (glob_matches(pattern, channel)) count += deliver(sessions, {"pmessage", pattern, channel, message});
+    if (glob_matches(pattern, channel))
+      count += deliver(sessions, {"pmessage", pattern, channel, message});
   }
   return count;
 }

@@ -5,7 +5,8 @@ namespace venn {
 std::vector<std::string_view> KeyPositions::all(Texts request) const {
   std::vector<std::string_view> keys;
   const ptrdiff_t end = last < 0 ? std::ssize(request) + last : last;
-  for (ptrdiff_t at = first; first > 0 && at <= end; at += step) keys.push_back(request[static_cast<size_t>(at)]);
+  for (ptrdiff_t at = first; first > 0 && at <= end; at += step)
+    keys.push_back(request[static_cast<size_t>(at)]);
   if (count_at == 0) return keys;
 
   const Texts counted = request.subspan(static_cast<size_t>(count_at));
@@ -23,7 +24,8 @@ std::vector<std::string_view> Command::keys_written(Texts request) const {
 
 std::vector<std::string_view> Command::keys_read(Texts request) const {
   std::vector<std::string_view> read = keys.all(request);
-  if (keys.destination != 0 && !read.empty()) read.erase(read.begin() + (keys.destination - keys.first));
+  if (keys.destination != 0 && !read.empty())
+    read.erase(read.begin() + (keys.destination - keys.first));
   return read;
 }
 

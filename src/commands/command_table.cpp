@@ -10,6 +10,7 @@ CommandTable::CommandTable() {
       {"set", f::sets()},
       {"set", f::set_draws()},
       {"set", f::set_algebra()},
+      {"set", f::set_scans()},
       {"hyperloglog", f::hyperloglog()},
       {"string", f::strings()},
       {"bitmap", f::bitmaps()},
@@ -31,6 +32,11 @@ CommandTable::CommandTable() {
   for (const auto& [group, rows] : groups) {
     for (const CommandRow& row : rows) add(row, group);
   }
+  for (size_t i = 0; i < commands_.size(); ++i) {
+    if (commands_[i].subcommands.empty()) continue;
+    const std::string& name = help_names_.emplace_back(std::string(commands_[i].name) + "|help");
+    add({name, 2, kStale, kNoKeys, f::help, "", "Lists these subcommands."}, commands_[i].group);
+  }
 }
 
 void CommandTable::add(const CommandRow& row, std::string_view group) {
@@ -51,12 +57,14 @@ void CommandTable::add(const CommandRow& row, std::string_view group) {
 size_t CommandTable::slot_of(std::string_view name) {
   if (name.size() < 3) return 0;
   const auto letter = [&](size_t at) { return static_cast<size_t>(name[at] & 31); };
-  return ((letter(0) * 331) + (letter(2) * 97) + (letter(name.size() - 1) * 29) + name.size()) % kSlots;
+  return ((letter(0) * 331) + (letter(2) * 97) + (letter(name.size() - 1) * 29) + name.size()) %
+         kSlots;
 }
 
 Command* CommandTable::resolve(Texts request) const {
   size_t slot = slot_of(request[0]);
-  while (slots_[slot] != nullptr && !is_word(request[0], slots_[slot]->name)) slot = (slot + 1) % kSlots;
+  while (slots_[slot] != nullptr && !is_word(request[0], slots_[slot]->name))
+    slot = (slot + 1) % kSlots;
   Command* command = slots_[slot];
   if (command == nullptr || request.size() == 1) return command;
   for (Command* subcommand : command->subcommands) {

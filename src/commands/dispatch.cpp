@@ -14,15 +14,17 @@ void fail(Session& session, Texts request, std::string_view error) {
 void reject(Session& session, Command* command, Texts request, std::string_view error) {
   // A web page made a browser send this. What follows could be a valid command.
   if (is_word(request[0], "post") || is_word(request[0], "host:")) {
-    session.engine.log.warning("Closing client " + session.peer.address + ": it speaks HTTP, as in a cross-protocol attack");
+    session.engine.log.warning("Closing client " + session.peer.address +
+                               ": it speaks HTTP, as in a cross-protocol attack");
     session.close();
     return;
   }
   if (command != nullptr) ++command->stats.rejected;
   if (command != nullptr && command->name == "exec") {
-    session.transaction.reset();
-    session.watches.clear();
-    fail(session, request, "EXECABORT Transaction discarded because of: " + std::string(error.substr(error.starts_with("ERR ") ? 4 : 0)));
+    session.end_transaction();
+    fail(session, request,
+         "EXECABORT Transaction discarded because of: " +
+             std::string(error.substr(error.starts_with("ERR ") ? 4 : 0)));
     return;
   }
   // A command that is skipped for its foreign type leaves the rest of its transaction to apply.
@@ -41,13 +43,15 @@ Stop run_step(Call& call, Step&& step) {
   } catch (const std::runtime_error& error) {
     call.reply.discard_from(call.reply_start);
     // It is not this reply that is too large, but those that the client has left unread.
-    if (dynamic_cast<const ReplyTooLarge*>(&error) != nullptr && call.session.output.size() > call.reply.room()) {
+    if (dynamic_cast<const ReplyTooLarge*>(&error) != nullptr &&
+        call.session.output.size() > call.reply.room()) {
       call.session.enforce_output_limit(SIZE_MAX);
     }
     ++call.command.stats.failed;
     fail(call.session, call.request, error.what());
   }
-  if (call.shared.changes != changes && !call.states_effects) engine.journal.record(call.db.index(), call.request);
+  if (call.shared.changes != changes && !call.states_effects)
+    engine.journal.record(call.db.index(), call.request);
   call.nanoseconds += engine.timer.lap();
   if (stop == Stop::kFinished) engine.observers.on_command(call);
   return stop;
@@ -62,7 +66,10 @@ void run_to_end(Call& call) {
 }
 
 bool resume_job(Session& session, Call& call) {
-  const Stop stop = run_step(call, [&] { return session.job.resume(); });
+  const Stop stop = run_step(call, [&] {
+    if (!session.job) session.job = call.command.handler.start(call);
+    return session.job.resume();
+  });
   if (stop == Stop::kFinished) {
     session.engine.scheduler.end_job(session);
   } else {
@@ -94,7 +101,6 @@ bool begin(Session& session, Command* command, Texts request) {
   }
   Call& call = session.call.emplace(session, *command, request);
   call.may_pause = true;
-  session.job = command->handler.start(call);
   return resume_job(session, call);
 }
 
@@ -110,14 +116,17 @@ bool dispatch(Session& session, Command* command, Texts request) {
   const uint64_t reply_start = session.sendable_end();
   const uint64_t changes = shared.changes;
 
-  const bool finished = session.call ? resume_job(session, *session.call) : begin(session, command, request);
+  const bool finished =
+      session.call ? resume_job(session, *session.call) : begin(session, command, request);
   engine.journal.commit();
   if (!finished) return false;
 
   engine.scheduler.stop_waiting(session);
+  if (shared.changes != changes) session.written_offset = engine.stream.offset();
   if (is_silent) {
     session.reply.discard_from(reply_start);
   } else if (shared.changes != changes && engine.persistence.is_logging() && !command->has(kRead)) {
+    if (session.unlogged_replies.empty()) engine.awaiting_log.push_back(session.id);
     session.unlogged_replies.emplace_back(reply_start, session.reply.position());
   }
   return true;

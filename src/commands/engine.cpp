@@ -15,11 +15,18 @@ class NoTransport : public Transport {
 
 }  // namespace
 
-Engine::Engine(Config& settings, const Environment& environment, FileSystem& file_system, Background& background, Log& logger)
-    : config(settings), log(logger), files(file_system),
+Engine::Engine(Config& settings, const Environment& environment, FileSystem& file_system,
+               Background& background, Log& logger)
+    : config(settings),
+      log(logger),
+      files(file_system),
       keyspace(environment, config.set_limits, static_cast<size_t>(config.databases)),
-      persistence(config, keyspace, files, background, log), timer(keyspace.shared(), config), scheduler(keyspace.shared()),
-      channels(environment.hasher), run_id(random_id()), started_at(timer.steady_milliseconds()) {
+      persistence(config, keyspace, files, background, log),
+      timer(keyspace.shared(), config),
+      scheduler(keyspace.shared()),
+      channels(environment.hasher),
+      run_id(random_id()),
+      started_at(timer.steady_milliseconds()) {
   keyspace.shared().on_dropped = [this](size_t database, std::string_view key) {
     journal.record(database, std::to_array<std::string_view>({"DEL", key}));
   };
@@ -36,6 +43,7 @@ void Engine::load() {
 
 void Engine::tick() {
   timer.begin_slice();
+  if (needs_flush()) flush_log();
   persistence.tick();
   housekeeping.tick();
   replicas.tick();
@@ -61,16 +69,23 @@ void Engine::run_slice() {
 }
 
 void Engine::flush_log() {
-  if (persistence.flush()) return;
-  for (const auto& [id, session] : sessions) session->retract_unlogged_replies(persistence.write_refusal());
+  const bool is_logged = persistence.flush();
+  for (const uint64_t id : awaiting_log) {
+    const auto found = sessions.find(id);
+    if (found == sessions.end()) continue;
+    if (!is_logged) found->second->retract_unlogged_replies(persistence.write_refusal());
+    found->second->unlogged_replies.clear();
+  }
+  awaiting_log.clear();
 }
 
-bool Engine::shut_down(bool save) {
+bool Engine::shut_down(bool save, bool is_forced) {
+  flush_log();
   try {
     persistence.shut_down(save);
   } catch (const StorageError& error) {
     log.warning(fmt::format("Cannot shut down safely: {}", error.what()));
-    return false;
+    if (!is_forced) return false;
   }
   is_stopping = true;
   return true;
@@ -81,7 +96,8 @@ void Engine::admit(Session& session) {
   std::string_view refusal;
   if (session.role == Role::kClient && std::ssize(sessions) >= config.maxclients) {
     refusal = errors::kTooManyClients;
-  } else if (session.role == Role::kClient && config.protected_mode && config.requirepass.empty() && !session.peer.is_local) {
+  } else if (session.role == Role::kClient && config.protected_mode && config.requirepass.empty() &&
+             !session.peer.is_local) {
     refusal = errors::kProtectedMode;
   }
   if (refusal.empty()) {
@@ -106,12 +122,14 @@ void Engine::dismiss(Session& session) {
 void Engine::on_unapplied_effect(Session& session, Texts request, std::string_view error) {
   const std::string name = quote(uppercase(request[0].substr(0, 64)));
   if (config.skip_foreign_types) {
-    if (skipped_commands_.insert(name).second) log.warning(fmt::format("Skipping {} commands that Venn cannot apply", name));
+    if (skipped_commands_.insert(name).second)
+      log.warning(fmt::format("Skipping {} commands that Venn cannot apply", name));
     return;
   }
   // The rest of an unknown command's error is its arguments, which are not for the log.
-  const std::string cause = fmt::format("Venn cannot apply the command {} ({}); skip-foreign-types leaves such commands out", name,
-                                        quote(error.substr(0, error.find(", with args"))));
+  const std::string cause = fmt::format(
+      "Venn cannot apply the command {} ({}); skip-foreign-types leaves such commands out", name,
+      quote(error.substr(0, error.find(", with args"))));
   if (session.role == Role::kReplay) throw StorageError(cause);
   upstream.halt(cause);
 }

@@ -16,7 +16,8 @@ bool Housekeeping::is_over_maxmemory() const {
 
 bool Housekeeping::free_some() {
   if (engine_.keyspace.shared().reclaimer.step()) return true;
-  const bool evicted = evict_one(engine_.keyspace, engine_.config.maxmemory_policy, engine_.config.maxmemory_samples);
+  const bool evicted = evict_one(engine_.keyspace, engine_.config.maxmemory_policy,
+                                 engine_.config.maxmemory_samples);
   engine_.journal.commit();
   return evicted;
 }
@@ -46,7 +47,8 @@ void Housekeeping::each_second() {
     const int64_t idle = engine_.timer.steady_milliseconds() - session->active_at;
     if (idle > 2000) session->output.trim();
     if (session->role != Role::kReplica) session->enforce_output_limit(session->output.size());
-    const bool may_idle = session->role != Role::kClient || session->subscriptions() > 0 || session->is_suspended;
+    const bool may_idle =
+        session->role != Role::kClient || session->subscriptions() > 0 || session->is_suspended;
     if (timeout != 0 && idle > timeout && !may_idle) session->close();
   }
 }
@@ -79,7 +81,8 @@ bool Housekeeping::expire_some() {
     engine_.journal.commit();
     idle = 0;
     sampled += kSample;
-    if (engine_.timer.check_slice_over()) return (keyspace.shared().stats.expired - expired_before) * 10 > sampled;
+    if (engine_.timer.check_slice_over())
+      return (keyspace.shared().stats.expired - expired_before) * 10 > sampled;
   }
   return false;
 }

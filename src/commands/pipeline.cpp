@@ -4,7 +4,8 @@
 
 namespace venn {
 
-bool Pipeline::parse_batch(const CommandTable& commands, const Database& database, const RequestLimits& limits) {
+bool Pipeline::parse_batch(const CommandTable& commands, const Database& database,
+                           const RequestLimits& limits) {
   constexpr size_t kKeptWords = 16384;
   if (words_.capacity() > kKeptWords) words_ = std::vector<std::string_view>();
   words_.clear();

@@ -8,7 +8,8 @@ namespace venn {
 namespace {
 
 // Looking up an expired key deletes it, so that is a change too.
-void add_changed_keys(Session& session, const Command& command, Texts request, std::vector<std::string_view>& keys) {
+void add_changed_keys(Session& session, const Command& command, Texts request,
+                      std::vector<std::string_view>& keys) {
   std::ranges::copy(command.keys_written(request), std::back_inserter(keys));
   const KeyTable& table = session.db->keys();
   for (const std::string_view key : command.keys_read(request)) {
@@ -30,9 +31,13 @@ bool Scheduler::wait_if_held(Session& session, const Command& command, Texts req
   add_changed_keys(session, command, request, changed);
   if (session.transaction && command.name == "exec") {
     changes_all = (session.transaction->flags & kAllKeys) != 0;
-    for (const auto& queued : session.transaction->queued) add_changed_keys(session, *queued.command, queued.request.words(), changed);
+    for (const auto& queued : session.transaction->queued)
+      add_changed_keys(session, *queued.command, queued.request.words(), changed);
   }
-  if (!changes_all && std::ranges::none_of(changed, [&](std::string_view key) { return shared_.held.contains(key); })) return false;
+  if (!changes_all && std::ranges::none_of(changed, [&](std::string_view key) {
+        return shared_.held.contains(key);
+      }))
+    return false;
   join_line(session, std::move(changed), changes_all);
   return true;
 }
@@ -51,7 +56,8 @@ void Scheduler::suspend_job(Session& session, const Call& call, Stop stop) {
       stop_waiting(session);
     }
   }
-  stop == Stop::kWaiting ? join_line(session, call.command.keys_written(call.request), false) : yield(session);
+  stop == Stop::kWaiting ? join_line(session, call.command.keys_written(call.request), false)
+                         : yield(session);
 }
 
 void Scheduler::end_job(Session& session) {
@@ -104,7 +110,8 @@ void Scheduler::remove(Session& session) {
 bool Scheduler::is_wanted_ahead(const Session& session, const Keys& keys) const {
   for (const Waiter& waiter : line_) {
     if (waiter.session == &session || keys.empty()) break;
-    if (waiter.wants_all || std::ranges::find_first_of(waiter.wanted, keys) != waiter.wanted.end()) return true;
+    if (waiter.wants_all || std::ranges::find_first_of(waiter.wanted, keys) != waiter.wanted.end())
+      return true;
   }
   return false;
 }

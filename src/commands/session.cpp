@@ -10,9 +10,15 @@
 namespace venn {
 
 Session::Session(Engine& owner, Transport& transport, Peer from, Role initial_role)
-    : engine(owner), id(++owner.last_session_id), peer(std::move(from)), role(initial_role), db(&owner.keyspace[0]),
+    : engine(owner),
+      id(++owner.last_session_id),
+      peer(std::move(from)),
+      role(initial_role),
+      db(&owner.keyspace[0]),
       is_authenticated(role != Role::kClient || owner.config.requirepass.empty()),
-      created_at(owner.clock().steady_milliseconds()), active_at(created_at), transport_(transport) {
+      created_at(owner.clock().steady_milliseconds()),
+      active_at(created_at),
+      transport_(transport) {
   engine.admit(*this);
 }
 
@@ -55,10 +61,10 @@ void Session::take_turn() {
     }
   }
   if (applies_effects()) return;
-  written_offset = engine.stream.offset();
   const size_t waiting = input().size() + (transaction ? transaction->bytes : 0);
   if (std::cmp_greater(waiting, engine.config.client_query_buffer_limit)) {
-    engine.log.warning(fmt::format("Closing client {}: its input is over client-query-buffer-limit", peer.address));
+    engine.log.warning(fmt::format("Closing client {}: its input is over client-query-buffer-limit",
+                                   peer.address));
     ++engine.stats.input_limit_closes;
     close();
   }
@@ -67,7 +73,8 @@ void Session::take_turn() {
 bool Session::next_request() {
   if (pipeline_.has_request()) return true;
   try {
-    const int64_t max_bulk = applies_effects() ? int64_t{Value::kMaxPayload} : engine.config.proto_max_bulk_len;
+    const int64_t max_bulk =
+        applies_effects() ? int64_t{Value::kMaxPayload} : engine.config.proto_max_bulk_len;
     return pipeline_.parse_batch(engine.commands, *db, {max_bulk, !needs_auth()});
   } catch (const ProtocolError& error) {
     engine.log.verbose(fmt::format("Closing client {}: {}", peer.address, quote(error.what())));
@@ -83,7 +90,8 @@ bool Session::run_request() {
   is_replying_ = true;
   const bool finished = request.words.empty() || dispatch(*this, request.command, request.words);
   is_replying_ = call.has_value();
-  if (!is_replying_ && !deferred_pushes_.empty()) output.append(std::exchange(deferred_pushes_, {}));
+  if (!is_replying_ && !deferred_pushes_.empty())
+    output.append(std::exchange(deferred_pushes_, {}));
   if (!finished) return false;
   if (role == Role::kPrimary && is_open()) engine.upstream.on_applied(request.bytes);
   pipeline_.pop();
@@ -113,13 +121,17 @@ void Session::close_after_reply() {
 
 void Session::enforce_output_limit(size_t backlog) {
   const Config& config = engine.config;
-  const OutputLimit& client_limit = subscriptions() > 0 ? config.pubsub_output : config.normal_output;
+  const OutputLimit& client_limit =
+      subscriptions() > 0 ? config.pubsub_output : config.normal_output;
   const OutputLimit& limit = role == Role::kReplica ? config.replica_output : client_limit;
-  const auto exceeds = [&](int64_t bytes) { return bytes != 0 && std::cmp_greater(backlog, bytes); };
+  const auto exceeds = [&](int64_t bytes) {
+    return bytes != 0 && std::cmp_greater(backlog, bytes);
+  };
 
   bool is_over = exceeds(limit.hard) || (needs_auth() && backlog > kMaxOutputBeforeAuth);
   // A reply is stopped within a chunk of this limit. Only a client that does not read gets past.
-  is_over |= role != Role::kReplica && exceeds(config.client_reply_limit + int64_t{2 * OutputBuffer::kChunkSize});
+  is_over |= role != Role::kReplica &&
+             exceeds(config.client_reply_limit + int64_t{2 * OutputBuffer::kChunkSize});
   if (exceeds(limit.soft)) {
     const int64_t now = engine.timer.steady_milliseconds();
     if (!over_soft_limit_since_) over_soft_limit_since_ = now;
@@ -128,7 +140,8 @@ void Session::enforce_output_limit(size_t backlog) {
     over_soft_limit_since_.reset();
   }
   if (!is_over || state_ == State::kClosed) return;
-  engine.log.warning(fmt::format("Closing {} client {}: {} bytes of output are over its limit", type(), peer.address, backlog));
+  engine.log.warning(fmt::format("Closing {} client {}: {} bytes of output are over its limit",
+                                 type(), peer.address, backlog));
   ++engine.stats.output_limit_closes;
   close();
 }

@@ -14,7 +14,8 @@ bool Watches::any_changed() const {
   return std::ranges::any_of(watches_, [](const auto& watch) {
     const auto& [database, key] = watch.first;
     const bool exists = database->peek(key) != nullptr;
-    return exists != watch.second.existed || database->watched().version(key) != watch.second.version;
+    return exists != watch.second.existed ||
+           database->watched().version(key) != watch.second.version;
   });
 }
 

@@ -32,13 +32,17 @@ class Arguments {
     return taken;
   }
 
-  int64_t integer(std::string_view error = errors::kNotInteger) { return to_integer(next(), error); }
+  int64_t integer(std::string_view error = errors::kNotInteger) {
+    return to_integer(next(), error);
+  }
   int64_t integer_in(int64_t least, int64_t most, std::string_view error) {
     const int64_t number = integer(error);
     if (number < least || number > most) throw CommandError(error);
     return number;
   }
-  size_t count(int64_t least, std::string_view error) { return static_cast<size_t>(integer_in(least, INT64_MAX, error)); }
+  size_t count(int64_t least, std::string_view error) {
+    return static_cast<size_t>(integer_in(least, INT64_MAX, error));
+  }
 
   // Consumes the next argument if it is this word, in any letter case.
   bool accept(std::string_view word) {
@@ -72,7 +76,9 @@ class OwnedRequest {
   OwnedRequest(OwnedRequest&&) = default;
 
   Texts words() const { return words_; }
-  size_t memory_usage() const { return sizeof(*this) + bytes_.size() + (words_.size() * sizeof(std::string_view)); }
+  size_t memory_usage() const {
+    return sizeof(*this) + bytes_.size() + (words_.size() * sizeof(std::string_view));
+  }
 
  private:
   std::vector<char> bytes_;

@@ -32,12 +32,16 @@ struct Call {
   // Throws unless the text is a database's number.
   Database& database(std::string_view index) const;
   // Whether setting this deadline should delete the key instead. Never during a replay.
-  bool has_passed(int64_t deadline) const { return shared.overdue == Overdue::kDelete && deadline <= shared.now; }
+  bool has_passed(int64_t deadline) const {
+    return shared.overdue == Overdue::kDelete && deadline <= shared.now;
+  }
 
   // A command that changed data is logged and replicated as it was sent. One that would not replay
   // the same (it is random, depends on the time, or is Venn's own) states its effects instead.
   void log_as(Texts effect);
-  void log_as(std::initializer_list<std::string_view> effect) { log_as(Texts(effect.begin(), effect.size())); }
+  void log_as(std::initializer_list<std::string_view> effect) {
+    log_as(Texts(effect.begin(), effect.size()));
+  }
   // Whether anything takes effects, for those that cost something to put together.
   bool is_logged() const;
 

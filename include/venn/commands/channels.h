@@ -18,7 +18,9 @@ class Channels {
   explicit Channels(const Hasher& hasher) : channels_(hasher), patterns_(hasher) {}
 
   static std::set<std::string, std::less<>>& subscriptions(Session& session, Kind kind);
-  const Listeners& listeners(Kind kind) const { return kind == Kind::kChannel ? channels_ : patterns_; }
+  const Listeners& listeners(Kind kind) const {
+    return kind == Kind::kChannel ? channels_ : patterns_;
+  }
 
   void subscribe(Session& session, Kind kind, const std::string& name);
   void unsubscribe(Session& session, Kind kind, const std::string& name);

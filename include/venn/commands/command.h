@@ -18,12 +18,12 @@ enum CommandFlag : uint16_t {
   kFast = 1U << 3,
   kAdmin = 1U << 4,  // not shown to MONITOR
   kNoAuth = 1U << 5,
-  kStale = 1U << 6,        // allowed on a replica that refuses to serve stale data
-  kSubscribed = 1U << 7,   // allowed in RESP2's subscribed state
-  kNoMulti = 1U << 8,      // refused inside a transaction
-  kUnqueued = 1U << 9,     // runs at once inside a transaction
-  kAllKeys = 1U << 10,     // may change any key
-  kMemberAt2 = 1U << 11,   // argument 2 is a member of the set at argument 1
+  kStale = 1U << 6,       // allowed on a replica that refuses to serve stale data
+  kSubscribed = 1U << 7,  // allowed in RESP2's subscribed state
+  kNoMulti = 1U << 8,     // refused inside a transaction
+  kUnqueued = 1U << 9,    // runs at once inside a transaction
+  kAllKeys = 1U << 10,    // may change any key
+  kMemberAt2 = 1U << 11,  // argument 2 is a member of the set at argument 1
 };
 
 // Which arguments are keys: a range, then perhaps a counted list.
@@ -76,7 +76,9 @@ struct CommandStats {
 
 struct Command : CommandRow {
   bool has(unsigned any_of) const { return (flags & any_of) != 0; }
-  bool accepts(size_t words) const { return arity < 0 ? words >= static_cast<size_t>(-arity) : words == static_cast<size_t>(arity); }
+  bool accepts(size_t words) const {
+    return arity < 0 ? words >= static_cast<size_t>(-arity) : words == static_cast<size_t>(arity);
+  }
   // The name without its container's.
   std::string_view own_name() const { return name.substr(name.find('|') + 1); }
 

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <deque>
+#include <string>
 #include <string_view>
 
 #include "venn/commands/command.h"
@@ -32,6 +33,7 @@ class CommandTable {
   void add(const CommandRow& row, std::string_view group);
 
   std::deque<Command> commands_;
+  std::deque<std::string> help_names_;
   std::array<Command*, kSlots> slots_{};
 };
 

@@ -30,7 +30,8 @@ class Engine {
  public:
   static constexpr int64_t kTickMilliseconds = 25;
 
-  Engine(Config& settings, const Environment& environment, FileSystem& file_system, Background& background, Log& logger);
+  Engine(Config& settings, const Environment& environment, FileSystem& file_system,
+         Background& background, Log& logger);
   Engine(const Engine&) = delete;
   Engine& operator=(const Engine&) = delete;
 
@@ -40,10 +41,11 @@ class Engine {
   bool has_work() const { return scheduler.has_turns() || housekeeping.has_work(); }
   void run_slice();
   // Makes the log hold all that has happened. Replies must wait for this if `needs_flush`.
-  bool needs_flush() const { return persistence.needs_flush(); }
+  bool needs_flush() const { return !awaiting_log.empty() || persistence.needs_flush(); }
   void flush_log();
-  // Saves if asked to, then sets `is_stopping`. False, with a warning, if the data is not safe.
-  bool shut_down(bool save);
+  // Saves if asked to, then sets `is_stopping`. If the data is not safe it warns, and unless forced
+  // returns false and serves on.
+  bool shut_down(bool save, bool is_forced = false);
 
   // Called by a session as it begins and ends.
   void admit(Session& session);
@@ -53,8 +55,12 @@ class Engine {
 
   Clock& clock() const { return keyspace.shared().environment.clock; }
   MemoryMeter& memory() const { return keyspace.shared().environment.memory; }
-  size_t memory_not_evictable() const { return persistence.status().buffered + replicas.buffered(); }
-  Overdue overdue_for_clients() const { return config.replicaof ? Overdue::kHide : Overdue::kDelete; }
+  size_t memory_not_evictable() const {
+    return persistence.status().buffered + replicas.buffered();
+  }
+  Overdue overdue_for_clients() const {
+    return config.replicaof ? Overdue::kHide : Overdue::kDelete;
+  }
   // Forty hexadecimal digits.
   std::string random_id();
 
@@ -77,6 +83,7 @@ class Engine {
 
   std::map<uint64_t, Session*> sessions;  // by id
   uint64_t last_session_id = 0;
+  std::vector<uint64_t> awaiting_log;  // the sessions that have unlogged replies
   const std::string run_id;
   const int64_t started_at;  // steady milliseconds
   bool is_stopping = false;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <span>
 
 #include "venn/commands/command.h"
@@ -9,9 +10,13 @@ namespace venn::families {
 
 using Rows = std::span<const CommandRow>;
 
+// How many members a job may list between two looks at the clock.
+inline constexpr size_t kMembersPerPause = 1024;
+
 Rows sets();
 Rows set_draws();
 Rows set_algebra();
+Rows set_scans();
 Rows hyperloglog();
 Rows strings();
 Rows bitmaps();

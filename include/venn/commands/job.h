@@ -16,6 +16,7 @@ enum class Stop : uint8_t {
 
 // What a sliced handler returns: a coroutine that dispatch resumes until it finishes.
 // A job changes nothing until after its last pause, so it can be dropped or begun again at any one.
+// A handler that has finished at once returns an empty one.
 class Job {
  public:
   struct promise_type {  // NOLINT(readability-identifier-naming): the language's name
@@ -56,6 +57,7 @@ class Job {
 
   // Throws what the handler throws.
   Stop resume() {
+    if (!handle_) return Stop::kFinished;
     handle_.resume();
     if (handle_.promise().error) std::rethrow_exception(handle_.promise().error);
     return handle_.promise().stop;

@@ -16,8 +16,10 @@ class Journal {
 
   bool is_wanted() const;
   void record(size_t database, Texts effect);
+  // For what replicas should run too, but is not data.
+  void announce(Texts command);
   void commit() {
-    if (count_ > 0) hand_over();
+    if (count_ > 0 || !announcements_.empty()) hand_over();
   }
 
  private:
@@ -26,6 +28,7 @@ class Journal {
 
   Engine& engine_;
   std::string effects_;
+  std::string announcements_;
   size_t count_ = 0;
   size_t first_database_ = 0;
   size_t database_ = 0;

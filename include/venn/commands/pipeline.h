@@ -29,7 +29,8 @@ class Pipeline {
   void pop() { ++next_; }
 
   // False if more input is needed. Throws ProtocolError, once the requests before it are taken.
-  bool parse_batch(const CommandTable& commands, const Database& database, const RequestLimits& limits);
+  bool parse_batch(const CommandTable& commands, const Database& database,
+                   const RequestLimits& limits);
 
  private:
   void prefetch(const Database& database) const;

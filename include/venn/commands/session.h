@@ -53,7 +53,9 @@ class Session {
   uint64_t sendable_end() const { return call ? call->reply_start : output.position(); }
   void on_sent(size_t count);
   // Whether the transport should end now.
-  bool is_over() const { return state_ == State::kClosed || (state_ == State::kClosing && output.empty()); }
+  bool is_over() const {
+    return state_ == State::kClosed || (state_ == State::kClosing && output.empty());
+  }
 
   // Runs commands until the input, or the slice, is used up.
   void take_turn();
@@ -68,6 +70,11 @@ class Session {
   void enforce_output_limit(size_t backlog);
   // The log could not take this client's latest writes, so their replies become this error.
   void retract_unlogged_replies(std::string_view error);
+
+  void end_transaction() {
+    transaction.reset();
+    watches.clear();
+  }
 
   bool needs_auth() const;
   bool applies_effects() const { return role == Role::kPrimary || role == Role::kReplay; }

@@ -11,7 +11,9 @@ namespace venn {
 // statistics, the keyspace's idea of the time, and the end of the slice.
 class SliceTimer {
  public:
-  SliceTimer(SharedState& shared, const Config& config) : shared_(shared), config_(config) { begin_slice(); }
+  SliceTimer(SharedState& shared, const Config& config) : shared_(shared), config_(config) {
+    begin_slice();
+  }
 
   void begin_slice() {
     Clock& clock = shared_.environment.clock;
@@ -33,7 +35,9 @@ class SliceTimer {
   int64_t steady_milliseconds() const { return lap_start_ / 1'000'000; }
   bool is_slice_over() const { return lap_start_ >= slice_end_; }
   // As of now.
-  bool check_slice_over() const { return shared_.environment.clock.steady_nanoseconds() >= slice_end_; }
+  bool check_slice_over() const {
+    return shared_.environment.clock.steady_nanoseconds() >= slice_end_;
+  }
 
  private:
   SharedState& shared_;

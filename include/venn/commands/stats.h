@@ -9,7 +9,9 @@ namespace venn {
 
 // What CONFIG RESETSTAT resets, beside the counts kept by each command and by the keyspace.
 struct ServerStats {
-  void count_error(std::string_view error) { ++errors[std::string(error.substr(0, error.find(' ')))]; }
+  void count_error(std::string_view error) {
+    ++errors[std::string(error.substr(0, error.find(' ')))];
+  }
 
   uint64_t connections = 0;
   uint64_t rejected_connections = 0;

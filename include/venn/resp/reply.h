@@ -56,6 +56,10 @@ class Reply {
   void push(size_t count) { header(protocol_ == 3 ? '>' : '*', count); }
   void map(size_t pairs) { protocol_ == 3 ? header('%', pairs) : array(2 * pairs); }
 
+  void bulks(std::span<const std::string_view> texts) {
+    array(texts.size());
+    for (const std::string_view text : texts) bulk(text);
+  }
   // A name and its value, as in a map.
   void field(std::string_view name, std::string_view text) {
     bulk(name);

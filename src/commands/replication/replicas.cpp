@@ -37,12 +37,15 @@ int64_t Replicas::count_good() const {
 }
 
 int64_t Replicas::count_acknowledging(int64_t offset) const {
-  return std::ranges::count_if(attached(), [&](const Replica* replica) { return replica->state == kOnline && replica->acknowledged >= offset; });
+  return std::ranges::count_if(attached(), [&](const Replica* replica) {
+    return replica->state == kOnline && replica->acknowledged >= offset;
+  });
 }
 
 size_t Replicas::buffered() const {
   size_t bytes = 0;
-  for (const Replica* replica : attached()) bytes += replica->held_stream.memory_usage() + replica->session->output.memory_usage();
+  for (const Replica* replica : attached())
+    bytes += replica->held_stream.memory_usage() + replica->session->output.memory_usage();
   return bytes;
 }
 
@@ -74,7 +77,8 @@ void Replicas::send(std::string_view bytes) {
   for (auto& [id, replica] : replicas_) {
     if (replica.state == kOnline) {
       replica.session->push(bytes);
-    } else if (replica.state >= kSnapshotting && replica.wants_stream && replica.session->is_open()) {
+    } else if (replica.state >= kSnapshotting && replica.wants_stream &&
+               replica.session->is_open()) {
       replica.held_stream.append(bytes);
       replica.session->enforce_output_limit(replica.held_stream.size());
     }
@@ -89,7 +93,8 @@ void Replicas::on_sent(Session& session) {
 }
 
 void Replicas::remove(Session& session) {
-  if (session.role == Role::kReplica) engine_.log.notice(fmt::format("Replica {} has gone", session.peer.address));
+  if (session.role == Role::kReplica)
+    engine_.log.notice(fmt::format("Replica {} has gone", session.peer.address));
   replicas_.erase(session.id);
 }
 
@@ -107,13 +112,15 @@ void Replicas::each_second() {
   for (const Replica* replica : attached()) {
     if (replica->state == kQueued || replica->state == kSnapshotting) {
       replica->session->push("\n");  // a sign of life
-    } else if (now - replica->heard_at > engine_.config.repl_timeout * 1000 && (replica->speaks_psync || replica->state == kReceiving)) {
+    } else if (now - replica->heard_at > engine_.config.repl_timeout * 1000 &&
+               (replica->speaks_psync || replica->state == kReceiving)) {
       engine_.log.warning(fmt::format("Replica {} timed out", replica->session->peer.address));
       replica->session->close();
     }
   }
   if (attached().empty()) pinged_at_ = now;
-  if (engine_.stream.takes_own_effects() && now - pinged_at_ >= engine_.config.repl_ping_replica_period * 1000) {
+  if (engine_.stream.takes_own_effects() &&
+      now - pinged_at_ >= engine_.config.repl_ping_replica_period * 1000) {
     pinged_at_ = now;
     engine_.stream.add_command({"PING"});
   }
@@ -125,10 +132,12 @@ void Replicas::start_snapshot() {
   for (auto& [id, replica] : replicas_) {
     if (replica.state != kQueued) continue;
     replica.state = kSnapshotting;
-    if (replica.speaks_psync) replica.session->push(fmt::format("+FULLRESYNC {} {}\r\n", position.id, position.offset));
+    if (replica.speaks_psync)
+      replica.session->push(fmt::format("+FULLRESYNC {} {}\r\n", position.id, position.offset));
   }
   try {
-    engine_.persistence.start_export(position, [this](const std::shared_ptr<File>& snapshot) { on_snapshot(snapshot); });
+    engine_.persistence.start_export(
+        position, [this](const std::shared_ptr<File>& snapshot) { on_snapshot(snapshot); });
   } catch (const StorageError& error) {
     engine_.log.warning(fmt::format("Cannot take a snapshot for replicas: {}", error.what()));
     on_snapshot(nullptr);
@@ -145,8 +154,10 @@ void Replicas::on_snapshot(const std::shared_ptr<File>& snapshot) {
     replica.state = kReceiving;
     replica.snapshot = snapshot;
     replica.heard_at = engine_.timer.steady_milliseconds();
-    if (replica.takes_eof_mark && engine_.config.repl_diskless_sync) replica.eof_mark = engine_.random_id();
-    replica.session->push(replica.eof_mark.empty() ? fmt::format("${}\r\n", snapshot->size()) : fmt::format("$EOF:{}\r\n", replica.eof_mark));
+    if (replica.takes_eof_mark && engine_.config.repl_diskless_sync)
+      replica.eof_mark = engine_.random_id();
+    replica.session->push(replica.eof_mark.empty() ? fmt::format("${}\r\n", snapshot->size())
+                                                   : fmt::format("$EOF:{}\r\n", replica.eof_mark));
   }
 }
 
@@ -155,7 +166,8 @@ void Replicas::send_snapshot_part(Replica& replica) {
   Session& session = *replica.session;
   try {
     char* room = session.output.reserve(OutputBuffer::kChunkSize);
-    const size_t count = replica.snapshot->read(replica.snapshot_sent, {room, OutputBuffer::kChunkSize});
+    const size_t count =
+        replica.snapshot->read(replica.snapshot_sent, {room, OutputBuffer::kChunkSize});
     session.output.commit(room + count);
     replica.snapshot_sent += count;
     if (count > 0) return;

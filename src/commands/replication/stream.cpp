@@ -5,12 +5,17 @@
 
 namespace venn {
 
-ReplicationStream::ReplicationStream(Engine& engine) : engine_(engine), id_(engine.random_id()), previous_id_(id_.size(), '0') {}
+ReplicationStream::ReplicationStream(Engine& engine)
+    : engine_(engine), id_(engine.random_id()), previous_id_(id_.size(), '0') {}
 
-bool ReplicationStream::takes_own_effects() const { return is_active_ && !engine_.config.replicaof; }
+bool ReplicationStream::takes_own_effects() const {
+  return is_active_ && !engine_.config.replicaof;
+}
 
-void ReplicationStream::add_effects(size_t in_database, std::string_view effects, bool as_transaction) {
-  if (std::exchange(must_select_, false) || database != in_database) add_command({"SELECT", std::to_string(in_database)});
+void ReplicationStream::add_effects(size_t in_database, std::string_view effects,
+                                    bool as_transaction) {
+  if (std::exchange(must_select_, false) || database != in_database)
+    add_command({"SELECT", std::to_string(in_database)});
   database = in_database;
   if (as_transaction) add_command({"MULTI"});
   add_bytes(effects);
@@ -27,7 +32,8 @@ void ReplicationStream::add_bytes(std::string_view bytes) {
   offset_ += std::ssize(bytes);
   engine_.replicas.send(bytes);
   while (!bytes.empty()) {
-    if (backlog_.empty() || backlog_.back().size() == kBlockSize) backlog_.emplace_back().reserve(kBlockSize);
+    if (backlog_.empty() || backlog_.back().size() == kBlockSize)
+      backlog_.emplace_back().reserve(kBlockSize);
     const std::string_view part = bytes.substr(0, kBlockSize - backlog_.back().size());
     backlog_.back() += part;
     backlog_size_ += part.size();
@@ -47,7 +53,9 @@ StreamPosition ReplicationStream::mark_snapshot() {
 
 std::optional<std::string> ReplicationStream::bytes_after(std::string_view id, int64_t have) const {
   const bool shares_history = id == id_ || (id == previous_id_ && have < fork_offset_);
-  if (!is_active_ || !shares_history || have > offset_ || have < offset_ - static_cast<int64_t>(backlog_size_)) return {};
+  if (!is_active_ || !shares_history || have > offset_ ||
+      have < offset_ - static_cast<int64_t>(backlog_size_))
+    return {};
   size_t skipped = backlog_size_ - static_cast<size_t>(offset_ - have);
   std::string bytes;
   for (const std::string& block : backlog_) {

@@ -11,7 +11,9 @@ void Upstream::follow(std::optional<Address> primary) {
   // Within a transaction, what came before belongs to the old role.
   engine_.journal.commit();
   if (!primary && engine_.config.replicaof) engine_.stream.fork(engine_.random_id());
-  engine_.log.notice(primary ? fmt::format("Following the primary {}, port {}", quote(primary->host), primary->port) : "Now a primary");
+  engine_.log.notice(primary ? fmt::format("Following the primary {}, port {}",
+                                           quote(primary->host), primary->port)
+                             : "Now a primary");
   engine_.config.replicaof = std::move(primary);
   ++generation;
   drop_link();

@@ -1,0 +1,145 @@
+#include <filesystem>
+
+#include <fmt/format.h>
+
+#include "venn/commands/engine.h"
+#include "venn/commands/families.h"
+#include "venn/commands/session.h"
+#include "venn/config/foreign_directives.h"
+#include "venn/config/loader.h"
+#include "venn/config/rewrite.h"
+#include "venn/config/settings.h"
+#include "venn/core/glob.h"
+#include "venn/storage/storage_error.h"
+
+namespace venn::families {
+namespace {
+
+void config_get(Call& call) {
+  std::map<std::string, std::string> found;
+  for (const std::string_view given : call.args.rest()) {
+    const std::string pattern = lowercase(given);
+    // A plain name is echoed in the client's own letter case.
+    const auto offer = [&](std::string_view name, const auto& value) {
+      if (!name.empty() && glob_matches(pattern, name))
+        found.emplace(name == pattern ? given : name, value());
+    };
+    for (const Setting& setting : settings()) {
+      for (const auto name : {setting.name, setting.old_name})
+        offer(name, [&] { return setting.get(call.config); });
+    }
+    for (const auto& entry : call.config.ignored) offer(entry.first, [&] { return entry.second; });
+  }
+  call.reply.map(found.size());
+  for (const auto& [name, value] : found) call.reply.field(name, value);
+}
+
+[[noreturn]] void refuse_setting(std::string_view name, std::string_view cause) {
+  throw CommandError(
+      fmt::format("ERR CONFIG SET failed (possibly related to argument '{}') - {}", name, cause));
+}
+
+void check_access(const Call& call, const Setting& setting) {
+  const Permission permission = call.config.enable_protected_configs;
+  const bool is_trusted = permission == Permission::kYes ||
+                          (permission == Permission::kLocal && call.session.peer.is_local);
+  if (setting.access == Access::kAtStart) throw ConfigError("can't set immutable config");
+  if (setting.access == Access::kProtected && !is_trusted)
+    throw ConfigError("can't set protected config");
+}
+
+void change_setting(const Call& call, Config& config, std::string_view name,
+                    std::string_view value) {
+  if (const Setting* setting = find_setting(name)) {
+    check_access(call, *setting);
+    setting->set(config, {&value, 1});
+  } else if (is_word(name, "notify-keyspace-events") && !value.empty()) {
+    throw ConfigError("Venn sends no keyspace notifications");
+  } else if (const std::string directive = lowercase(name);
+             is_ignorable_directive(directive, {&value, 1})) {
+    config.ignored[directive] = directive.ends_with("-pass") ? "" : value;
+  } else {
+    throw CommandError(
+        fmt::format("ERR Unknown option or number of arguments for CONFIG SET - '{}'", name));
+  }
+}
+
+// Most settings are read where they are used. These two have something to start.
+void act_on_changes(Engine& engine, const Config& before) {
+  Config& config = engine.config;
+  if (config.dir != before.dir) {
+    std::filesystem::current_path(config.dir);
+    config.dir = std::filesystem::current_path();
+  }
+  if (config.appendonly != before.appendonly) {
+    engine.journal.commit();
+    engine.persistence.apply_config();
+  }
+}
+
+// All of the settings change, or none.
+void config_set(Call& call) {
+  if (call.args.size() % 2 != 0) throw CommandError(errors::kSyntax);
+  Config other = call.config;
+  std::set<std::string> seen;
+  while (!call.args.empty()) {
+    const auto name = call.args.next();
+    const Setting* setting = find_setting(name);
+    if (!seen.insert(lowercase(setting != nullptr ? setting->name : name)).second)
+      refuse_setting(name, "duplicate parameter");
+    try {
+      change_setting(call, other, name, call.args.next());
+    } catch (const ConfigError& error) {
+      refuse_setting(name, error.what());
+    }
+  }
+  std::swap(call.engine.config, other);
+  try {
+    act_on_changes(call.engine, other);
+  } catch (const std::runtime_error& error) {
+    const std::string_view culprit = call.config.dir != other.dir ? "dir" : "appendonly";
+    std::swap(call.engine.config, other);
+    std::filesystem::current_path(call.config.dir);
+    refuse_setting(culprit, error.what());
+  }
+  call.reply.ok();
+}
+
+void config_rewrite(Call& call) {
+  const std::string& path = call.config.file;
+  if (path.empty()) throw CommandError("ERR The server is running without a config file");
+  try {
+    const std::string old_text = std::filesystem::exists(path) ? read_config_file(path) : "";
+    replace_file(call.engine.files, path, rewrite_config(old_text, call.config));
+  } catch (const std::runtime_error& error) {
+    call.engine.log.warning(fmt::format("CONFIG REWRITE failed: {}", error.what()));
+    throw CommandError(fmt::format("ERR Rewriting config file: {}", error.what()));
+  }
+  call.reply.ok();
+}
+
+void config_resetstat(Call& call) {
+  call.engine.stats = {};
+  call.engine.commands.reset_stats();
+  call.shared.stats = {};
+  call.reply.ok();
+}
+
+}  // namespace
+
+Rows configuration() {
+  static constexpr auto kRows = std::to_array<CommandRow>({
+      {"config", -2, 0, kNoKeys, {}, "", "Manages settings."},
+      {"config|get", -3, kAdmin | kStale, kNoKeys, config_get, "pattern...",
+       "Gives the settings that match."},
+      {"config|set", -4, kAdmin | kStale, kNoKeys, config_set, "(setting value)...",
+       "Changes settings: all of them, or none."},
+      {"config|rewrite", 2, kAdmin | kStale, kNoKeys, config_rewrite, "",
+       "Writes the current settings into the config file."},
+      {"config|resetstat", 2, kAdmin | kStale, kNoKeys, config_resetstat, "",
+       "Zeroes INFO's statistics."},
+  });
+  return kRows;
+}
+
+}  // namespace venn::families

@@ -1,0 +1,86 @@
+// Prints the pages of the manual that are made from the tables of commands and settings.
+
+#include <span>
+#include <string>
+
+#include <fmt/format.h>
+
+#include "venn/commands/command_table.h"
+#include "venn/config/settings.h"
+
+namespace {
+
+using namespace venn;
+
+constexpr std::string_view kNotice =
+    "<!-- Generated. To change it, edit the table in the source and build the target `docs`. -->";
+
+std::string table_cell(std::string_view text) {
+  std::string cell;
+  for (const char c : text) {
+    if (c == '|' || c == '*') cell += '\\';
+    cell += c;
+  }
+  return cell;
+}
+
+void print_commands() {
+  fmt::print(
+      "{}\n\n# Commands\n\n{}", kNotice,
+      "Replies and errors are Redis 8.8's, except as [compatibility](compatibility.md) says.\n"
+      "`[x]` is optional, `x...` repeats, and `a | b` is a choice. Each command that has "
+      "subcommands\n"
+      "also has `HELP`.\n");
+  const CommandTable table;
+  std::string_view group;
+  for (const Command& command : table.all()) {
+    if (command.own_name() == "help" ||
+        (command.handler.run == nullptr && command.handler.start == nullptr))
+      continue;
+    if (group != command.group) {
+      group = command.group;
+      fmt::print("\n## {}{}\n\n| command | what it does |\n| --- | --- |\n",
+                 uppercase(group.substr(0, 1)), group.substr(1));
+    }
+    std::string usage = uppercase(command.name);
+    std::ranges::replace(usage, '|', ' ');
+    if (!command.syntax.empty()) usage += ' ' + table_cell(command.syntax);
+    fmt::print("| `{}` | {} |\n", usage, command.summary);
+  }
+}
+
+void print_settings() {
+  fmt::print(
+      "{}\n\n# Configuration\n\n{}", kNotice,
+      "    venn-server [FILE] [--setting value]...\n\n"
+      "The file has redis.conf's form: one setting a line, in any letter case, with quotes, "
+      "`include`\n"
+      "and units such as `1gb`. Flags override the file, and the file overrides any flags in the\n"
+      "environment variable `VENN_DEFAULTS`. `CONFIG SET` changes the settings marked live.\n\n"
+      "Redis's directives for features that Venn lacks are accepted, and named in one warning. A "
+      "typo\n"
+      "stops the start, and so does a directive whose neglect would weaken security or lose data: "
+      "ACL\n"
+      "users, TLS, renamed commands and cluster mode.\n\n"
+      "| setting | default | live | meaning |\n| --- | --- | --- | --- |\n");
+  for (const Setting& setting : settings()) {
+    const std::string value = setting.get(Config());
+    const std::string_view live = setting.access == Access::kProtected ? "if enabled" : "yes";
+    fmt::print("| `{}` | {} | {} | {}{} |\n", setting.name, value.empty() ? "" : '`' + value + '`',
+               setting.access == Access::kAtStart ? "" : live, table_cell(setting.summary),
+               setting.old_name.empty() ? "" : fmt::format(" Also `{}`.", setting.old_name));
+  }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  const std::string_view page = argc == 2 ? argv[1] : "";
+  if (page != "commands" && page != "configuration")
+    throw std::invalid_argument("usage: venn-manual commands|configuration");
+  page == "commands" ? print_commands() : print_settings();
+  return 0;
+} catch (const std::exception& error) {
+  std::puts(error.what());
+  return 1;
+}

@@ -1,0 +1,56 @@
+#include "venn/server/loop.h"
+
+#include <asio/post.hpp>
+
+namespace venn {
+
+// Pending handlers keep their connections alive, but no session may outlive the engine.
+Loop::~Loop() {
+  while (!connections_.empty()) std::shared_ptr(*connections_.begin())->end();
+}
+
+Session& Loop::adopt(Socket socket, Role role) {
+  Peer peer = prepare_socket(socket, engine_.config);
+  const auto connection = std::make_shared<Connection>(*this, std::move(socket));
+  connections_.insert(connection);
+  return connection->open(std::move(peer), role);
+}
+
+void Loop::wake(std::shared_ptr<Connection> connection) {
+  woken_.push_back(std::move(connection));
+  if (std::exchange(is_round_posted_, true)) return;
+  asio::post(io_, [this] {
+    is_round_posted_ = false;
+    run_round();
+  });
+}
+
+void Loop::run_round() {
+  if (engine_.needs_flush()) engine_.flush_log();
+  for (const auto& connection : std::exchange(woken_, {})) connection->on_woken();
+  keep_working();
+}
+
+// Asio polls sockets before a posted handler but runs their handlers after it. Posting twice puts
+// the next slice behind every client that became ready during this one.
+void Loop::post_slice() {
+  is_slice_posted_ = true;
+  asio::post(io_, [this] {
+    asio::post(io_, [this] {
+      engine_.run_slice();
+      is_slice_posted_ = false;
+      run_round();
+    });
+  });
+}
+
+void Loop::check_for_hangups() {
+  if (engine_.scheduler.waiting() == 0) return;
+  for (const auto& connection : connections_) connection->check_for_hangup();
+}
+
+void Loop::send_last_replies() {
+  for (const auto& connection : connections_) connection->send();
+}
+
+}  // namespace venn

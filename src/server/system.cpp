@@ -1,0 +1,80 @@
+#include "venn/server/system.h"
+
+#include <chrono>
+#include <fstream>
+#include <system_error>
+
+#include <malloc.h>
+#include <unistd.h>
+
+#if defined(VENN_JEMALLOC)
+#include <jemalloc/jemalloc.h>
+
+// Freed pages go back to the system within a second. Large blocks get no page of padding, and no
+// place in the thread's cache, where segments of many sizes would sit unused.
+const char* malloc_conf = "narenas:1,dirty_decay_ms:1000,cache_oblivious:false,tcache_max:1024";
+#elif defined(VENN_SANITIZE)
+extern "C" size_t __sanitizer_get_current_allocated_bytes();  // NOLINT: the runtime's own name
+#endif
+
+namespace venn {
+namespace {
+
+uint64_t kernel_entropy() {
+  uint64_t word = 0;
+  if (getentropy(&word, sizeof(word)) != 0)
+    throw std::system_error(errno, std::generic_category(), "getentropy");
+  return word;
+}
+
+}  // namespace
+
+int64_t SystemClock::unix_microseconds() {
+  return std::chrono::system_clock::now().time_since_epoch() / std::chrono::microseconds(1);
+}
+
+int64_t SystemClock::steady_nanoseconds() {
+  return std::chrono::steady_clock::now().time_since_epoch() / std::chrono::nanoseconds(1);
+}
+
+#if defined(VENN_JEMALLOC)
+
+AllocatorMeter::AllocatorMeter() {
+  // Set here and not in malloc_conf, because the thread would not survive daemonizing.
+  bool purges_in_background = true;
+  mallctl("background_thread", nullptr, nullptr, &purges_in_background, sizeof(bool));
+  size_t size = sizeof(ever_allocated_);
+  mallctl("thread.allocatedp", static_cast<void*>(&ever_allocated_), &size, nullptr, 0);
+  mallctl("thread.deallocatedp", static_cast<void*>(&ever_freed_), &size, nullptr, 0);
+}
+
+size_t AllocatorMeter::allocated() { return *ever_allocated_ - *ever_freed_; }
+
+#else
+
+AllocatorMeter::AllocatorMeter() = default;
+
+size_t AllocatorMeter::allocated() {
+#if defined(VENN_SANITIZE)
+  return __sanitizer_get_current_allocated_bytes();
+#else
+  const auto heap = mallinfo2();
+  return heap.uordblks + heap.hblkhd;
+#endif
+}
+
+#endif
+
+size_t AllocatorMeter::resident() {
+  size_t virtual_pages = 0;
+  size_t resident_pages = 0;
+  std::ifstream("/proc/self/statm") >> virtual_pages >> resident_pages;
+  return resident_pages * static_cast<size_t>(getpagesize());
+}
+
+System::System()
+    : random_(
+          Random::State{kernel_entropy(), kernel_entropy(), kernel_entropy(), kernel_entropy()}),
+      hasher_(Hasher::from(kernel_entropy)) {}
+
+}  // namespace venn
