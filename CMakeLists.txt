@@ -33,26 +33,18 @@ if(NOT VENN_CORE_ONLY)
   venn_layer(resp venn_core)
   venn_layer(config venn_resp venn::fmt)
   venn_layer(db venn_config)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/src/storage) # GUARD
   venn_layer(storage venn_db venn::lzf Threads::Threads)
-  else() # GUARD
-  add_library(venn_storage ALIAS venn_db) # GUARD
-  endif() # GUARD
   venn_layer(commands venn_storage)
   target_compile_definitions(venn_commands PUBLIC VENN_VERSION="${PROJECT_VERSION}")
-  if(EXISTS ${PROJECT_SOURCE_DIR}/src/server) # GUARD
   venn_layer(server venn_commands venn::asio venn::spdlog CLI11::CLI11
              $<TARGET_NAME_IF_EXISTS:venn::jemalloc>)
-  endif() # GUARD
 
-  if(EXISTS ${PROJECT_SOURCE_DIR}/src/main.cpp) # GUARD
   add_executable(venn-server src/main.cpp)
   target_link_libraries(venn-server PRIVATE venn_server)
   venn_optimise_at_link_time(venn-server)
   if(VENN_STATIC)
     target_link_options(venn-server PRIVATE -static-libstdc++ -static-libgcc)
   endif()
-  endif() # GUARD
 endif()
 
 if(VENN_TESTS)
@@ -60,20 +52,12 @@ if(VENN_TESTS)
   add_subdirectory(tests)
 endif()
 if(VENN_FUZZERS)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/tests/fuzz/CMakeLists.txt) # GUARD
   add_subdirectory(tests/fuzz)
-  endif() # GUARD
 endif()
 if(VENN_BENCHMARKS)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/bench/CMakeLists.txt) # GUARD
   add_subdirectory(bench)
-  endif() # GUARD
 endif()
 if(NOT VENN_CORE_ONLY)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/src/manual.cpp) # GUARD
   include(cmake/Manual.cmake)
-  endif() # GUARD
-  if(TARGET venn-server) # GUARD
   include(cmake/Packaging.cmake)
-  endif() # GUARD
 endif()
