@@ -78,7 +78,7 @@ void ConfigLoader::load_arguments(Texts arguments) {
     const Setting* setting = find_setting(directive[0]);
     const bool needs_word = setting != nullptr && !setting->codec.is_list;
     for (arguments = arguments.subspan(1); !arguments.empty(); arguments = arguments.subspan(1)) {
-      if (is_flag(arguments[0]) && !(needs_word && directive.size() == 1)) break;
+      if (is_flag(arguments[0]) && (!needs_word || directive.size() > 1)) break;
       directive.push_back(arguments[0]);
     }
     apply(directive, "command line");

@@ -58,7 +58,7 @@ std::vector<Setting> make_settings() {
 
     {"maxclients", kLive, integer(&C::maxclients, 1, UINT32_MAX),
      "Most clients at once."},
-    {"proto-max-bulk-len", kLive, bytes(&C::proto_max_bulk_len, kMebibyte, 4 * kGibibyte - 1),
+    {"proto-max-bulk-len", kLive, bytes(&C::proto_max_bulk_len, kMebibyte, (4 * kGibibyte) - 1),
      "Longest argument, and longest string value."},
     {"client-query-buffer-limit", kLive, bytes(&C::client_query_buffer_limit, kMebibyte),
      "Most input that a client may have waiting, a queued transaction included."},

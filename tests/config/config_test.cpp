@@ -100,6 +100,7 @@ TEST(ConfigFile, ARefusalNamesTheLineAndTheDirectiveButNoValue) {
       {"user default on nopass ~* +@all -del", R"("user": Venn has no ACL users; use requirepass)"},
       {"tls-port 6380", R"("tls-port": Venn has no TLS; put a TLS proxy in front of it)"},
       {"rename-command KEYS ''", R"("rename-command": Venn cannot rename or disable commands)"},
+      {"primaryauth secret", R"("primaryauth": Venn calls this masterauth)"},
       {"cluster-enabled yes", R"("cluster-enabled": Venn has no cluster mode)"},
   };
   for (const auto& [line, cause] : cases)
@@ -191,7 +192,7 @@ TEST(Rewrite, ChangesOnlyWhatDiffers) {
 
 TEST(Rewrite, KeepsAnyTextAsText) {
   for (const std::string& password :
-       {"007"s, "a b"s, "it's"s, "\"\\"s, "#"s, "x\nport 1"s, "é\0\xff"s, ""s}) {
+       {"007"s, "a b"s, "it's"s, R"("\)"s, "#"s, "x\nport 1"s, "é\0\xff"s, ""s}) {
     Config config;
     config.requirepass = password;
     EXPECT_EQ(differences(load_text(rewrite_config("requirepass old", config)), config), "");
