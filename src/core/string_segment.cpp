@@ -121,11 +121,11 @@ std::span<Hashed> StringSegment::read(const Hasher& hasher, size_t begin, size_t
   size_t count = 0;
   index_.for_each(begin, end, [&](uint32_t slot) {
     prefetch(record(slot));
-    out[count++].text = {record(slot), 0};
+    out[count++].text = {record(slot), 1};
   });
   const std::span members(out, count);
   for (Hashed& member : members) {
-    member.text = text_of(member.text.data());
+    member.text = text_of(&member.text.front());
     member.hash = hash_of(member.text, hasher);
   }
   return members;

@@ -48,7 +48,7 @@ void Database::put(Value::Ptr value, Deadline deadline) {
   stamp(*value);
   value->set_expires(deadline.has_value());
   ++tally(value->encoding());
-  if (const KeyTable::Slot slot = keys_.slot(key)) {
+  if (KeyTable::Slot slot = keys_.slot(key)) {
     KeyTable::Loan old(*slot);
     --tally(old.value->encoding());
     if (old.value->expires() && !deadline) deadlines_.erase(key);

@@ -13,13 +13,13 @@ static_assert(std::endian::native == std::endian::little, "stored formats are re
 template <typename T>
 T load(const void* unaligned) {
   T value;
-  std::memcpy(&value, unaligned, sizeof(T));
+  std::memcpy(static_cast<void*>(&value), unaligned, sizeof(T));
   return value;
 }
 
 template <typename T>
 void store(void* unaligned, T value) {
-  std::memcpy(unaligned, &value, sizeof(T));
+  std::memcpy(unaligned, static_cast<const void*>(&value), sizeof(T));
 }
 
 // Most keys and members are 8 to 16 bytes long. Two overlapping words cover those for less than

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <functional>
 #include <span>
 
 namespace venn {
@@ -53,14 +55,10 @@ class IdBlock {
   // Visits ids from `first` on, until `visit` returns false.
   template <typename Visit>
   bool visit_from(uint64_t first, Visit&& visit) const {
-    if (!dense_) {
-      for (const uint64_t id : ids().subspan(ids_below(ids(), first))) {
-        if (!visit(id)) return false;
-      }
-      return true;
-    }
+    if (!dense_)
+      return std::ranges::all_of(ids().subspan(ids_below(ids(), first)), std::ref(visit));
     if (first > chunk_last(start_)) return true;
-    if (first < start_) first = start_;
+    first = std::max(first, start_);
     uint64_t wanted = ~(bit_of(first) - 1);
     for (size_t word = word_of(first); word < kChunkWords; ++word, wanted = UINT64_MAX) {
       for (uint64_t bits = words_[word] & wanted; bits != 0; bits &= bits - 1) {

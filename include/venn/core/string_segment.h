@@ -50,7 +50,7 @@ class StringSegment {
   std::string_view text(uint32_t slot) const { return text_of(record(slot)); }
 
   bool contains(const Hashed& member) const {
-    return index_.has_tag(index_[find(member)], tag(member.hash));
+    return Index::has_tag(index_[find(member)], tag(member.hash));
   }
   bool insert(const Hashed& member, const Hasher& hasher);
   bool erase(const Hashed& member);

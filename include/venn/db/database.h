@@ -93,7 +93,7 @@ class Database {
   template <typename Change>
   auto edit(std::string_view key, Encoding empty, Change&& change) {
     const Hashed hashed = keys_.hashed(key);
-    const KeyTable::Slot slot = live_slot(hashed);
+    KeyTable::Slot slot = live_slot(hashed);
     if (slot == nullptr) {
       Value::Ptr value = Value::make(key, empty);
       const auto result = change(value);
@@ -111,7 +111,7 @@ class Database {
   }
 
   KeyTable::Slot live_slot(const Hashed& key) {
-    const KeyTable::Slot slot = keys_.slot(key);
+    KeyTable::Slot slot = keys_.slot(key);
     if (slot == nullptr || !KeyTable::value_at(slot)->expires()) return slot;
     return expire_if_due(*KeyTable::value_at(slot), key) ? nullptr : slot;
   }

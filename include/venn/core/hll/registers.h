@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <stdexcept>
@@ -35,7 +36,7 @@ class Registers {
 
   void raise(Observation observation) {
     uint8_t& held = planes_[observation.index % 4][observation.index / 4];
-    if (observation.value > held) held = observation.value;
+    held = std::max(held, observation.value);
   }
   void merge_dense(const char* dense);
   uint64_t estimate() const;
