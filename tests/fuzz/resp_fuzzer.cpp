@@ -1,0 +1,31 @@
+// The first byte chooses the limits and how the stream is split. The rest is the stream.
+
+#include "fuzz/property.h"
+#include "resp/parse_stream.h"
+
+using namespace venn;
+using namespace venn::test;
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  if (size == 0) return 0;
+  const RequestLimits limits{.max_bulk = 1 << 20, .authenticated = data[0] < 192};
+  const std::string_view stream = as_text(data + 1, size - 1);
+
+  const ParsedStream whole = parse_stream(stream, size, limits);
+  require(parse_stream(stream, 1 + (data[0] % 16U), limits) == whole,
+          "splitting a stream changes nothing");
+
+  std::string encoded;
+  std::string quoted;
+  for (const Request& request : whole.requests) {
+    encode_request(encoded, std::vector<std::string_view>(request.begin(), request.end()));
+    for (const std::string& argument : request) quoted += quote(argument) + ' ';
+    quoted += '\n';
+  }
+  require(parse_stream(encoded, encoded.size()).requests == whole.requests,
+          "encoded requests read back");
+  require(quoted.size() > RequestParser::kMaxLine ||
+              parse_stream(quoted, quoted.size()).requests == whole.requests,
+          "quoted requests read back");
+  return 0;
+}
