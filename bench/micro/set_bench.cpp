@@ -1,0 +1,76 @@
+#include "sample_sets.h"
+
+namespace venn::bench {
+namespace {
+
+void insert(benchmark::State& state) {
+  const Sample sample(state);
+  const Members members = sample.members();
+  Value::Ptr value;
+  while (state.KeepRunning()) {
+    value = Set::make_empty("key");
+    for (const std::string_view member : members.texts()) Set(value, context()).add(member);
+  }
+  report_items(state, sample.size);
+  state.counters["bytes_per_member"] =
+      static_cast<double>(value->memory_usage()) / static_cast<double>(sample.size);
+}
+BENCHMARK(insert)->Apply(each_kind_and_size);
+
+void insert_batched(benchmark::State& state) {
+  const Sample sample(state);
+  const Members members = sample.members();
+  while (state.KeepRunning()) benchmark::DoNotOptimize(members.to_set());
+  report_items(state, sample.size);
+}
+BENCHMARK(insert_batched)->Apply(each_kind_and_size);
+
+void lookup(benchmark::State& state) {
+  const Sample sample(state);
+  const Value::Ptr value = sample.members().to_set();
+  const Members asked = sample.overlapping();
+  while (state.KeepRunning()) {
+    for (const std::string_view member : asked.texts())
+      benchmark::DoNotOptimize(SetView(value.get()).contains(member));
+  }
+  report_items(state, sample.size);
+}
+BENCHMARK(lookup)->Apply(each_kind_and_size);
+
+void lookup_batched(benchmark::State& state) {
+  const Sample sample(state);
+  const Value::Ptr value = sample.members().to_set();
+  const Members asked = sample.overlapping();
+  while (state.KeepRunning()) {
+    SetView(value.get()).contains_each(asked.texts(), [](bool present) {
+      benchmark::DoNotOptimize(present);
+    });
+  }
+  report_items(state, sample.size);
+}
+BENCHMARK(lookup_batched)->Apply(each_kind_and_size);
+
+void pick(benchmark::State& state) {
+  const Value::Ptr value = Sample(state).members().to_set();
+  Random random(1);
+  while (state.KeepRunning()) benchmark::DoNotOptimize(SetView(value.get()).pick(random));
+  report_items(state, 1);
+}
+BENCHMARK(pick)->Apply(each_kind_and_size);
+
+void scan(benchmark::State& state) {
+  const Sample sample(state);
+  const Value::Ptr value = sample.members().to_set();
+  const auto visit = [](Member member) { benchmark::DoNotOptimize(member); };
+  while (state.KeepRunning()) {
+    uint64_t cursor = 0;
+    do {
+      cursor = SetView(value.get()).scan(cursor, 100, visit);
+    } while (cursor != 0);
+  }
+  report_items(state, sample.size);
+}
+BENCHMARK(scan)->Apply(each_kind_and_size);
+
+}  // namespace
+}  // namespace venn::bench
