@@ -1,0 +1,186 @@
+#include <gmock/gmock.h>
+
+#include "support/test_server.h"
+
+namespace venn::test {
+namespace {
+
+// Each test begins with `worker` in the middle of a union of a and b.
+class MidUnion : public testing::Test {
+ protected:
+  void SetUp() override {
+    other.fill("a", "user:", 0, 8000);
+    other.fill("b", "user:", 4000, 8000);
+    other("PEXPIRE a 1000");
+    server.use_tiny_slices();
+    worker.send("SUNIONSTORE out a b");
+    ASSERT_FALSE(worker.has_output());
+  }
+
+  // Sends a request, and returns what is answered while the union is still running.
+  std::string at_once(const std::string& request) {
+    other.send(request);
+    return other.replies();
+  }
+
+  void expect_whole_union_then(const std::string& reply) {
+    server.finish_work();
+    EXPECT_EQ(worker.replies(), ":12000");
+    EXPECT_EQ(other.replies(), reply);
+  }
+
+  TestServer server;
+  Client worker{server};
+  Client other{server};
+};
+
+TEST_F(MidUnion, ReadersAndOtherKeysDoNotWait) {
+  EXPECT_EQ(at_once("SISMEMBER a user:1"), ":1");
+  EXPECT_EQ(at_once("SADD elsewhere x"), ":1");
+  EXPECT_EQ(at_once("EXISTS out"), ":0");
+  expect_whole_union_then("");
+}
+
+TEST_F(MidUnion, AWriterOfAnInputWaits) {
+  EXPECT_EQ(at_once("SADD a late"), "");
+  expect_whole_union_then(":1");
+}
+
+TEST_F(MidUnion, ARenameWaits) {
+  EXPECT_EQ(at_once("RENAME b c"), "");
+  expect_whole_union_then("+OK");
+}
+
+TEST_F(MidUnion, AFlushWaitsAndTakesTheResultToo) {
+  EXPECT_EQ(at_once("FLUSHALL"), "");
+  expect_whole_union_then("+OK");
+  EXPECT_EQ(other("DBSIZE"), ":0");
+}
+
+TEST_F(MidUnion, ATransactionThatWritesAnInputWaitsAsAWhole) {
+  for (const char* request : {"MULTI", "SADD elsewhere x", "SELECT 0", "SREM b user:11999"})
+    at_once(request);
+  EXPECT_EQ(at_once("EXEC"), "");
+  expect_whole_union_then("*[:1, +OK, :1]");
+}
+
+TEST_F(MidUnion, ATransactionRunsItsOwnAlgebraWithoutPausing) {
+  at_once("MULTI");
+  at_once("SINTERCARD 2 a b");
+  EXPECT_EQ(at_once("EXEC"), "*[:4000]");
+}
+
+TEST_F(MidUnion, AnInputExpiresAfterwards) {
+  server.world.clock.advance_milliseconds(2000);
+  server.engine.tick();
+  EXPECT_EQ(at_once("SCARD a"), "");
+  expect_whole_union_then(":0");
+}
+
+TEST_F(MidUnion, AnInputIsNotEvicted) {
+  at_once("SADD spare x");
+  at_once("CONFIG SET maxmemory 1mb maxmemory-policy allkeys-lru");
+  server.world.memory.measure = [] { return size_t{2} << 20; };
+  for (int i = 0; i < 20; ++i) server.engine.housekeeping.make_room();
+  EXPECT_EQ(at_once("EXISTS spare"), ":0");
+  EXPECT_EQ(at_once("EXISTS a b"), ":2");
+  at_once("CONFIG SET maxmemory 0");
+  expect_whole_union_then("");
+}
+
+TEST_F(MidUnion, ASaveHoldsTheInstantBeforeIt) {
+  EXPECT_EQ(at_once("SAVE"), "+OK");
+  TestServer restarted(without_saves(), server.files.image());
+  EXPECT_EQ(Client(restarted)("SCARD b\nEXISTS out"), ":8000 :0");
+  expect_whole_union_then("");
+}
+
+TEST_F(MidUnion, AShutdownDropsItUnansweredAndUnapplied) {
+  at_once("SHUTDOWN SAVE");
+  server.finish_work();
+  EXPECT_FALSE(worker.has_output());
+  TestServer restarted(without_saves(), server.files.image());
+  EXPECT_EQ(Client(restarted)("SCARD b\nEXISTS out"), ":8000 :0");
+}
+
+TEST_F(MidUnion, BecomingAReplicaRefusesIt) {
+  EXPECT_EQ(at_once("REPLICAOF primary.invalid 6379"), "+OK");
+  server.finish_work();
+  EXPECT_THAT(worker.replies(), testing::StartsWith("-READONLY"));
+}
+
+TEST_F(MidUnion, AClientThatLeavesLetsGoOfItsKeys) {
+  server.finish_work();
+  {
+    Client leaver(server);
+    leaver.send("SUNIONSTORE never a b");
+    EXPECT_EQ(at_once("SADD a late"), "");
+  }
+  server.finish_work();
+  EXPECT_EQ(other.replies(), ":1");
+  EXPECT_EQ(other("EXISTS never"), ":0");
+}
+
+TEST_F(MidUnion, OverlappingReadersDoNotStarveAWriter) {
+  EXPECT_EQ(at_once("SADD a late"), "");
+  Client later(server);
+  later.send("SUNIONCARD 2 a b");
+  expect_whole_union_then(":1");
+  EXPECT_EQ(later.replies(), ":12001");
+}
+
+TEST_F(MidUnion, AWriterDoesNotWaitForAReaderToTakeItsReply) {
+  Client slow(server);
+  slow.send("SMEMBERS a\nPING");
+  EXPECT_EQ(other("SADD a late"), ":1");
+  const auto answers = slow.receive();
+  ASSERT_EQ(answers.size(), 2);
+  EXPECT_EQ(answers[0].items.size(), 8000);
+  EXPECT_EQ(answers[1].text, "PONG");
+}
+
+TEST(Slices, ALargePopKeepsTheRestAndItsDeadline) {
+  Config config = without_saves();
+  config.appendonly = true;
+  TestServer server(config);
+  Client client(server);
+  client.fill("pool", "user:", 0, 20000);
+  client("EXPIRE pool 100");
+  server.use_tiny_slices();
+  std::string popped = "SADD popped";
+  for (const Answer& member : client.ask("SPOP pool 15000").items) popped += ' ' + member.text;
+  EXPECT_EQ(client(popped), ":15000");
+  TestServer restarted(config, server.files.image());
+  for (TestServer* each : {&server, &restarted}) {
+    EXPECT_EQ(Client(*each)("SCARD pool\nSINTERCARD 2 pool popped\nTTL pool"), ":5000 :0 :100");
+  }
+}
+
+TEST(Slices, ManyKeysExpireAFewAtATime) {
+  TestServer server;
+  Client client(server);
+  for (int i = 0; i < 3000; ++i) client("SET key:" + std::to_string(i) + " x PX 10");
+  server.use_tiny_slices();
+  server.world.clock.advance_milliseconds(20);
+  server.engine.tick();
+  server.engine.run_slice();
+  EXPECT_GT(server.engine.keyspace[0].size(), 2800);
+  for (int i = 0; i < 200; ++i) server.pass_milliseconds(25);
+  EXPECT_EQ(client("DBSIZE"), ":0");
+}
+
+TEST(Slices, ALargeValueIsFreedAfterTheReply) {
+  for (const char* request : {"DEL big", "SET big text", "FLUSHALL", "PEXPIRE big 0"}) {
+    TestServer server;
+    Client client(server);
+    client.fill("big", "user:", 0, 50000);
+    client.send(request);
+    EXPECT_TRUE(client.has_output());
+    EXPECT_GT(server.engine.keyspace.shared().reclaimer.pending(), 0) << request;
+    server.finish_work();
+    EXPECT_EQ(server.engine.keyspace.shared().reclaimer.pending(), 0);
+  }
+}
+
+}  // namespace
+}  // namespace venn::test

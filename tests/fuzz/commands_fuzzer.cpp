@@ -1,0 +1,105 @@
+// Runs commands that the input picks from the table. Each must get whole replies, and the
+// append-only log must replay to the same data.
+
+#include <cstdlib>
+#include <set>
+
+#include <fuzzer/FuzzedDataProvider.h>
+
+#include "support/test_server.h"
+
+namespace {
+
+using namespace venn;
+
+std::string pick_word(FuzzedDataProvider& input, const Command& command) {
+  static constexpr std::array kWords = {"a",
+                                        "b",
+                                        "c",
+                                        "0",
+                                        "1",
+                                        "2",
+                                        "3",
+                                        "-1",
+                                        "-2",
+                                        "100",
+                                        "70000",
+                                        "*",
+                                        "#",
+                                        "",
+                                        "k1",
+                                        "(k1^k2)-k1",
+                                        "9223372036854775807",
+                                        "-9223372036854775808",
+                                        "4000000000000"};
+  const auto choice = input.ConsumeIntegralInRange<size_t>(0, kWords.size() + 5);
+  if (choice < kWords.size()) return kWords.at(choice);
+  if (choice == kWords.size()) return input.ConsumeRandomLengthString(80);
+  // Otherwise a word of the command's own syntax, which is where its options are.
+  const size_t start =
+      std::min(command.syntax.size(),
+               command.syntax.find_first_of(
+                   " [(", input.ConsumeIntegralInRange<size_t>(0, command.syntax.size())) +
+                   1);
+  return std::string(
+      command.syntax.substr(start, command.syntax.find_first_of(" ])", start) - start));
+}
+
+// These reach outside the data, or end the exchange of one reply for one request.
+bool is_left_out(const Command& command) {
+  const std::set<std::string_view> names = {"config|set", "shutdown", "sync", "psync",
+                                            "replicaof",  "slaveof",  "wait"};
+  return names.contains(command.name);
+}
+
+std::set<std::string> contents(test::TestServer& server) {
+  std::set<std::string> facts;
+  for (Database& db : server.engine.keyspace) {
+    db.keys().scan(0, SIZE_MAX, [&](const Value& value) {
+      if (db.is_overdue(value)) return;
+      const std::string key = std::to_string(db.index()) + quote(value.label()) +
+                              std::to_string(db.deadline(value).value_or(-1));
+      if (!value.is_set()) facts.insert(key + '=' + std::string(value.payload()));
+      if (value.is_set())
+        SetView(&value).for_each(
+            [&](std::string_view member) { facts.insert(key + ':' + std::string(member)); });
+    });
+  }
+  return facts;
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  FuzzedDataProvider input(data, size);
+  Config config = test::without_saves();
+  config.appendonly = true;
+  config.databases = 2;
+  config.set_limits = {4, 3, 8};
+  config.proto_max_bulk_len = config.client_reply_limit = int64_t{128} * 1024;
+  test::TestServer server(config);
+  test::Client client(server);
+
+  const auto& table = server.engine.commands.all();
+  while (input.remaining_bytes() > 0 && client.session.is_open()) {
+    const Command& command = table[input.ConsumeIntegralInRange<size_t>(0, table.size() - 1)];
+    if (is_left_out(command)) continue;
+    std::vector<std::string> words;
+    if (command.container != nullptr) words.emplace_back(command.container->name);
+    words.emplace_back(command.own_name());
+    const auto count = static_cast<size_t>(std::abs(command.arity)) +
+                       input.ConsumeIntegralInRange<size_t>(0, command.arity < 0 ? 6 : 0);
+    while (words.size() < count) words.push_back(pick_word(input, command));
+
+    std::string request;
+    encode_request(request, std::vector<std::string_view>(words.begin(), words.end()));
+    client.send_bytes(request);
+    server.pass_milliseconds(1);
+    if (client.receive().empty() && !command.has(kAdmin) && client.session.is_open()) std::abort();
+  }
+
+  test::TestServer replayed(config, server.files.image());
+  replayed.engine.keyspace.shared().now = server.engine.keyspace.shared().now;
+  if (contents(server) != contents(replayed)) std::abort();
+  return 0;
+}

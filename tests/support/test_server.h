@@ -1,0 +1,160 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <string>
+#include <vector>
+
+#include "support/fake_background.h"
+#include "support/fake_file_system.h"
+#include "support/world.h"
+#include "venn/commands/engine.h"
+#include "venn/commands/session.h"
+#include "venn/resp/words.h"
+
+namespace venn::test {
+
+inline Config without_saves() {
+  Config config;
+  config.save.clear();
+  return config;
+}
+
+// A whole server in this process, with no sockets, on a fake disk and clock.
+struct TestServer {
+  explicit TestServer(Config settings = without_saves(), const FakeFileSystem::Image& disk = {},
+                      uint64_t seed = 1)
+      : world(seed), config(std::move(settings)), files(disk) {
+    engine.load();
+  }
+
+  // From now on a job pauses wherever it can.
+  void use_tiny_slices() {
+    config.slice_microseconds = 1;
+    world.clock.tick = 1000;
+  }
+  void finish_work() {
+    while (engine.has_work()) engine.run_slice();
+  }
+  void pass_milliseconds(int64_t count) {
+    world.clock.advance_milliseconds(count);
+    engine.tick();
+    finish_work();
+  }
+
+  World world;
+  Config config;
+  FakeFileSystem files;
+  FakeBackground background;
+  Engine engine{config, world.environment(), files, background, world.log};
+};
+
+struct Answer {
+  // Takes one reply from the front of the bytes.
+  explicit Answer(std::string_view& bytes)
+      : type(bytes.at(0)), text(bytes.substr(1, bytes.find("\r\n") - 1)) {
+    bytes.remove_prefix(text.size() + 3);
+    const int64_t size = parse_integer(text).value_or(-1);
+    if (size < 0 || type == ':' || type == '+') return;
+    if (type == '$' || type == '=') {
+      text = bytes.substr(0, static_cast<size_t>(size));
+      bytes.remove_prefix(text.size() + 2);
+    } else {
+      for (int64_t i = 0; i < (type == '%' ? 2 * size : size); ++i) items.emplace_back(bytes);
+    }
+    is_sized = true;
+  }
+
+  // Such as :3, $"text" or *[:1, $-1].
+  std::string show(bool sorts_members = false) const {
+    if (!is_sized) return type + text;
+    if (type == '$' || type == '=') return type + quote(text);
+    std::vector<std::string> shown;
+    shown.reserve(items.size());
+    for (const Answer& item : items) shown.push_back(item.show(sorts_members));
+    if (sorts_members &&
+        std::ranges::all_of(items, [](const Answer& item) { return item.type == '$'; }))
+      std::ranges::sort(shown);
+    std::string list;
+    for (const std::string& item : shown) list.append(list.empty() ? "" : ", ").append(item);
+    return type + ('[' + list + ']');
+  }
+
+  char type;
+  std::string text;
+  std::vector<Answer> items;
+  bool is_sized = false;
+};
+
+class Client : public Transport {
+ public:
+  explicit Client(TestServer& server, bool is_local = true)
+      : session(server.engine, *this, {"test:1", "test:2", -1, is_local}), server_(server) {}
+
+  void wake() override {}
+
+  void send_bytes(std::string_view bytes) {
+    session.input().append(bytes);
+    session.on_input(bytes.size());
+  }
+  // One request for each line, quoted as for redis-cli. Jobs are left where they pause.
+  void send(std::string lines) {
+    std::string bytes;
+    for (size_t start = 0, end = 0; start < lines.size(); start = end + 1) {
+      end = std::min(lines.find('\n', start), lines.size());
+      std::vector<std::string_view> words;
+      split_words(std::span(lines).subspan(start, end - start), words);
+      encode_request(bytes, words);
+    }
+    send_bytes(bytes);
+  }
+
+  bool has_output() const { return session.sendable_end() > session.output.sent(); }
+  std::string receive_bytes() {
+    if (server_.engine.needs_flush()) server_.engine.flush_log();
+    std::string bytes;
+    for (std::array<std::string_view, 1> piece; has_output(); session.on_sent(piece[0].size())) {
+      bytes += session.output.peek(session.sendable_end(), piece)[0];
+    }
+    return bytes;
+  }
+  std::vector<Answer> receive() {
+    const std::string bytes = receive_bytes();
+    std::vector<Answer> answers;
+    for (std::string_view unread = bytes; !unread.empty();) answers.emplace_back(unread);
+    return answers;
+  }
+  // All the replies that are ready, with spaces between them.
+  std::string replies() {
+    std::string shown;
+    for (const Answer& answer : receive())
+      shown.append(shown.empty() ? "" : " ").append(answer.show());
+    return shown;
+  }
+
+  Answer ask(const std::string& line) {
+    send(line);
+    server_.finish_work();
+    return receive().at(0);
+  }
+  std::string operator()(const std::string& lines) {
+    send(lines);
+    server_.finish_work();
+    return replies();
+  }
+
+  // Adds prefix + number, for `count` numbers from `first`.
+  void fill(const std::string& key, const std::string& prefix, int first, int count) {
+    std::string line = "SADD " + key;
+    for (int number = first; number < first + count; ++number)
+      line.append(" ").append(prefix).append(std::to_string(number));
+    ask(line);
+  }
+
+  Session session;
+
+ private:
+  TestServer& server_;
+};
+
+}  // namespace venn::test
