@@ -100,7 +100,7 @@ TEST_F(Posix, AChildsFailureReachesItsParent) {
 
 TEST_F(Posix, AKilledChildLeavesNothingToCollect) {
   const auto output = files.create(path("output"), "");
-  background.start_child(*output, [] { ::sleep(60); });
+  background.start_child(*output, [] { std::this_thread::sleep_for(std::chrono::minutes(1)); });
   EXPECT_EQ(background.collect_child(), std::nullopt);
   background.kill_child();
   EXPECT_EQ(run_child(*output, [] {}), "");
