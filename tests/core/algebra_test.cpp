@@ -2,6 +2,7 @@
 
 #include "core/algebra_model.h"
 #include "venn/core/algebra/expression_parser.h"
+#include "venn/core/algebra/string_kernels.h"
 
 namespace venn::test {
 namespace {
@@ -137,6 +138,17 @@ TEST(Algebra, AStoredResultOutlivesItsInputsAndCanBeEdited) {
     EXPECT_TRUE(result.remove({all.begin() + 50, all.end()}));
     EXPECT_TRUE(result.agrees());
   }
+}
+
+TEST(Algebra, TellsApartMembersWithOneHash) {
+  const std::array<Hashed, 2> left = {{{1, "a"}, {1, "b"}}};
+  const std::array<Hashed, 2> right = {{{1, "b"}, {1, "c"}}};
+  StringKernels::Scratch scratch;
+  Names members;
+  for (const Hashed& member :
+       StringKernels::combine(Operator::kSymmetricDifference, left, right, {}, scratch))
+    members.emplace_back(member.text);
+  EXPECT_EQ(members, (Names{"a", "c"}));
 }
 
 TEST(Algebra, ListsAUnionOfIntsetsAscending) {

@@ -127,6 +127,14 @@ TEST(HyperLogLog, RefusesRunsThatDoNotTotalTheRegisters) {
   EXPECT_EQ(cut->payload(), with_header(1, "\x7f\xfe"));
 }
 
+TEST(HyperLogLog, CorrectsForRegistersAtTheirGreatestValue) {
+  std::string registers;
+  while (registers.size() < kDenseSize) registers += "\xf3\x0c\xc3";  // 51, 51, 48, 48
+  // Redis 8.8's count. The last digits depend on whether the compiler fuses multiply and add.
+  EXPECT_NEAR(static_cast<double>(estimate_of(with_header(0, registers))), 6189278822139345920.0,
+              1e5);
+}
+
 TEST(HyperLogLog, AnImpossibleCountSaturates) {
   EXPECT_EQ(estimate_of(with_header(0, std::string(kDenseSize, '\xff'))), INT64_MAX);
 }

@@ -318,5 +318,18 @@ TEST(StringTable, TellsApartMembersWithOneHashOrOneTag) {
   }
 }
 
+TEST(StringTable, ACrowdedCornerOfHashSpaceSplitsBeforeItsArenaOverflows) {
+  StringTable table(fixed_hasher());
+  Names crowd;
+  std::string member(StringSegment::kMaxInline, 'x');
+  for (uint64_t i = 0; crowd.size() < 1000; ++i) {
+    store(member.data(), i);
+    if (fixed_hasher()(member) >> 57 == 0) crowd.push_back(member);
+  }
+  for (const std::string& each : crowd) ASSERT_TRUE(table.insert({fixed_hasher()(each), each}));
+  for (const std::string& each : crowd) ASSERT_TRUE(table.erase({fixed_hasher()(each), each}));
+  EXPECT_EQ(table.memory_usage(), 0);
+}
+
 }  // namespace
 }  // namespace venn::test

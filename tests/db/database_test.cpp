@@ -61,15 +61,17 @@ TEST_F(Data, ASetExistsOnlyWhileItHasMembers) {
 TEST_F(Data, TypesDoNotMix) {
   add("set", "a");
   put(db, "string");
+  EXPECT_TRUE(db.read_set("set").contains("a"));
+  EXPECT_TRUE(db.read_set("absent").empty());
   EXPECT_THROW(db.read_set("string"), WrongType);
   EXPECT_THROW(add("string", "a"), WrongType);
   EXPECT_THROW(db.read_string("set"), WrongType);
-  EXPECT_THROW(db.edit_string("set", [](Value::Ptr&) { return true; }), WrongType);
+  EXPECT_THROW(db.edit_string("set", [](Value::Ptr&, bool) { return true; }), WrongType);
 }
 
 TEST_F(Data, AnEditThatThrowsLeavesItsValueInPlace) {
   put(db, "k");
-  const auto grow_and_fail = [](Value::Ptr& value) -> bool {
+  const auto grow_and_fail = [](Value::Ptr& value, bool) -> bool {
     Value::resize(value, 100'000);
     throw WrongType();
   };
