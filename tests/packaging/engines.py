@@ -99,6 +99,8 @@ class BuildahContainer(Container):
     def __init__(self, image, args, options, log_path):
         self.name = unique_name()
         run(*BUILDAH, "from", "--pull-never", "--name", self.name, image)
+        # buildah would mount the image's own volume over a --volume for the same folder.
+        run(*BUILDAH, "config", "--volume", "-", self.name)
         run("ip", "netns", "add", self.name)
         run("ip", "-n", self.name, "link", "set", "lo", "up")
         run("ip", "-n", self.name, "address", "add", self.address, "dev", "lo")
@@ -130,7 +132,7 @@ class Buildah:
     def build(self, dockerfile, context, tag):
         if attempt(*BUILDAH, "inspect", "--type", "image", self.BASE).returncode:
             self.bootstrap_base()
-        options = ["--isolation", "chroot", "--format", "docker", "--layers", "--pull-never"]
+        options = ["--isolation", "chroot", "--format", "docker", "--pull-never"]
         options += ["--build-arg", f"BASE={self.BASE}", "--file", dockerfile, "--tag", tag]
         build(*BUILDAH, "bud", *options, context)
 
