@@ -3,6 +3,16 @@
 #include "venn/db/prefetch.h"
 
 namespace venn {
+namespace {
+
+// Pipelines mostly repeat one command, and comparing is quicker than looking it up again.
+bool names_same_command(const Request& previous, std::string_view name) {
+  const Command* command = previous.command;
+  return command != nullptr && command->container == nullptr && command->subcommands.empty() &&
+         same_bytes(previous.words[0], name);
+}
+
+}  // namespace
 
 bool Pipeline::parse_batch(const CommandTable& commands, const Database& database,
                            const RequestLimits& limits) {
@@ -32,7 +42,10 @@ bool Pipeline::parse_batch(const CommandTable& commands, const Database& databas
   for (size_t i = 0; i < batch_.size(); ++i) {
     Request& request = batch_[i];
     request.words = Texts(words_).subspan(word_starts[i], word_starts[i + 1] - word_starts[i]);
-    if (!request.words.empty()) request.command = commands.resolve(request.words);
+    if (request.words.empty()) continue;
+    request.command = i > 0 && names_same_command(batch_[i - 1], request.words[0])
+                          ? batch_[i - 1].command
+                          : commands.resolve(request.words);
   }
   if (batch_.size() > 1) prefetch(database);
   return !batch_.empty();
@@ -43,7 +56,8 @@ void Pipeline::prefetch(const Database& database) const {
   size_t count = 0;
   for (const auto& [command, words, bytes] : batch_) {
     if (command == nullptr || command->keys.first != 1 || !command->accepts(words.size())) continue;
-    lookups[count++] = {words[1], command->has(kMemberAt2) ? &words[2] : nullptr};
+    lookups[count++] = {words[1], command->has(kMemberAt2) ? &words[2] : nullptr,
+                        command->has(kGrows)};
   }
   prefetch_lookups(database, std::span(lookups).first(count));
 }

@@ -52,8 +52,9 @@ size_t Set::add_all(Texts members) {
   }
   if (members.empty()) return added;
   Hashtable& table = value_->table();
-  table.probe_each(members,
-                   [&](const Hashtable::Probe& probe) { added += table.insert(probe) ? 1U : 0U; });
+  table.probe_each(
+      members, [&](const Hashtable::Probe& probe) { added += table.insert(probe) ? 1U : 0U; },
+      true);
   return added;
 }
 

@@ -33,15 +33,6 @@ std::string_view StringTable::pick(Random& random) const {
   return chosen.text(chosen.index().pick(random));
 }
 
-void StringTable::prefetch_record(uint64_t hash) const {
-  if (size() == 0) return;
-  const StringSegment& home = segment(hash);
-  const uint32_t slot = home.index()[home.index().lower_bound(home.tag(hash))];
-  // A member that is absent would be written at the arena's end.
-  prefetch(StringSegment::Index::has_tag(slot, home.tag(hash)) ? home.record(slot)
-                                                               : home.arena_end());
-}
-
 void StringTable::Builder::append(std::span<const Hashed> members) {
   pending_.insert(pending_.end(), members.begin(), members.end());
   if (pending_.size() > HashDirectory<StringSegment>::kSplitLoad) build_segments(false);

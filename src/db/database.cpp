@@ -151,19 +151,19 @@ bool Database::expire_if_due(const Value& value, const Hashed& key) {
   return true;
 }
 
-void Database::finish_edit(const Hashed& key, Value& value, Encoding before, bool changed) {
+void Database::finish_edit(const Hashed& key, Value& value, Encoding before, size_t changes) {
   stamp(value);
   if (value.encoding() != before) {
     --tally(before);
     ++tally(value.encoding());
   }
-  if (!changed) return;
-  note_change(key.text);
+  if (changes == 0) return;
+  note_change(key.text, changes);
   if (is_empty_set(value)) unlink(key);
 }
 
-void Database::note_change(std::string_view key) {
-  ++shared_.changes;
+void Database::note_change(std::string_view key, size_t count) {
+  shared_.changes += count;
   watched_.touch(key);
 }
 

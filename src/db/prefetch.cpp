@@ -8,6 +8,7 @@ namespace {
 struct MemberLookup {
   const Hashtable* table;
   Hashtable::Probe probe;
+  bool may_insert;
 };
 
 }  // namespace
@@ -37,10 +38,15 @@ void prefetch_lookups(const Database& database, std::span<const Lookup> lookups)
   for (size_t i = 0; i < lookups.size(); ++i) {
     if (is_new[i]) value = keys.find({hashes[i], lookups[i].key});
     if (lookups[i].member == nullptr || !SetView(value).has(Encoding::kHashtable)) continue;
-    members[count++] = {&value->table(), value->table().probe(*lookups[i].member)};
+    MemberLookup& next = members[count++];
+    next.table = &value->table();
+    next.probe = next.table->probe(*lookups[i].member);
+    next.may_insert = lookups[i].may_insert;
+    next.table->prefetch_part(next.probe);
   }
-  for (const auto& [table, probe] : std::span(members).first(count)) table->prefetch_index(probe);
-  for (const auto& [table, probe] : std::span(members).first(count)) table->prefetch_record(probe);
+  const auto found = std::span(members).first(count);
+  for (const MemberLookup& each : found) each.table->prefetch_index(each.probe);
+  for (const MemberLookup& each : found) each.table->prefetch_record(each.probe, each.may_insert);
 }
 
 }  // namespace venn

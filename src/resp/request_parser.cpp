@@ -1,6 +1,6 @@
 #include "venn/resp/request_parser.h"
 
-#include <optional>
+#include <algorithm>
 
 #include "venn/resp/wire.h"
 #include "venn/resp/words.h"
@@ -10,45 +10,62 @@ namespace {
 
 constexpr int64_t kInvalid = INT64_MIN;
 
-// Reads a line such as "$12\r\n" at `at`, and moves past it. Nothing if it is incomplete.
-inline std::optional<int64_t> take_length(std::string_view input, size_t& at, const char* kind) {
-  // Nearly every length has one or two digits.
-  if (input.size() - at >= 5) {
-    const char* line = &input[at];
-    if (is_digit(line[1]) && line[2] == '\r' && line[3] == '\n') {
-      at += 4;
-      return line[1] - '0';
-    }
-    if (line[1] != '0' && is_digit(line[1]) && is_digit(line[2]) && line[3] == '\r' &&
-        line[4] == '\n') {
-      at += 5;
-      return ((line[1] - '0') * 10) + (line[2] - '0');
-    }
+// A line such as "$12\r\n". `end` is null if it is incomplete.
+struct LengthLine {
+  int64_t length;
+  const char* end;
+};
+
+[[gnu::noinline]] LengthLine read_any_length(std::string_view input) {
+  const size_t stop = input.substr(0, RequestParser::kMaxLine).find('\r');
+  if (stop == std::string_view::npos && input.size() > RequestParser::kMaxLine) {
+    throw ProtocolError(input[0] == '*' ? "too big mbulk count string"
+                                        : "too big bulk count string");
   }
-  const size_t end = input.substr(0, at + RequestParser::kMaxLine).find('\r', at);
-  if (end == std::string_view::npos && input.size() - at > RequestParser::kMaxLine) {
-    throw ProtocolError(std::string("too big ") + kind + " count string");
-  }
-  if (end == std::string_view::npos || end + 1 == input.size()) return {};
-  const auto length = parse_integer(input.substr(at + 1, end - at - 1));
-  at = end + 2;
-  return input[end + 1] == '\n' ? length.value_or(kInvalid) : kInvalid;
+  if (stop == std::string_view::npos || stop + 1 == input.size()) return {0, nullptr};
+  const auto length = parse_integer(input.substr(1, stop - 1));
+  return {input[stop + 1] == '\n' ? length.value_or(kInvalid) : kInvalid, input.data() + stop + 2};
 }
 
-inline std::optional<std::string_view> take_bulk(std::string_view input, size_t& at,
-                                                 const RequestLimits& limits) {
-  if (at == input.size()) return {};
-  if (input[at] != '$') throw ProtocolError(std::string("expected '$', got '") + input[at] + "'");
-  size_t start = at;
-  const auto length = take_length(input, start, "bulk");
-  if (!length) return {};
-  if (*length < 0 || *length > limits.max_bulk) throw ProtocolError("invalid bulk length");
-  if (!limits.authenticated && *length > RequestParser::kMaxBulkBeforeAuth)
-    throw ProtocolError("unauthenticated bulk length");
-  const auto size = static_cast<size_t>(*length);
-  if (input.size() - start < size + 2) return {};
-  at = start + size + 2;
-  return std::string_view(&input[start], size);
+// Nearly every length has one or two digits.
+[[gnu::always_inline]] inline LengthLine read_length(const char* at, const char* end) {
+  constexpr uint16_t kLineEnd = '\r' | ('\n' << 8);
+  if (end - at >= 5 && is_digit(at[1])) [[likely]] {
+    const int64_t first = at[1] - '0';
+    if (load<uint16_t>(at + 2) == kLineEnd) return {first, at + 4};
+    if (first != 0 && is_digit(at[2]) && load<uint16_t>(at + 3) == kLineEnd)
+      return {(first * 10) + (at[2] - '0'), at + 5};
+  }
+  return read_any_length({at, end});
+}
+
+[[noreturn]] void refuse_type(char type) {
+  throw ProtocolError(std::string("expected '$', got '") + type + "'");
+}
+
+[[noreturn]] void refuse_length(int64_t length, const RequestLimits& limits) {
+  throw ProtocolError(length < 0 || length > limits.max_bulk ? "invalid bulk length"
+                                                             : "unauthenticated bulk length");
+}
+
+// Moves past up to `count` bulk strings, passing each on, and returns how many have yet to arrive.
+template <typename Take>
+int64_t read_bulks(const char*& position, const char* end, int64_t count,
+                   const RequestLimits& limits, Take take) {
+  const int64_t longest = limits.authenticated
+                              ? limits.max_bulk
+                              : std::min(limits.max_bulk, RequestParser::kMaxBulkBeforeAuth);
+  const char* at = position;
+  for (; count > 0 && at != end; --count) {
+    if (*at != '$') refuse_type(*at);
+    const auto [length, start] = read_length(at, end);
+    if (length < 0 || length > longest) refuse_length(length, limits);
+    if (start == nullptr || end - start < length + 2) break;
+    take(start, static_cast<size_t>(length));
+    at = start + length + 2;
+  }
+  position = at;
+  return count;
 }
 
 }  // namespace
@@ -58,8 +75,11 @@ size_t RequestParser::parse(std::span<char> input, const RequestLimits& limits,
   if (input.empty()) return 0;
   if (input[0] != '*') return parse_inline(input, arguments);
   const std::string_view text(input.data(), input.size());
-  for (; missing_ > 0; --missing_) {
-    if (!take_bulk(text, checked_, limits)) return 0;
+  if (missing_ > 0) {
+    const char* at = text.data() + checked_;
+    missing_ = read_bulks(at, end_of(text), missing_, limits, [](const char*, size_t) {});
+    checked_ = static_cast<size_t>(at - text.data());
+    if (missing_ > 0) return 0;
   }
   checked_ = 0;
   return parse_array(text, limits, arguments);
@@ -67,24 +87,20 @@ size_t RequestParser::parse(std::span<char> input, const RequestLimits& limits,
 
 size_t RequestParser::parse_array(std::string_view input, const RequestLimits& limits,
                                   std::vector<std::string_view>& arguments) {
-  size_t at = 0;
-  const auto count = take_length(input, at, "mbulk");
-  if (!count) return 0;
-  if (*count == kInvalid || *count > INT32_MAX) throw ProtocolError("invalid multibulk length");
-  if (!limits.authenticated && *count > kMaxArgumentsBeforeAuth)
+  auto [count, at] = read_length(input.data(), end_of(input));
+  if (at == nullptr) return 0;
+  if (count == kInvalid || count > INT32_MAX) throw ProtocolError("invalid multibulk length");
+  if (!limits.authenticated && count > kMaxArgumentsBeforeAuth)
     throw ProtocolError("unauthenticated multibulk length");
   const size_t earlier = arguments.size();
-  for (int64_t missing = *count; missing > 0; --missing) {
-    const auto argument = take_bulk(input, at, limits);
-    if (!argument) {
-      arguments.resize(earlier);
-      checked_ = at;
-      missing_ = missing;
-      return 0;
-    }
-    arguments.emplace_back(argument->data(), argument->size());
-  }
-  return at;
+  missing_ = read_bulks(at, end_of(input), count, limits, [&](const char* start, size_t size) {
+    arguments.emplace_back(start, size);
+  });
+  const auto length = static_cast<size_t>(at - input.data());
+  if (missing_ <= 0) return length;
+  arguments.resize(earlier);
+  checked_ = length;
+  return 0;
 }
 
 size_t RequestParser::parse_inline(std::span<char> input,

@@ -1,5 +1,6 @@
 """Snapshots across restarts and faults."""
 
+import os
 import signal
 
 import pytest
@@ -88,11 +89,15 @@ def test_full_disk_refuses_writes_until_it_recovers(servers):
 
 
 @pytest.mark.venn_only
-def test_failed_save_on_shutdown_exits_non_zero(servers):
+def test_failed_save_on_shutdown_keeps_the_data_in_service(servers):
     server = servers.start(under=FALLIBLE_DISK, save="3600 1")
     server.client()("SADD", "s", *names(10_000))
     with full_disk(server, room=1000):
-        assert server.stop() > 0
+        assert "Errors trying to SHUTDOWN" in server.client().error("SHUTDOWN")
+        os.kill(server.pid, signal.SIGTERM)
+        until(lambda: server.log.count("Cannot shut down safely") == 2, "the second refusal")
+        assert server.client()("SCARD", "s") == 10_000
+    assert server.stop() == 0
 
 
 @pytest.mark.venn_only

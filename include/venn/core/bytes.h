@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -22,30 +23,42 @@ void store(void* unaligned, T value) {
   std::memcpy(unaligned, static_cast<const void*>(&value), sizeof(T));
 }
 
-// Most keys and members are 8 to 16 bytes long. Two overlapping words cover those for less than
-// the cost of a library call.
-inline bool fits_two_words(size_t size) { return size - 8 <= 8; }
+// Most keys and members are short. Two overlapping loads of the widest size that fits cover one
+// for much less than the cost of a library call.
+inline constexpr size_t kShortText = 32;
 
-inline bool same_bytes(std::string_view left, std::string_view right) {
+template <typename Use>
+[[gnu::always_inline]] inline auto with_widest_word(size_t size, Use&& use) {
+  if (size >= 8) return size > 16 ? use(std::array<uint64_t, 2>()) : use(std::array<uint64_t, 1>());
+  if (size >= 4) return use(std::array<uint32_t, 1>());
+  return size >= 2 ? use(std::array<uint16_t, 1>()) : use(std::array<uint8_t, 1>());
+}
+
+[[gnu::always_inline]] inline bool same_bytes(std::string_view left, std::string_view right) {
   const size_t size = left.size();
   if (size != right.size()) return false;
-  if (!fits_two_words(size)) return left == right;
-  const auto differ = [&](size_t at) {
-    return load<uint64_t>(&left[at]) ^ load<uint64_t>(&right[at]);
-  };
-  return (differ(0) | differ(size - 8)) == 0;
+  if (size == 0 || size > kShortText) return left == right;
+  return with_widest_word(size, [&]<typename Word, size_t kCount>(std::array<Word, kCount>) {
+    uint64_t difference = 0;
+    for (size_t front = 0; front < kCount * sizeof(Word); front += sizeof(Word)) {
+      const size_t back = size - sizeof(Word) - front;
+      difference |= uint64_t{load<Word>(&left[front])} ^ load<Word>(&right[front]);
+      difference |= uint64_t{load<Word>(&left[back])} ^ load<Word>(&right[back]);
+    }
+    return difference == 0;
+  });
 }
 
 // Returns the end of the copy.
-inline char* copy_bytes(char* out, std::string_view text) {
+[[gnu::always_inline]] inline char* copy_bytes(char* out, std::string_view text) {
   const size_t size = text.size();
-  if (fits_two_words(size)) {
-    store(out, load<uint64_t>(text.data()));
-    store(out + size - 8, load<uint64_t>(&text[size - 8]));
-  } else if (size != 0) {
-    std::memcpy(out, text.data(), size);
-  }
-  return out + size;
+  if (size == 0) return out;
+  if (size > kShortText) return static_cast<char*>(std::memcpy(out, text.data(), size)) + size;
+  return with_widest_word(size, [&](auto words) {
+    std::memcpy(out, text.data(), sizeof(words));
+    std::memcpy(out + size - sizeof(words), &text[size - sizeof(words)], sizeof(words));
+    return out + size;
+  });
 }
 
 // A counted string is a length byte and the text. Length 255 announces a 32-bit length.

@@ -47,16 +47,20 @@ class Hashtable {
     return probe.is_id ? ids_.erase(probe.hashed.hash) : strings_.erase(probe.hashed);
   }
 
+  // The cache misses of a lookup, to be requested in this order some time before it.
+  void prefetch_part(const Probe& probe) const {
+    if (!probe.is_id) strings_.prefetch_segment(probe.hashed.hash);
+  }
   void prefetch_index(const Probe& probe) const {
     probe.is_id ? ids_.prefetch(probe.hashed.hash) : strings_.prefetch_index(probe.hashed.hash);
   }
-  void prefetch_record(const Probe& probe) const {
-    if (!probe.is_id) strings_.prefetch_record(probe.hashed.hash);
+  void prefetch_record(const Probe& probe, bool may_insert) const {
+    if (!probe.is_id) strings_.prefetch_record(probe.hashed.hash, may_insert);
   }
 
   // Calls `use` with each member's probe, having overlapped the cache misses of a group of them.
   template <typename Use>
-  void probe_each(Texts members, Use&& use) const {
+  void probe_each(Texts members, Use&& use, bool may_insert = false) const {
     if (members.size() == 1) {
       use(probe(members[0]));
       return;
@@ -64,9 +68,9 @@ class Hashtable {
     std::array<Probe, 32> probes;
     while (!members.empty()) {
       const auto group = std::span(probes).first(std::min(members.size(), probes.size()));
-      for (size_t i = 0; i < group.size(); ++i) group[i] = probe(members[i]);
+      for (size_t i = 0; i < group.size(); ++i) prefetch_part(group[i] = probe(members[i]));
       for (const Probe& each : group) prefetch_index(each);
-      for (const Probe& each : group) prefetch_record(each);
+      for (const Probe& each : group) prefetch_record(each, may_insert);
       for (const Probe& each : group) use(each);
       members = members.subspan(group.size());
     }

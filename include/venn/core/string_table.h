@@ -28,11 +28,19 @@ class StringTable {
   bool erase(const Hashed& member);
   std::string_view pick(Random& random) const;
 
-  // The two cache misses of a lookup, to be requested in this order some time before it.
+  void prefetch_segment(uint64_t hash) const {
+    if (size() != 0) prefetch(&segment(hash));
+  }
   void prefetch_index(uint64_t hash) const {
     if (size() != 0) segment(hash).index().prefetch(segment(hash).tag(hash));
   }
-  void prefetch_record(uint64_t hash) const;
+  void prefetch_record(uint64_t hash, bool may_insert) const {
+    if (size() == 0) return;
+    const StringSegment& home = segment(hash);
+    const uint32_t slot = home.index()[home.index().lower_bound(home.tag(hash))];
+    const void* if_absent = may_insert ? static_cast<const void*>(home.arena_end()) : &home;
+    prefetch(StringSegment::Index::has_tag(slot, home.tag(hash)) ? home.record(slot) : if_absent);
+  }
 
   template <typename Visit>
   uint64_t scan(uint64_t cursor, size_t count, Visit&& visit) const {

@@ -54,7 +54,7 @@ class TagIndex {
   }
 
   // Where the slots with this tag start, or would.
-  size_t lower_bound(uint16_t tag) const {
+  [[gnu::always_inline]] size_t lower_bound(uint16_t tag) const {
     for (size_t position = home(tag);; position += kSearchWidth) {
       const size_t below = slots_below(&slots_[position], tag);
       if (below < kSearchWidth) [[likely]]

@@ -20,7 +20,7 @@ inline char to_lower(char c) {
 
 // Accepts only the canonical spelling, so that the number prints back as the same text:
 // "+1", "01", "-0" and " 1" are not integers.
-inline std::optional<int64_t> parse_integer(std::string_view text) {
+[[gnu::always_inline]] inline std::optional<int64_t> parse_integer(std::string_view text) {
   const bool negative = text.starts_with('-');
   const std::string_view digits = text.substr(negative ? 1 : 0);
   if (digits.empty() || digits.size() > 19 || (digits[0] == '0' && text.size() > 1)) return {};

@@ -46,12 +46,13 @@ class Database {
   std::optional<std::string_view> read_string(std::string_view key);
 
   // These call `change` on the key's value, or on a new empty one, and return its result, which
-  // must be true or non-zero if it changed anything. `change` must not use the database.
+  // must be true or a count if it changed anything. `change` must not use the database.
   template <typename Change>
   auto edit_set(std::string_view key, Change&& change) {
     return edit(key, Encoding::kIntset,
-                [&](Value::Ptr& value) { return change(Set(value, shared_.sets)); });
+                [&](Value::Ptr& value, bool) { return change(Set(value, shared_.sets)); });
   }
+  // `change` is also told whether the key existed.
   template <typename Change>
   auto edit_string(std::string_view key, Change&& change) {
     return edit(key, Encoding::kString, change);
@@ -96,17 +97,20 @@ class Database {
     KeyTable::Slot slot = live_slot(hashed);
     if (slot == nullptr) {
       Value::Ptr value = Value::make(key, empty);
-      const auto result = change(value);
-      if (result) put(std::move(value));
+      const auto result = change(value, false);
+      if (result) {
+        put(std::move(value));
+        shared_.changes += size_t{result} - 1;
+      }
       return result;
     }
     const Encoding before = KeyTable::value_at(slot)->encoding();
     if ((before == Encoding::kString) != (empty == Encoding::kString)) throw WrongType();
     const auto result = [&] {
       KeyTable::Loan loan(*slot);
-      return change(loan.value);
+      return change(loan.value, true);
     }();
-    finish_edit(hashed, *KeyTable::value_at(slot), before, static_cast<bool>(result));
+    finish_edit(hashed, *KeyTable::value_at(slot), before, size_t{result});
     return result;
   }
 
@@ -117,8 +121,8 @@ class Database {
   }
 
   bool expire_if_due(const Value& value, const Hashed& key);
-  void finish_edit(const Hashed& key, Value& value, Encoding before, bool changed);
-  void note_change(std::string_view key);
+  void finish_edit(const Hashed& key, Value& value, Encoding before, size_t changes);
+  void note_change(std::string_view key, size_t count = 1);
   void stamp(Value& value, int64_t idle = 0) const {
     value.set_stamp(static_cast<uint64_t>((shared_.now - idle) / kStampMilliseconds));
   }

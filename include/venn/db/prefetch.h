@@ -11,6 +11,7 @@ namespace venn {
 struct Lookup {
   std::string_view key;
   const std::string_view* member;
+  bool may_insert = false;
 };
 
 inline constexpr size_t kMaxPrefetched = 32;

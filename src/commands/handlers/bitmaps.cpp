@@ -21,7 +21,7 @@ void setbit(Call& call) {
   const auto key = call.args.next();
   const size_t offset = take_bit_offset(call);
   const bool bit = call.args.integer_in(0, 1, "ERR bit is not an integer or out of range") == 1;
-  call.db.edit_string(key, [&](Value::Ptr& value) {
+  call.db.edit_string(key, [&](Value::Ptr& value, bool) {
     const bool grew = extend_string(value, (offset / 8) + 1);
     const bool old = bitmap::get(value->payload(), offset);
     if (old != bit) bitmap::flip(value->data(), offset);

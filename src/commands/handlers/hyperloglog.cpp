@@ -13,17 +13,16 @@ std::optional<std::string_view> read_counter(Call& call, std::string_view key) {
 
 template <typename Change>
 bool edit_counter(Call& call, std::string_view key, Change&& change) {
-  return call.db.edit_string(key, [&](Value::Ptr& value) {
+  return call.db.edit_string(key, [&](Value::Ptr& value, bool exists) {
+    if (exists) hll::check(value->payload());
     return change(hll::Counter(value, static_cast<size_t>(call.config.hll_sparse_max_bytes)));
   });
 }
 
 void pfadd(Call& call) {
   const auto key = call.args.next();
-  const Value* existing = call.db.peek(key);
-  if (existing != nullptr && !existing->is_set()) hll::check(existing->payload());
   call.reply.integer(edit_counter(call, key, [&](hll::Counter counter) {
-    bool changed = existing == nullptr;
+    bool changed = counter.is_new();
     for (const std::string_view element : call.args.rest())
       changed |= counter.raise(hll::observe(element));
     return changed;

@@ -120,7 +120,7 @@ Job pop_many(Call& call, std::string_view key, size_t wanted) {
   } else {
     call.db.edit_set(key, [&](Set set) {
       removed.for_each([&](std::string_view member) { set.remove(member); });
-      return true;
+      return count;
     });
   }
   call.shared.reclaimer.discard(std::move(popped));

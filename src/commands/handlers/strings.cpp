@@ -146,7 +146,7 @@ void msetnx(Call& call) {
 void append(Call& call) {
   const auto key = call.args.next();
   const auto text = call.args.next();
-  call.db.edit_string(key, [&](Value::Ptr& value) {
+  call.db.edit_string(key, [&](Value::Ptr& value, bool) {
     const size_t size = value->payload().size();
     check_string_size(call, size + text.size());
     copy_bytes(Value::splice(value, size, 0, text.size()), text);
@@ -175,7 +175,7 @@ void setrange(Call& call) {
   const int64_t offset = call.args.integer();
   const auto text = call.args.next();
   if (offset < 0) throw CommandError("ERR offset is out of range");
-  call.db.edit_string(key, [&](Value::Ptr& value) {
+  call.db.edit_string(key, [&](Value::Ptr& value, bool) {
     if (!text.empty()) {
       const size_t end = static_cast<size_t>(offset) + text.size();
       check_string_size(call, end);
@@ -188,9 +188,7 @@ void setrange(Call& call) {
 }
 
 void add_to_number(Call& call, int64_t amount) {
-  const std::string_view key = call.request[1];
-  const bool exists = call.db.peek(key) != nullptr;
-  call.db.edit_string(key, [&](Value::Ptr& value) {
+  call.db.edit_string(call.request[1], [&](Value::Ptr& value, bool exists) {
     int64_t sum = 0;
     if (__builtin_add_overflow(exists ? to_integer(value->payload()) : 0, amount, &sum)) {
       throw CommandError("ERR increment or decrement would overflow");

@@ -32,8 +32,8 @@ void merge(std::string_view bytes, Registers& registers) {
 }
 
 Counter::Counter(Value::Ptr& value, size_t sparse_max_bytes)
-    : value_(value), sparse_max_bytes_(sparse_max_bytes) {
-  if (!value->payload().empty()) return;
+    : value_(value), sparse_max_bytes_(sparse_max_bytes), is_new_(value->payload().empty()) {
+  if (!is_new_) return;
   Value::resize(value, kHeaderSize + kEmptySparse.size());
   copy_bytes(copy_bytes(value->data(), kSparseHeader), kEmptySparse);
 }

@@ -29,6 +29,7 @@ class Counter {
   // An empty value becomes an empty counter.
   Counter(Value::Ptr& value, size_t sparse_max_bytes);
 
+  bool is_new() const { return is_new_; }
   // True if a register rose.
   bool raise(Observation observation);
   void raise_all(const Registers& registers);
@@ -40,6 +41,7 @@ class Counter {
 
   Value::Ptr& value_;
   size_t sparse_max_bytes_;
+  bool is_new_;
 };
 
 }  // namespace venn::hll
