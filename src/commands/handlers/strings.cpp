@@ -195,7 +195,7 @@ void add_to_number(Call& call, int64_t amount) {
     }
     const Decimal digits(sum);
     Value::resize(value, digits.text().size());
-    copy_bytes(value->data(), digits.text());
+    std::ranges::copy(digits.text(), value->data());
     call.reply.integer(sum);
     return true;
   });
