@@ -30,9 +30,33 @@ IdLeaf::IdLeaf(const IdBlock& block) {
   }
 }
 
-bool IdLeaf::contains(uint64_t id) const {
+// Scattered ids are mostly spread evenly, which puts one within a few cache lines of its hint.
+// Those can be fetched together, where a search of the whole list waits for each line in turn.
+std::span<const uint64_t> IdLeaf::ids_near(double hint) const {
+  const size_t count = std::min<size_t>(size_, 32);
+  const auto middle = static_cast<size_t>(hint * size_);
+  return {words_.data() + std::min(middle - std::min(middle, count / 2), size_ - count), count};
+}
+
+size_t IdLeaf::rank_of(uint64_t id, double hint) const {
+  const auto near = ids_near(hint);
+  if (id < near.front() || id > near.back()) return ids_below(block().ids(), id);
+  return static_cast<size_t>(near.data() - words_.data()) + ids_below(near, id);
+}
+
+void IdLeaf::prefetch(uint64_t id, double hint) const {
+  if (dense_) {
+    venn::prefetch(&words_[word_of(id)]);
+    return;
+  }
+  const auto near = ids_near(hint);
+  for (size_t at = 0; at < near.size(); at += kCacheLine / sizeof(id)) venn::prefetch(&near[at]);
+  venn::prefetch(&near.back());
+}
+
+bool IdLeaf::contains(uint64_t id, double hint) const {
   if (dense_) return can_hold(id) && (words_[word_of(id)] & bit_of(id)) != 0;
-  const size_t rank = ids_below(block().ids(), id);
+  const size_t rank = rank_of(id, hint);
   return rank < size_ && words_[rank] == id;
 }
 
@@ -40,12 +64,12 @@ uint64_t IdLeaf::at(size_t rank) const {
   return dense_ ? start_ + position_of_bit(words_.data(), rank) : words_[rank];
 }
 
-bool IdLeaf::insert(uint64_t id) {
+bool IdLeaf::insert(uint64_t id, double hint) {
   if (dense_) {
-    if (contains(id)) return false;
+    if (contains(id, hint)) return false;
     words_[word_of(id)] |= bit_of(id);
   } else {
-    const size_t rank = ids_below(block().ids(), id);
+    const size_t rank = rank_of(id, hint);
     if (rank < size_ && words_[rank] == id) return false;
     if (size_ == words_.capacity()) words_.resize(size_ + (size_ / 16) + 1);
     std::copy_backward(words_.data() + rank, words_.data() + size_, words_.data() + size_ + 1);
@@ -55,13 +79,13 @@ bool IdLeaf::insert(uint64_t id) {
   return true;
 }
 
-bool IdLeaf::erase(uint64_t id) {
-  if (!contains(id)) return false;
+bool IdLeaf::erase(uint64_t id, double hint) {
+  if (!contains(id, hint)) return false;
   if (dense_) {
     words_[word_of(id)] &= ~bit_of(id);
     if (--size_ < kMinDense) *this = IdLeaf(block());
   } else {
-    uint64_t* found = words_.data() + ids_below(block().ids(), id);
+    uint64_t* found = words_.data() + rank_of(id, hint);
     std::copy(found + 1, words_.data() + size_, found);
     if (--size_ < words_.capacity() / 2) words_.resize(size_);
   }

@@ -11,6 +11,22 @@ size_t IdTable::memory_usage() const {
   return bytes;
 }
 
+double IdTable::hint(size_t index, uint64_t id) const {
+  if (leaves_[index]->is_dense() || id < starts_[index]) return 0;
+  return static_cast<double>(id - starts_[index]) /
+         static_cast<double>(leaf_limit(index) - starts_[index]);
+}
+
+bool IdTable::contains(uint64_t id) const {
+  const size_t index = leaf_for(id);
+  return size_ != 0 && leaves_[index]->contains(id, hint(index, id));
+}
+
+void IdTable::prefetch(uint64_t id) const {
+  const size_t index = leaf_for(id);
+  if (size_ != 0) leaves_[index]->prefetch(id, hint(index, id));
+}
+
 bool IdTable::insert(uint64_t id) {
   size_t index = leaf_for(id);
   // An id between leaves goes to the list before it, else the list after it, else a new list.
@@ -21,7 +37,7 @@ bool IdTable::insert(uint64_t id) {
     return true;
   }
   IdLeaf& home = *leaves_[index];
-  if (!home.insert(id)) return false;
+  if (!home.insert(id, hint(index, id))) return false;
   ++size_;
   starts_[index] = std::min(starts_[index], chunk_start(id));
   weights_.add(index, 1);
@@ -31,7 +47,7 @@ bool IdTable::insert(uint64_t id) {
 
 bool IdTable::erase(uint64_t id) {
   const size_t index = leaf_for(id);
-  if (size_ == 0 || !leaves_[index]->erase(id)) return false;
+  if (size_ == 0 || !leaves_[index]->erase(id, hint(index, id))) return false;
   --size_;
   weights_.add(index, -1);
   if (leaves_[index]->size() == 0) {

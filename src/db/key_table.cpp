@@ -38,7 +38,7 @@ void KeyTable::prefetch_value(uint64_t hash) const {
   if (!KeySegment::Index::has_tag(slot, segment.tag(hash))) return;
   const auto* value = reinterpret_cast<const char*>(KeySegment::value_of(slot));
   prefetch(value);
-  prefetch(value + 63);
+  prefetch(value + kCacheLine - 1);
 }
 
 }  // namespace venn

@@ -27,38 +27,50 @@ void store(void* unaligned, T value) {
 // for much less than the cost of a library call.
 inline constexpr size_t kShortText = 32;
 
-template <typename Use>
-[[gnu::always_inline]] inline auto with_widest_word(size_t size, Use&& use) {
-  if (size >= 8) return size > 16 ? use(std::array<uint64_t, 2>()) : use(std::array<uint64_t, 1>());
-  if (size >= 4) return use(std::array<uint32_t, 1>());
-  return size >= 2 ? use(std::array<uint16_t, 1>()) : use(std::array<uint8_t, 1>());
+// Whether the first and last `kWords` words are equal, which between them cover the texts.
+template <typename Word, size_t kWords = 1>
+[[gnu::always_inline]] inline bool same_ends(const char* left, const char* right, size_t size) {
+  uint64_t difference = 0;
+  for (size_t front = 0; front < kWords * sizeof(Word); front += sizeof(Word)) {
+    const size_t back = size - sizeof(Word) - front;
+    difference |= uint64_t{load<Word>(left + front)} ^ load<Word>(right + front);
+    difference |= uint64_t{load<Word>(left + back)} ^ load<Word>(right + back);
+  }
+  return difference == 0;
 }
 
 [[gnu::always_inline]] inline bool same_bytes(std::string_view left, std::string_view right) {
   const size_t size = left.size();
   if (size != right.size()) return false;
-  if (size == 0 || size > kShortText) return left == right;
-  return with_widest_word(size, [&]<typename Word, size_t kCount>(std::array<Word, kCount>) {
-    uint64_t difference = 0;
-    for (size_t front = 0; front < kCount * sizeof(Word); front += sizeof(Word)) {
-      const size_t back = size - sizeof(Word) - front;
-      difference |= uint64_t{load<Word>(&left[front])} ^ load<Word>(&right[front]);
-      difference |= uint64_t{load<Word>(&left[back])} ^ load<Word>(&right[back]);
-    }
-    return difference == 0;
-  });
+  if (size > kShortText) return left == right;
+  if (size > 16) return same_ends<uint64_t, 2>(left.data(), right.data(), size);
+  if (size >= 8) return same_ends<uint64_t>(left.data(), right.data(), size);
+  if (size >= 4) return same_ends<uint32_t>(left.data(), right.data(), size);
+  if (size >= 2) return same_ends<uint16_t>(left.data(), right.data(), size);
+  return size == 0 || left[0] == right[0];
+}
+
+template <size_t kWidth>
+[[gnu::always_inline]] inline char* copy_ends(char* out, std::string_view text) {
+  std::memcpy(out, text.data(), kWidth);
+  std::memcpy(out + text.size() - kWidth, &text[text.size() - kWidth], kWidth);
+  return out + text.size();
+}
+
+// Out of line, or GCC warns of this branch wherever the source is a short array.
+[[gnu::noinline]] inline char* copy_long(char* out, std::string_view text) {
+  return static_cast<char*>(std::memcpy(out, text.data(), text.size())) + text.size();
 }
 
 // Returns the end of the copy.
 [[gnu::always_inline]] inline char* copy_bytes(char* out, std::string_view text) {
   const size_t size = text.size();
-  if (size == 0) return out;
-  if (size > kShortText) return static_cast<char*>(std::memcpy(out, text.data(), size)) + size;
-  return with_widest_word(size, [&](auto words) {
-    std::memcpy(out, text.data(), sizeof(words));
-    std::memcpy(out + size - sizeof(words), &text[size - sizeof(words)], sizeof(words));
-    return out + size;
-  });
+  if (size > kShortText) return copy_long(out, text);
+  if (size > 16) return copy_ends<16>(out, text);
+  if (size >= 8) return copy_ends<8>(out, text);
+  if (size >= 4) return copy_ends<4>(out, text);
+  if (size >= 2) return copy_ends<2>(out, text);
+  return size == 0 ? out : copy_ends<1>(out, text);
 }
 
 // A counted string is a length byte and the text. Length 255 announces a 32-bit length.

@@ -25,19 +25,22 @@ class IdLeaf {
   }
 
   bool can_hold(uint64_t id) const { return !dense_ || chunk_start(id) == start_; }
-  bool contains(uint64_t id) const;
-  void prefetch(uint64_t id) const { venn::prefetch(&words_[dense_ ? word_of(id) : size_ / 2]); }
+  // `hint` is how far into the leaf's range the id lies, from 0 to 1. A wrong one only costs time.
+  bool contains(uint64_t id, double hint) const;
+  void prefetch(uint64_t id, double hint) const;
   uint64_t at(size_t rank) const;
 
   // The leaf must be able to hold the id. A list may pass kMaxListed: its table then splits it.
-  bool insert(uint64_t id);
-  bool erase(uint64_t id);
+  bool insert(uint64_t id, double hint);
+  bool erase(uint64_t id, double hint);
   // Adds ids that are greater than all of this list's.
   void extend(const IdBlock& block);
   // The list must lie within one chunk.
   void make_dense();
 
  private:
+  std::span<const uint64_t> ids_near(double hint) const;
+  size_t rank_of(uint64_t id, double hint) const;
   Buffer<uint64_t> words_;
   uint64_t start_ = 0;  // of the chunk, when dense
   uint32_t size_ = 0;

@@ -18,10 +18,8 @@ class IdTable {
   size_t size() const { return size_; }
   size_t memory_usage() const;
 
-  bool contains(uint64_t id) const { return size_ != 0 && leaves_[leaf_for(id)]->contains(id); }
-  void prefetch(uint64_t id) const {
-    if (size_ != 0) leaves_[leaf_for(id)]->prefetch(id);
-  }
+  bool contains(uint64_t id) const;
+  void prefetch(uint64_t id) const;
   bool insert(uint64_t id);
   bool erase(uint64_t id);
   uint64_t pick(Random& random) const;
@@ -51,6 +49,7 @@ class IdTable {
   bool dismantle_some();
 
  private:
+  double hint(size_t index, uint64_t id) const;
   void add_leaf(size_t index, const IdBlock& block);
   void remove_leaf(size_t index);
   void split(size_t index);

@@ -14,7 +14,14 @@ void deallocate(void* block);
 // What the allocator really set aside for a block, or 0 for null.
 size_t allocated_size(const void* block);
 
-inline void prefetch(const void* address) { __builtin_prefetch(address); }
+inline constexpr size_t kCacheLine = 64;
+
+// GCC takes a function that only prefetches for one without effects, and drops the calls to it.
+// The empty statement is an effect.
+inline void prefetch(const void* address) {
+  __builtin_prefetch(address);
+  asm volatile("");
+}
 
 // An uninitialised array. Unlike a vector it grows in place where it can, and counts the slack of
 // the allocator's size class as capacity, which is what keeps tables close to their contents' size.

@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "venn/core/bytes.h"
+
 #if defined(__SSE2__)
 #include <emmintrin.h>
 #elif defined(__aarch64__)
@@ -23,13 +25,28 @@ size_t slots_below(const Slot* slots, uint16_t tag) {
 }
 
 #if defined(__SSE2__)
-inline size_t slots_below(const uint32_t* slots, uint16_t tag) {
+// `tops(at)` gives the top 32 bits of four slots.
+template <typename Tops>
+size_t tops_below(Tops&& tops, uint16_t tag) {
   const auto below = [&](size_t at) {
-    const __m128i words = _mm_loadu_si128(reinterpret_cast<const __m128i*>(slots + at));
-    return _mm_cmplt_epi32(_mm_srli_epi32(words, 16), _mm_set1_epi32(tag));
+    return _mm_cmplt_epi32(_mm_srli_epi32(tops(at), 16), _mm_set1_epi32(tag));
   };
   const int mask = _mm_movemask_epi8(_mm_packs_epi32(below(0), below(4)));
   return static_cast<size_t>(std::countr_one(static_cast<unsigned>(mask))) / 2;
+}
+
+inline size_t slots_below(const uint32_t* slots, uint16_t tag) {
+  return tops_below([&](size_t at) { return load<__m128i>(slots + at); }, tag);
+}
+
+inline size_t slots_below(const uint64_t* slots, uint16_t tag) {
+  constexpr int kOddLanes = 0b11'01'11'01;
+  return tops_below(
+      [&](size_t at) {
+        return _mm_castps_si128(
+            _mm_shuffle_ps(load<__m128>(slots + at), load<__m128>(slots + at + 2), kOddLanes));
+      },
+      tag);
 }
 #elif defined(__aarch64__)
 inline size_t slots_below(const uint32_t* slots, uint16_t tag) {

@@ -50,9 +50,13 @@ bool Counter::raise(Observation observation) {
   return rose;
 }
 
-void Counter::raise_all(const Registers& registers) {
-  for (size_t index = 0; index < kRegisterCount; ++index) {
+void Counter::raise_all(Registers registers) {
+  for (size_t index = 0; index < kRegisterCount && !is_dense(value_->payload()); ++index) {
     if (registers[index] != 0) raise({index, registers[index]});
+  }
+  if (is_dense(value_->payload())) {
+    merge(value_->payload(), registers);
+    registers.write_dense(value_->data() + kHeaderSize);
   }
   mark_stale();
 }
@@ -63,10 +67,7 @@ void Counter::make_dense() {
   merge(value_->payload(), registers);
   Value::resize(value_, kHeaderSize + kDenseSize);
   value_->data()[kFormAt] = 0;
-  char* dense = value_->data() + kHeaderSize;
-  std::memset(dense, 0, kDenseSize);
-  for (size_t index = 0; index < kRegisterCount; ++index)
-    raise_dense(dense, {index, registers[index]});
+  registers.write_dense(value_->data() + kHeaderSize);
 }
 
 void Counter::cache_count(uint64_t count) { store(value_->data() + kCountAt, count); }

@@ -40,6 +40,16 @@ VENN_WIDE_VECTORS void merge_planes(const uint8_t* __restrict dense, uint8_t* __
   }
 }
 
+VENN_WIDE_VECTORS void pack_planes(uint8_t* __restrict dense, const uint8_t* first,
+                                   const uint8_t* second, const uint8_t* third,
+                                   const uint8_t* fourth) {
+  for (size_t i = 0; i < kRegisterCount / 4; ++i, dense += 3) {
+    dense[0] = static_cast<uint8_t>(first[i] | (second[i] << 6));
+    dense[1] = static_cast<uint8_t>((second[i] >> 2) | (third[i] << 4));
+    dense[2] = static_cast<uint8_t>((third[i] >> 4) | (fourth[i] << 2));
+  }
+}
+
 // The two series of Ertl's estimator (arXiv 1702.01284), summed until they stop changing.
 double sigma(double x) {
   if (x == 1) return std::numeric_limits<double>::infinity();
@@ -87,6 +97,11 @@ bool raise_dense(char* dense, Observation observation) {
 void Registers::merge_dense(const char* dense) {
   merge_planes(reinterpret_cast<const uint8_t*>(dense), planes_[0].data(), planes_[1].data(),
                planes_[2].data(), planes_[3].data());
+}
+
+void Registers::write_dense(char* dense) const {
+  pack_planes(reinterpret_cast<uint8_t*>(dense), planes_[0].data(), planes_[1].data(),
+              planes_[2].data(), planes_[3].data());
 }
 
 uint64_t Registers::estimate() const {

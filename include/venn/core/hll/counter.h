@@ -32,7 +32,7 @@ class Counter {
   bool is_new() const { return is_new_; }
   // True if a register rose.
   bool raise(Observation observation);
-  void raise_all(const Registers& registers);
+  void raise_all(Registers registers);
   void make_dense();
   void cache_count(uint64_t count);
 

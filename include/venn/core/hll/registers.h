@@ -39,6 +39,7 @@ class Registers {
     held = std::max(held, observation.value);
   }
   void merge_dense(const char* dense);
+  void write_dense(char* dense) const;
   uint64_t estimate() const;
 
   bool operator==(const Registers&) const = default;
