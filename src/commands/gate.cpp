@@ -24,13 +24,18 @@ std::string_view echoed(std::string_view text, size_t most = kMaxEchoed) {
                   arguments.empty() ? "" : ", with args beginning with: ", arguments));
 }
 
-void check_name_and_arity(const Command* command, Texts request) {
+bool is_well_formed(const Command* command, Texts request) {
+  return command != nullptr && (command->subcommands.empty() || request.size() == 1) &&
+         command->accepts(request.size());
+}
+
+[[noreturn]] void refuse_malformed(const Command* command, Texts request) {
   if (command == nullptr) refuse_unknown(request);
   if (!command->subcommands.empty() && request.size() > 1) {
     throw CommandError(fmt::format("ERR unknown subcommand '{}'. Try {} HELP.", echoed(request[1]),
                                    uppercase(command->name)));
   }
-  if (!command->accepts(request.size())) throw CommandError(errors::wrong_arity(command->name));
+  throw CommandError(errors::wrong_arity(command->name));
 }
 
 void check_write(Engine& engine, unsigned flags) {
@@ -51,7 +56,7 @@ void check_write(Engine& engine, unsigned flags) {
 
 void check_gate(Session& session, const Command* command, Texts request) {
   Engine& engine = session.engine;
-  check_name_and_arity(command, request);
+  if (!is_well_formed(command, request)) refuse_malformed(command, request);
   if (session.applies_effects()) return;
   if (session.needs_auth() && !command->has(kNoAuth)) throw CommandError(errors::kNoAuth);
 

@@ -6,10 +6,14 @@ StringSegment::StringSegment(unsigned depth, std::span<const Hashed> members) : 
   size_t bytes = 0;
   for (const Hashed& member : members) bytes += record_size(member.text);
   arena_.resize(bytes);
-  index_.assign(members.size(), [&, next = members.begin()]() mutable {
-    const Hashed& member = *next++;
-    return Index::make_slot(tag(member.hash), append_record(member.text));
-  });
+  used_ = static_cast<uint32_t>(bytes);
+  char* const arena = arena_.data();
+  index_.assign(
+      members.size(), [this, depth, arena, out = arena, next = members.begin()]() mutable {
+        const Hashed& member = *next++;
+        const char* record = std::exchange(out, write_record(out, member.text));
+        return Index::make_slot(tag_at(member.hash, depth), static_cast<uint32_t>(record - arena));
+      });
 }
 
 StringSegment::~StringSegment() {
@@ -20,21 +24,18 @@ StringSegment::~StringSegment() {
   });
 }
 
-inline uint32_t StringSegment::append_record(std::string_view stored) {
-  const uint32_t offset = used_;
-  used_ += static_cast<uint32_t>(record_size(stored));
-  char* record = &arena_[offset];
+// Returns the record's end.
+inline char* StringSegment::write_record(char* record, std::string_view stored) {
   if (stored.size() <= kMaxInline) [[likely]] {
     *record = static_cast<char>(stored.size());
-    copy_bytes(record + 1, stored);
-  } else {
-    LongString* shared = LongString::holding(stored);
-    shared->hold();
-    long_bytes_ += allocated_size(shared);
-    *record = static_cast<char>(kLongMark);
-    store<void*>(record + 1, shared);
+    return copy_bytes(record + 1, stored);
   }
-  return offset;
+  LongString* shared = LongString::holding(stored);
+  shared->hold();
+  long_bytes_ += allocated_size(shared);
+  *record = static_cast<char>(kLongMark);
+  store<void*>(record + 1, shared);
+  return record + record_size(stored);
 }
 
 bool StringSegment::insert(const Hashed& member, const Hasher& hasher) {
@@ -49,9 +50,9 @@ bool StringSegment::insert(const Hashed& member, const Hasher& hasher) {
   }
   make_room(record_size(member.text));
   const bool fits_inline = member.text.size() <= kMaxInline;
-  const uint32_t offset =
-      append_record(fits_inline ? member.text : LongString::make(member)->text());
-  index_.insert(position, Index::make_slot(wanted, offset));
+  write_record(&arena_[used_], fits_inline ? member.text : LongString::make(member)->text());
+  index_.insert(position, Index::make_slot(wanted, used_));
+  used_ += static_cast<uint32_t>(record_size(member.text));
   return true;
 }
 
@@ -117,18 +118,18 @@ std::span<const Hashed> StringSegment::gather(const Hasher& hasher, uint64_t fir
 
 std::span<Hashed> StringSegment::read(const Hasher& hasher, size_t begin, size_t end,
                                       Hashed* out) const {
-  // Hash order is random order in the arena, so all the records are requested before any is read.
-  size_t count = 0;
-  index_.for_each(begin, end, [&](uint32_t slot) {
-    prefetch(record(slot));
-    out[count++].text = {record(slot), 1};
-  });
-  const std::span members(out, count);
-  for (Hashed& member : members) {
-    member.text = text_of(&member.text.front());
-    member.hash = hash_of(member.text, hasher);
+  // Hash order is random order in the arena, so the records are requested before any is read.
+  if (end - begin >= index_.end() / 4) {
+    prefetch_all();
+  } else {
+    index_.for_each(begin, end, [&](uint32_t slot) { prefetch(record(slot)); });
   }
-  return members;
+  Hashed* next = out;
+  index_.for_each(begin, end, [&](uint32_t slot) {
+    const std::string_view stored = text(slot);
+    *next++ = {hash_of(stored, hasher), stored};
+  });
+  return {out, next};
 }
 
 }  // namespace venn

@@ -20,7 +20,7 @@ Database::Database(size_t index, SharedState& shared)
       watched_(shared.environment.hasher) {}
 
 const Value* Database::read(std::string_view key) {
-  Value* value = KeyTable::value_at(live_slot(keys_.hashed(key)));
+  Value* value = KeyTable::value_at(locate_live(key).slot);
   ++(value != nullptr ? shared_.stats.hits : shared_.stats.misses);
   if (value != nullptr) stamp(*value);
   return value;
@@ -61,10 +61,10 @@ void Database::put(Value::Ptr value, Deadline deadline) {
 }
 
 Value::Ptr Database::take(std::string_view key) {
-  const Hashed hashed = keys_.hashed(key);
-  if (live_slot(hashed) == nullptr) return nullptr;
+  const auto [hash, slot] = locate_live(key);
+  if (slot == nullptr) return nullptr;
   note_change(key);
-  return unlink(hashed);
+  return unlink({hash, key});
 }
 
 bool Database::erase(std::string_view key) {

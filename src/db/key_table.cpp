@@ -8,6 +8,7 @@ KeyTable::~KeyTable() {
 }
 
 void KeyTable::insert(uint64_t hash, Value::Ptr value) {
+  recent_ = {};
   KeySegment& segment = directory_.segment_with_room(hash);
   const uint16_t tag = segment.tag(hash);
   segment.index().insert(segment.index().lower_bound(tag),
@@ -18,6 +19,7 @@ void KeyTable::insert(uint64_t hash, Value::Ptr value) {
 Value::Ptr KeyTable::take(const Hashed& key) {
   const uint64_t* found = slot(key);
   if (found == nullptr) return nullptr;
+  recent_ = {};
   Value::Ptr value(value_at(found));
   KeySegment::Index& index = directory_.segment(key.hash).index();
   index.erase(static_cast<size_t>(found - &index[0]));

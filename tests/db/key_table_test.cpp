@@ -35,6 +35,7 @@ TEST_F(Keys, FollowTheModelThroughGrowthAndShrinkage) {
       const std::string key = name(world.random.below(6000));
       const Value* found = table.find(table.hashed(key));
       ASSERT_EQ(found == nullptr ? "" : found->payload(), model.contains(key) ? key : "");
+      ASSERT_EQ(KeyTable::value_at(table.locate(name(0)).slot), table.find(table.hashed(name(0))));
       if (world.random.below(10) >= odds_of_insert) {
         ASSERT_EQ(table.take(table.hashed(key)).get(), found);
         model.erase(key);

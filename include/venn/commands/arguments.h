@@ -26,7 +26,7 @@ class Arguments {
   std::string_view next() { return take(1)[0]; }
   Texts rest() { return take(size()); }
   Texts take(size_t count) {
-    if (count > size()) throw CommandError(errors::kSyntax);
+    if (count > size()) refuse();
     const Texts taken = unread_.first(count);
     unread_ = unread_.subspan(count);
     return taken;
@@ -51,13 +51,16 @@ class Arguments {
     return true;
   }
   void expect(std::string_view word) {
-    if (!accept(word)) throw CommandError(errors::kSyntax);
+    if (!accept(word)) refuse();
   }
   void expect_end() const {
-    if (!empty()) throw CommandError(errors::kSyntax);
+    if (!empty()) refuse();
   }
 
  private:
+  // Out of line, so that what calls it is small enough to inline.
+  [[noreturn, gnu::noinline]] static void refuse() { throw CommandError(errors::kSyntax); }
+
   Texts unread_;
 };
 

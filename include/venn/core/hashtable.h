@@ -33,8 +33,8 @@ class Hashtable {
   }
 
   Probe probe(std::string_view member) const {
-    const auto number = parse_integer(member);
-    return {{number ? to_id(*number) : strings_.hasher()(member), member}, number.has_value()};
+    if (const auto number = parse_integer(member)) return {{to_id(*number), member}, true};
+    return {{strings_.hasher()(member), member}, false};
   }
 
   bool contains(const Probe& probe) const {

@@ -23,6 +23,10 @@ inline void prefetch(const void* address) {
   asm volatile("");
 }
 
+inline void prefetch(const void* start, size_t bytes) {
+  for (size_t at = 0; at < bytes; at += kCacheLine) prefetch(static_cast<const char*>(start) + at);
+}
+
 // An uninitialised array. Unlike a vector it grows in place where it can, and counts the slack of
 // the allocator's size class as capacity, which is what keeps tables close to their contents' size.
 template <typename T>

@@ -49,6 +49,12 @@ class StringSegment {
   const char* arena_end() const { return arena_.data() + used_; }
   std::string_view text(uint32_t slot) const { return text_of(record(slot)); }
 
+  // For a reader of much of the segment: memory streams faster than it seeks.
+  void prefetch_all() const {
+    index_.prefetch_all();
+    prefetch(arena_.data(), used_);
+  }
+
   bool contains(const Hashed& member) const {
     return Index::has_tag(index_[find(member)], tag(member.hash));
   }
@@ -81,7 +87,7 @@ class StringSegment {
 
   std::span<Hashed> read(const Hasher& hasher, size_t begin, size_t end, Hashed* out) const;
   size_t live_bytes() const { return used_ - garbage_; }
-  uint32_t append_record(std::string_view stored);
+  char* write_record(char* record, std::string_view stored);
   void make_room(size_t bytes);
   void compact(size_t spare);
 

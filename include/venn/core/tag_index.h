@@ -34,11 +34,17 @@ class TagIndex {
     std::fill_n(slots_.data(), slots_.capacity(), kEmpty);
     homes_ = static_cast<uint32_t>(slots_.capacity() - kTail);
     size_ = static_cast<uint32_t>(count);
+    // In locals, because `next_slot` writes bytes, which for all the compiler knows could be these.
+    const size_t homes = homes_;
+    Slot* slots = slots_.data();
     for (size_t position = 0; count > 0; --count, ++position) {
       const Slot slot = next_slot();
-      position = std::max(position, home(tag_of(slot)));
-      keep_end_empty(position);
-      slots_[position] = slot;
+      position = std::max(position, home_among(homes, tag_of(slot)));
+      if (position >= homes) [[unlikely]] {
+        keep_end_empty(position);
+        slots = slots_.data();
+      }
+      slots[position] = slot;
     }
   }
 
@@ -52,6 +58,8 @@ class TagIndex {
     venn::prefetch(&slots_[home(tag)]);
     venn::prefetch(&slots_[home(tag) + kSearchWidth - 1]);
   }
+
+  void prefetch_all() const { venn::prefetch(slots_.data(), slots_.bytes()); }
 
   // Where the slots with this tag start, or would.
   [[gnu::always_inline]] size_t lower_bound(uint16_t tag) const {
@@ -103,7 +111,8 @@ class TagIndex {
   // Slots past the last home: room to overflow, then one search's width that stays empty.
   static constexpr size_t kTail = 2 * kSearchWidth;
 
-  size_t home(uint16_t tag) const { return (size_t{tag} * homes_) >> 16; }
+  static size_t home_among(size_t homes, uint16_t tag) { return (tag * homes) >> 16; }
+  size_t home(uint16_t tag) const { return home_among(homes_, tag); }
 
   void keep_end_empty(size_t occupied) {
     if (occupied < end()) [[likely]]

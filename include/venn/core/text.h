@@ -21,7 +21,8 @@ inline char to_lower(char c) {
 // Accepts only the canonical spelling, so that the number prints back as the same text:
 // "+1", "01", "-0" and " 1" are not integers.
 [[gnu::always_inline]] inline std::optional<int64_t> parse_integer(std::string_view text) {
-  const bool negative = text.starts_with('-');
+  if (text.empty() || text[0] > '9') return {};
+  const bool negative = text[0] == '-';
   const std::string_view digits = text.substr(negative ? 1 : 0);
   if (digits.empty() || digits.size() > 19 || (digits[0] == '0' && text.size() > 1)) return {};
   uint64_t magnitude = 0;

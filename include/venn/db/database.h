@@ -37,9 +37,7 @@ class Database {
   WatchedKeys& watched() { return watched_; }
 
   // A lookup that leaves no trace in the statistics or on the key's idle time.
-  const Value* peek(std::string_view key) {
-    return KeyTable::value_at(live_slot(keys_.hashed(key)));
-  }
+  const Value* peek(std::string_view key) { return KeyTable::value_at(locate_live(key).slot); }
   const Value* read(std::string_view key);
   // These throw WrongType.
   SetView read_set(std::string_view key);
@@ -93,8 +91,8 @@ class Database {
 
   template <typename Change>
   auto edit(std::string_view key, Encoding empty, Change&& change) {
-    const Hashed hashed = keys_.hashed(key);
-    KeyTable::Slot slot = live_slot(hashed);
+    const KeyTable::Place place = locate_live(key);
+    KeyTable::Slot slot = place.slot;
     if (slot == nullptr) {
       Value::Ptr value = Value::make(key, empty);
       const auto result = change(value, false);
@@ -110,14 +108,16 @@ class Database {
       KeyTable::Loan loan(*slot);
       return change(loan.value, true);
     }();
-    finish_edit(hashed, *KeyTable::value_at(slot), before, size_t{result});
+    finish_edit({place.hash, key}, *KeyTable::value_at(slot), before, size_t{result});
     return result;
   }
 
-  KeyTable::Slot live_slot(const Hashed& key) {
-    KeyTable::Slot slot = keys_.slot(key);
-    if (slot == nullptr || !KeyTable::value_at(slot)->expires()) return slot;
-    return expire_if_due(*KeyTable::value_at(slot), key) ? nullptr : slot;
+  KeyTable::Place locate_live(std::string_view key) {
+    KeyTable::Place place = keys_.locate(key);
+    const Value* value = KeyTable::value_at(place.slot);
+    if (value != nullptr && value->expires() && expire_if_due(*value, {place.hash, key}))
+      place.slot = nullptr;
+    return place;
   }
 
   bool expire_if_due(const Value& value, const Hashed& key);

@@ -29,12 +29,20 @@ class KeyTable {
   // Where a key is, or null. It lasts until the table next changes.
   using Slot = uint64_t*;
 
+  struct Place {
+    uint64_t hash = 0;
+    Slot slot = nullptr;
+  };
+
   explicit KeyTable(const Hasher& hasher) : directory_(hasher) {}
   KeyTable(KeyTable&& other) noexcept : KeyTable(other.directory_.hasher()) { swap(other); }
   KeyTable& operator=(KeyTable&&) = delete;
   ~KeyTable();
 
-  void swap(KeyTable& other) noexcept { std::swap(directory_, other.directory_); }
+  void swap(KeyTable& other) noexcept {
+    std::swap(directory_, other.directory_);
+    std::swap(recent_, other.recent_);
+  }
   size_t size() const { return directory_.size(); }
   Hashed hashed(std::string_view key) const { return {directory_.hasher()(key), key}; }
   static Value* value_at(const uint64_t* slot) {
@@ -46,6 +54,14 @@ class KeyTable {
     KeySegment& segment = directory_.segment(key.hash);
     uint64_t& found = segment.index()[segment.find(key)];
     return KeySegment::Index::has_tag(found, segment.tag(key.hash)) ? &found : nullptr;
+  }
+  // Commands come in runs on one key, and comparing with the last is quicker than hashing.
+  Place locate(std::string_view key) {
+    if (recent_.slot == nullptr || !same_bytes(value_at(recent_.slot)->label(), key)) {
+      const Hashed wanted = hashed(key);
+      recent_ = {wanted.hash, slot(wanted)};
+    }
+    return recent_;
   }
   const Value* find(const Hashed& key) const {
     return value_at(const_cast<KeyTable*>(this)->slot(key));
@@ -74,6 +90,7 @@ class KeyTable {
   // Hands over one segment's values. False when none was left. No lookup may follow.
   template <typename Receive>
   bool dismantle_some(Receive&& receive) {
+    recent_ = {};
     const auto segment = directory_.pop_segment();
     if (!segment) return false;
     segment->index().for_each(0, segment->index().end(), [&](uint64_t slot) {
@@ -84,6 +101,7 @@ class KeyTable {
 
  private:
   HashDirectory<KeySegment> directory_;
+  Place recent_;
 };
 
 }  // namespace venn

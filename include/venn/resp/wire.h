@@ -19,15 +19,19 @@ inline char* write_line_end(char* out) {
 }
 
 template <typename Integer>
+[[gnu::noinline]] char* write_long_number(char* out, Integer number) {
+  return write_line_end(std::to_chars(out, out + 20, number).ptr);
+}
+
+template <typename Integer>
 char* write_header(char* out, char type, Integer number) {
   *out++ = type;
-  if (const auto small = static_cast<uint64_t>(number); small < 100) [[likely]] {
-    *out = static_cast<char>('0' + (small / 10));
-    out += small >= 10 ? 1 : 0;
-    *out++ = static_cast<char>('0' + (small % 10));
-    return write_line_end(out);
-  }
-  return write_line_end(std::to_chars(out, out + 20, number).ptr);
+  if (static_cast<uint64_t>(number) >= 100) return write_long_number(out, number);
+  const auto small = static_cast<uint8_t>(number);
+  *out = static_cast<char>('0' + (small / 10));
+  out += small >= 10 ? 1 : 0;
+  *out++ = static_cast<char>('0' + (small % 10));
+  return write_line_end(out);
 }
 
 inline char* write_bulk(char* out, std::string_view text) {

@@ -13,7 +13,8 @@ constexpr uint64_t kStale = uint64_t{1} << 63;
 }  // namespace
 
 void check(std::string_view bytes) {
-  if (bytes.size() < kHeaderSize || !bytes.starts_with("HYLL")) throw NotACounter();
+  if (bytes.size() < kHeaderSize || !same_bytes(bytes.substr(0, kFormAt), "HYLL"))
+    throw NotACounter();
   if (is_dense(bytes) ? bytes.size() != kHeaderSize + kDenseSize : bytes[kFormAt] != 1)
     throw NotACounter();
 }
