@@ -34,6 +34,8 @@ if(NOT VENN_CORE_ONLY)
   venn_find_package(spdlog libspdlog-dev)
   venn_find_package(CLI11 libcli11-dev)
   venn_find_header(asio asio.hpp libasio-dev)
+  # Asio 1.22 does not see that Clang has standard coroutines.
+  target_compile_definitions(venn::asio INTERFACE ASIO_HAS_CO_AWAIT ASIO_HAS_STD_COROUTINE)
   venn_find_library(lzf liblzf/lzf.h liblzf-dev)
 
   if(VENN_STATIC)

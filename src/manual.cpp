@@ -1,5 +1,6 @@
 // Prints the pages of the manual that are made from the tables of commands and settings.
 
+#include <algorithm>
 #include <span>
 #include <string>
 
