@@ -28,7 +28,8 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
 endif()
 
 if(VENN_SANITIZE)
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
+  # The vptr check opens a pipe, and so raises a false alarm in a server that is out of descriptors.
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize=vptr -fno-sanitize-recover=all)
   add_compile_definitions(_GLIBCXX_ASSERTIONS VENN_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()

@@ -36,6 +36,15 @@ Job::Pause Call::pause() const {
   return {may_pause && engine.timer.check_slice_over(), Stop::kSliceOver};
 }
 
+Job::Pause Call::pause_after_member() {
+  // Finding a member costs about as much as writing this many of its bytes.
+  constexpr uint64_t kBytesPerMember = 1024;
+  const uint64_t work = (++members_written_ * kBytesPerMember) + (reply.position() - reply_start);
+  if (work - work_at_last_look_ < 128 * kBytesPerMember) return {false, Stop::kSliceOver};
+  work_at_last_look_ = work;
+  return pause();
+}
+
 bool Call::destination_is_held() const {
   const auto destination = static_cast<size_t>(std::max(command.keys.destination, 1));
   return may_pause && engine.scheduler.is_held_by_others(session, request[destination]);

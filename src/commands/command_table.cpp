@@ -32,7 +32,8 @@ CommandTable::CommandTable() {
   for (const auto& [group, rows] : groups) {
     for (const CommandRow& row : rows) add(row, group);
   }
-  for (size_t i = 0; i < commands_.size(); ++i) {
+  // NOLINTNEXTLINE(modernize-loop-convert): the table grows meanwhile
+  for (size_t i = 0, rows = commands_.size(); i < rows; ++i) {
     if (commands_[i].subcommands.empty()) continue;
     const std::string& name = help_names_.emplace_back(std::string(commands_[i].name) + "|help");
     add({name, 2, kStale, kNoKeys, f::help, "", "Lists these subcommands."}, commands_[i].group);

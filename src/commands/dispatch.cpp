@@ -6,8 +6,9 @@
 namespace venn {
 namespace {
 
-void fail(Session& session, Texts request, std::string_view error) {
-  if (session.applies_effects()) session.engine.on_unapplied_effect(session, request, error);
+void fail(Session& session, const Command* command, Texts request, std::string_view error) {
+  if (session.applies_effects())
+    session.engine.foreign_effects.on_failure(session, command, request, error);
   reply_error(session, error);
 }
 
@@ -22,14 +23,14 @@ void reject(Session& session, Command* command, Texts request, std::string_view 
   if (command != nullptr) ++command->stats.rejected;
   if (command != nullptr && command->name == "exec") {
     session.end_transaction();
-    fail(session, request,
+    fail(session, command, request,
          "EXECABORT Transaction discarded because of: " +
              std::string(error.substr(error.starts_with("ERR ") ? 4 : 0)));
     return;
   }
   // A command that is skipped for its foreign type leaves the rest of its transaction to apply.
   if (session.transaction && !session.applies_effects()) session.transaction->is_doomed = true;
-  fail(session, request, error);
+  fail(session, command, request, error);
 }
 
 // Runs a handler, or a slice of one, and does what must follow.
@@ -42,13 +43,14 @@ Stop run_step(Call& call, Step&& step) {
     stop = step();
   } catch (const std::runtime_error& error) {
     call.reply.discard_from(call.reply_start);
-    // It is not this reply that is too large, but those that the client has left unread.
-    if (dynamic_cast<const ReplyTooLarge*>(&error) != nullptr &&
+    // It is not this reply that is too large, but those that the client has left unread. Inside
+    // EXEC, those may be its own earlier elements.
+    if (dynamic_cast<const ReplyTooLarge*>(&error) != nullptr && !call.session.transaction &&
         call.session.output.size() > call.reply.room()) {
       call.session.enforce_output_limit(SIZE_MAX);
     }
     ++call.command.stats.failed;
-    fail(call.session, call.request, error.what());
+    fail(call.session, &call.command, call.request, error.what());
   }
   if (call.shared.changes != changes && !call.states_effects)
     engine.journal.record(call.db.index(), call.request);
@@ -66,6 +68,11 @@ void run_to_end(Call& call) {
 }
 
 bool resume_job(Session& session, Call& call) {
+  // Only eviction needs the figure, and not every allocator gives it cheaply.
+  const auto heap_size = [&, is_wanted = call.config.maxmemory != 0] {
+    return is_wanted ? static_cast<int64_t>(call.engine.memory().allocated()) : 0;
+  };
+  const int64_t heap_before = heap_size();
   const Stop stop = run_step(call, [&] {
     if (!session.job) session.job = call.command.handler.start(call);
     return session.job.resume();
@@ -73,7 +80,7 @@ bool resume_job(Session& session, Call& call) {
   if (stop == Stop::kFinished) {
     session.engine.scheduler.end_job(session);
   } else {
-    session.engine.scheduler.suspend_job(session, call, stop);
+    session.engine.scheduler.suspend_job(session, call, stop, heap_size() - heap_before);
   }
   return stop == Stop::kFinished;
 }
@@ -104,6 +111,13 @@ bool begin(Session& session, Command* command, Texts request) {
   return resume_job(session, call);
 }
 
+bool begin_effect(Session& session, Command* command, Texts request) {
+  const auto key = session.engine.foreign_effects.key_to_delete(session, request);
+  if (!key) return begin(session, command, request);
+  const auto deletion = std::to_array<std::string_view>({"DEL", *key});
+  return begin(session, session.engine.commands.resolve(deletion), deletion);
+}
+
 }  // namespace
 
 bool dispatch(Session& session, Command* command, Texts request) {
@@ -116,8 +130,14 @@ bool dispatch(Session& session, Command* command, Texts request) {
   const uint64_t reply_start = session.sendable_end();
   const uint64_t changes = shared.changes;
 
-  const bool finished =
-      session.call ? resume_job(session, *session.call) : begin(session, command, request);
+  bool finished = false;
+  if (session.call) {
+    finished = resume_job(session, *session.call);
+  } else if (session.applies_effects()) {
+    finished = begin_effect(session, command, request);
+  } else {
+    finished = begin(session, command, request);
+  }
   engine.journal.commit();
   if (!finished) return false;
 

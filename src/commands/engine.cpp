@@ -119,21 +119,6 @@ void Engine::dismiss(Session& session) {
   sessions.erase(session.id);
 }
 
-void Engine::on_unapplied_effect(Session& session, Texts request, std::string_view error) {
-  const std::string name = quote(uppercase(request[0].substr(0, 64)));
-  if (config.skip_foreign_types) {
-    if (skipped_commands_.insert(name).second)
-      log.warning(fmt::format("Skipping {} commands that Venn cannot apply", name));
-    return;
-  }
-  // The rest of an unknown command's error is its arguments, which are not for the log.
-  const std::string cause = fmt::format(
-      "Venn cannot apply the command {} ({}); skip-foreign-types leaves such commands out", name,
-      quote(error.substr(0, error.find(", with args"))));
-  if (session.role == Role::kReplay) throw StorageError(cause);
-  upstream.halt(cause);
-}
-
 std::string Engine::random_id() {
   Random& random = keyspace.shared().environment.random;
   return fmt::format("{:016x}{:016x}{:08x}", random(), random(), random() >> 32);

@@ -1,10 +1,12 @@
 #include "venn/commands/expression_effects.h"
 
+#include <algorithm>
 #include <deque>
 #include <string>
 #include <vector>
 
 #include "venn/commands/engine.h"
+#include "venn/commands/member_effects.h"
 
 namespace venn {
 namespace {
@@ -69,10 +71,31 @@ class StoreChain {
   std::deque<std::string> temporaries_;
 };
 
+size_t input_members(const Expression& expression) {
+  size_t count = expression.set.size();
+  for (const Expression& operand : expression.operands) count += input_members(operand);
+  return count;
+}
+
+// A chain builds every part whole, though the evaluation may have touched few of their members.
+// Listing a result is not sliced, so that has a limit too.
+bool is_cheaper_to_list(const Expression& expression, SetView result) {
+  constexpr size_t kMaxListed = 32768;
+  const bool is_one_command = expression.op != Operator::kSymmetricDifference &&
+                              std::ranges::all_of(expression.operands, &Expression::is_input);
+  return !is_one_command && result.size() <= std::min(kMaxListed, input_members(expression) / 16);
+}
+
 }  // namespace
 
-void log_as_stores(Call& call, std::string_view destination, const Expression& expression) {
+void log_stored_expression(Call& call, const Expression& expression, const Value& result) {
   if (!call.is_logged()) return;
+  const std::string_view destination = result.label();
+  if (is_cheaper_to_list(expression, SetView(&result))) {
+    call.log_as({"DEL", destination});
+    log_members(call, "SADD", destination, SetView(&result));
+    return;
+  }
   StoreChain chain(call);
   chain.store(destination, expression);
   chain.delete_temporaries();

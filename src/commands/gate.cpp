@@ -38,12 +38,16 @@ bool is_well_formed(const Command* command, Texts request) {
   throw CommandError(errors::wrong_arity(command->name));
 }
 
+void check_disk(const Engine& engine) {
+  if (const std::string& refusal = engine.persistence.write_refusal(); !refusal.empty())
+    throw CommandError(refusal);
+}
+
 void check_write(Engine& engine, unsigned flags) {
   const Config& config = engine.config;
   if ((flags & kGrows) != 0 && config.maxmemory != 0 && !engine.housekeeping.make_room())
     throw CommandError(errors::kOutOfMemory);
-  if (const std::string& refusal = engine.persistence.write_refusal(); !refusal.empty())
-    throw CommandError(refusal);
+  check_disk(engine);
   if (config.replicaof) {
     if (config.replica_read_only) throw CommandError(errors::kReadOnly);
   } else if (config.min_replicas_to_write > 0 && config.min_replicas_max_lag > 0) {
@@ -66,6 +70,7 @@ void check_gate(Session& session, const Command* command, Texts request) {
     if (command->name == "exec") flags |= session.transaction->flags;
   }
   if ((flags & kWrite) != 0) check_write(engine, flags);
+  if (command->has(kHealthCheck)) check_disk(engine);
   if (session.role == Role::kReplica || session.role == Role::kMonitor) {
     if (command->has(kRead | kWrite))
       throw CommandError("ERR Replica can't interact with the keyspace");

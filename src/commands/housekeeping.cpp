@@ -6,7 +6,8 @@
 
 namespace venn {
 
-// Buffers that carry deletions away do not count, or each eviction would call for another.
+// Buffers that carry deletions away do not count, or each eviction would call for another. Nor does
+// what a paused job is using: most of it is about to be freed.
 bool Housekeeping::is_over_maxmemory() const {
   const auto limit = static_cast<size_t>(engine_.config.maxmemory);
   if (limit == 0 || engine_.config.replicaof) return false;
@@ -73,7 +74,8 @@ bool Housekeeping::expire_some() {
   Keyspace& keyspace = engine_.keyspace;
   const uint64_t expired_before = keyspace.shared().stats.expired;
   size_t sampled = 0;
-  for (size_t idle = 0; idle < keyspace.size(); sweeping_ = (sweeping_ + 1) % keyspace.size()) {
+  const size_t most_idle = std::min<size_t>(keyspace.size(), 1024);
+  for (size_t idle = 0; idle < most_idle; sweeping_ = (sweeping_ + 1) % keyspace.size()) {
     if (!keyspace[sweeping_].expire_some(kSample)) {
       ++idle;
       continue;

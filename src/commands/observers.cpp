@@ -14,12 +14,13 @@ std::string_view visible_word(const Call& call, size_t at) {
   const auto follows = [&](size_t distance, std::string_view word) {
     return at > distance && is_word(call.request[at - distance], word);
   };
-  const bool is_secret =
-      (name == "auth" && at > 0) ||
-      (name == "hello" && (follows(1, "auth") || follows(2, "auth"))) ||
-      (name == "config|set" &&
-       (follows(1, "requirepass") || follows(1, "masterauth") || follows(1, "masteruser") ||
-        follows(1, "tls-key-file-pass") || follows(1, "tls-client-key-file-pass")));
+  const auto follows_secret_setting = [&] {
+    const std::string setting = lowercase(call.request[at - 1]);
+    return setting.ends_with("pass") || setting.ends_with("auth") || setting.ends_with("user");
+  };
+  const bool is_secret = (name == "auth" && at > 0) ||
+                         (name == "hello" && (follows(1, "auth") || follows(2, "auth"))) ||
+                         (name == "config|set" && at > 2 && follows_secret_setting());
   return is_secret ? "(redacted)" : call.request[at];
 }
 

@@ -2,19 +2,32 @@
 
 #include <algorithm>
 
+#include "venn/commands/engine.h"
 #include "venn/commands/session.h"
 
 namespace venn {
 namespace {
 
 // Looking up an expired key deletes it, so that is a change too.
-void add_changed_keys(Session& session, const Command& command, Texts request,
+void add_changed_keys(const Database& database, const Command& command, Texts request,
                       std::vector<std::string_view>& keys) {
   std::ranges::copy(command.keys_written(request), std::back_inserter(keys));
-  const KeyTable& table = session.db->keys();
+  const KeyTable& table = database.keys();
   for (const std::string_view key : command.keys_read(request)) {
     const Value* value = table.find(table.hashed(key));
-    if (value != nullptr && session.db->is_overdue(*value)) keys.push_back(key);
+    if (value != nullptr && database.is_overdue(*value)) keys.push_back(key);
+  }
+}
+
+void add_changed_keys(const Session& session, const Transaction& transaction,
+                      std::vector<std::string_view>& keys) {
+  Keyspace& keyspace = session.engine.keyspace;
+  const Database* database = session.db;
+  for (const auto& [command, request] : transaction.queued) {
+    add_changed_keys(*database, *command, request.words(), keys);
+    if (command->name != "select") continue;
+    const auto index = static_cast<size_t>(parse_integer(request.words()[1]).value_or(-1));
+    if (index < keyspace.size()) database = &keyspace[index];
   }
 }
 
@@ -28,11 +41,10 @@ bool Scheduler::is_held_by_others(const Session& session, std::string_view key) 
 bool Scheduler::wait_if_held(Session& session, const Command& command, Texts request) {
   Keys changed;
   bool changes_all = command.has(kAllKeys);
-  add_changed_keys(session, command, request, changed);
+  add_changed_keys(*session.db, command, request, changed);
   if (session.transaction && command.name == "exec") {
     changes_all = (session.transaction->flags & kAllKeys) != 0;
-    for (const auto& queued : session.transaction->queued)
-      add_changed_keys(session, *queued.command, queued.request.words(), changed);
+    add_changed_keys(session, *session.transaction, changed);
   }
   if (!changes_all && std::ranges::none_of(changed, [&](std::string_view key) {
         return shared_.held.contains(key);
@@ -42,7 +54,9 @@ bool Scheduler::wait_if_held(Session& session, const Command& command, Texts req
   return true;
 }
 
-void Scheduler::suspend_job(Session& session, const Call& call, Stop stop) {
+void Scheduler::suspend_job(Session& session, Call& call, Stop stop, int64_t allocated) {
+  call.working_memory += allocated;
+  working_memory_ += allocated;
   if (!holds_.contains(&session)) {
     Keys keys = call.command.keys_read(call.request);
     if (is_wanted_ahead(session, keys)) {
@@ -61,6 +75,7 @@ void Scheduler::suspend_job(Session& session, const Call& call, Stop stop) {
 }
 
 void Scheduler::end_job(Session& session) {
+  if (session.call) working_memory_ -= session.call->working_memory;
   session.job = {};
   session.call.reset();
   const auto held = has_jobs() ? holds_.find(&session) : holds_.end();

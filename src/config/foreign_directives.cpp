@@ -51,8 +51,8 @@ constexpr std::string_view kIgnorable =
     " repl-diskless-load repl-diskless-sync-delay repl-diskless-sync-max-replicas repl-mptcp"
     " repl-rdb-channel replica-announced replica-full-sync-buffer-limit"
     " replica-ignore-disk-write-errors replica-ignore-maxmemory replica-lazy-flush"
-    " sanitize-dump-payload server-cpulist server_cpulist set-proc-title shutdown-on-sigint"
-    " shutdown-on-sigterm shutdown-timeout slave-ignore-maxmemory slave-lazy-flush"
+    " sanitize-dump-payload server-cpulist server_cpulist set-proc-title"
+    " shutdown-timeout slave-ignore-maxmemory slave-lazy-flush"
     " slot-migration-max-failover-repl-bytes slowlog-entry-max-argc slowlog-entry-max-string-len"
     " socket-mark-id stream-idmp-duration stream-idmp-maxsize stream-node-max-bytes"
     " stream-node-max-entries supervised syslog-enabled syslog-facility syslog-ident"
@@ -72,7 +72,12 @@ struct Hazard {
 
 constexpr auto kHazards = std::to_array<Hazard>({
     {"aclfile", "", "Venn has no ACL users; use requirepass"},
-    {"user", "", "Venn has no ACL users; use requirepass"},
+    {"user", "",
+     "Venn has no ACL users; use requirepass, and delete the \"user default\" line that Redis's "
+     "CONFIG REWRITE adds beside it"},
+    {"shutdown-on-sigint", "default", "Venn saves on a signal if, and only if, it has save points"},
+    {"shutdown-on-sigterm", "default",
+     "Venn saves on a signal if, and only if, it has save points"},
     {"tls-port", "0", "Venn has no TLS; put a TLS proxy in front of it"},
     {"tls-replication", "no", "Venn has no TLS; put a TLS proxy in front of it"},
     {"tls-cluster", "no", "Venn has no TLS; put a TLS proxy in front of it"},

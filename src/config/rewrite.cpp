@@ -24,7 +24,8 @@ std::string as_line(const Setting& setting, const Config& config) {
   std::string line(setting.name);
   const Words words = setting.codec.format(config);
   for (const std::string& word : words) line += ' ' + as_word(word);
-  return line + (words.empty() ? " \"\"\n" : "\n");
+  if (words.empty()) line += setting.name == "replicaof" ? " no one" : " \"\"";
+  return line + '\n';
 }
 
 // Lines of these settings build on earlier ones, so after an include none is right by itself.
@@ -35,6 +36,11 @@ bool accumulates(const Setting& setting) {
 std::string as_lines(const Setting& setting, const Config& config, bool follows_include) {
   const bool must_cancel = follows_include && setting.name == "save" && !config.save.empty();
   return (must_cancel ? "save \"\"\n" : "") + as_line(setting, config);
+}
+
+std::string default_of(const Setting& setting, const Config& config) {
+  const auto preset = config.preset.find(std::string(setting.name));
+  return preset != config.preset.end() ? preset->second : setting.get(Config());
 }
 
 bool already_says(const Setting& setting, Texts words, const Config& config) {
@@ -49,7 +55,8 @@ bool already_says(const Setting& setting, Texts words, const Config& config) {
 
 }  // namespace
 
-std::string rewrite_config(std::string_view text, const Config& config) {
+std::string rewrite_config(std::string_view text, Config config) {
+  if (config.has_picked_port) config.port = Config::kAnyFreePort;
   std::string result;
   std::set<const Setting*> stated;
   bool has_heading = false;
@@ -71,9 +78,8 @@ std::string rewrite_config(std::string_view text, const Config& config) {
     result += stays ? std::string(line) + '\n' : as_lines(*setting, config, has_include);
   });
 
-  const Config defaults;
   for (const Setting& setting : settings()) {
-    const bool is_implied = !has_include && setting.get(config) == setting.get(defaults);
+    const bool is_implied = !has_include && setting.get(config) == default_of(setting, config);
     if (is_implied || stated.contains(&setting)) continue;
     if (!std::exchange(has_heading, true)) result.append(kHeading) += '\n';
     result += as_lines(setting, config, has_include);

@@ -158,6 +158,11 @@ std::span<const Setting> settings() {
   return table;
 }
 
+void check_together(const Config& config) {
+  if (config.dbfilename == config.appendfilename)
+    throw ConfigError("dbfilename and appendfilename must differ, or a save would replace the log");
+}
+
 const Setting* find_setting(std::string_view name) {
   for (const Setting& setting : settings()) {
     if (is_word(name, setting.name) || (!name.empty() && is_word(name, setting.old_name)))

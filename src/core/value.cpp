@@ -31,9 +31,15 @@ void Value::resize(Ptr& value, size_t size) {
 }
 
 void Value::relabel(Ptr& value, std::string_view label) {
-  Ptr renamed = make(label, value->encoding(), value->payload());
-  deallocate(value.release());  // a hashtable now belongs to the copy
-  value = std::move(renamed);
+  // In place, since a copy of a large string would cost a page fault for every page.
+  const size_t size = value->size_;
+  const size_t old_room = counted_size(value->label());
+  const size_t new_room = counted_size(label);
+  if (new_room > old_room) resize(value, size + (new_room - old_room));
+  char* const start = reinterpret_cast<char*>(value.get() + 1);
+  std::memmove(start + new_room, start + old_room, size);
+  write_counted(start, label);
+  resize(value, size);
 }
 
 char* Value::splice(Ptr& value, size_t offset, size_t removed, size_t added) {

@@ -61,10 +61,10 @@ void Database::put(Value::Ptr value, Deadline deadline) {
 }
 
 Value::Ptr Database::take(std::string_view key) {
-  const auto [hash, slot] = locate_live(key);
-  if (slot == nullptr) return nullptr;
+  const KeyTable::Place place = locate_live(key);
+  if (place.slot == nullptr) return nullptr;
   note_change(key);
-  return unlink({hash, key});
+  return unlink({place.hash, key});
 }
 
 bool Database::erase(std::string_view key) {

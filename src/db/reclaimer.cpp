@@ -18,8 +18,11 @@ bool Reclaimer::step() {
   if (!sets_.empty()) {
     if (!sets_.back()->table().dismantle_some()) sets_.pop_back();
   } else if (!tables_.empty()) {
-    if (!tables_.back().dismantle_some([this](Value::Ptr value) { discard(std::move(value)); }))
-      tables_.pop_back();
+    // A thousand small hashtables are too much for one step.
+    const auto receive = [this](Value::Ptr value) {
+      if (value->encoding() == Encoding::kHashtable) sets_.push_back(std::move(value));
+    };
+    if (!tables_.back().dismantle_some(receive)) tables_.pop_back();
   } else {
     return false;
   }

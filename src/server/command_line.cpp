@@ -43,8 +43,15 @@ Config load_config(std::string defaults, Texts arguments) {
   if (!split_words(defaults, default_flags)) throw ConfigError("VENN_DEFAULTS: unbalanced quotes");
   ConfigLoader loader;
   loader.load_arguments(default_flags);
+  const Config preset = loader.config();
   loader.load_arguments(arguments);
-  return loader.config();
+  Config config = loader.config();
+  for (const Setting& setting : settings()) {
+    if (setting.get(preset) != setting.get(Config()))
+      config.preset.emplace(setting.name, setting.get(preset));
+  }
+  check_together(config);
+  return config;
 }
 
 }  // namespace venn

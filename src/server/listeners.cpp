@@ -61,6 +61,7 @@ void Listeners::listen_on_tcp(std::string_view address) {
     throw std::runtime_error(fmt::format("Cannot listen on {}, port {}: {}", quote(address), port,
                                          error.code().message()));
   }
+  config_.has_picked_port |= port == 0;
   config_.port = as_tcp(listeners_.back().acceptor.local_endpoint()).port();
 }
 

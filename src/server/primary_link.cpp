@@ -1,6 +1,7 @@
 #include "venn/server/primary_link.h"
 
 #include <asio/co_spawn.hpp>
+#include <fmt/format.h>
 
 #include "venn/server/sync_attempt.h"
 #include "venn/storage/storage_error.h"
@@ -39,12 +40,14 @@ void PrimaryLink::on_failure(const std::exception_ptr& failure) {
   engine.upstream.state = Upstream::State::kDown;
   try {
     std::rethrow_exception(failure);
-  } catch (const ForeignType& error) {
+  } catch (const UnfitData& error) {
     engine.upstream.halt(error.what());
   } catch (const std::runtime_error& error) {
-    if (last_failure_ != error.what())
-      engine.log.warning(std::string("Cannot sync with the primary, and will keep trying: ") +
-                         error.what());
+    if (last_failure_ != error.what()) {
+      const Address primary = engine.config.replicaof.value_or(Address());
+      engine.log.warning(fmt::format("Cannot sync with {}, port {}, and will keep trying: {}",
+                                     quote(primary.host), primary.port, error.what()));
+    }
     last_failure_ = error.what();
   }
 }

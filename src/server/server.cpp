@@ -1,5 +1,7 @@
 #include "venn/server/server.h"
 
+#include <ranges>
+
 #include <asio/signal_set.hpp>
 #include <asio/steady_timer.hpp>
 #include <fmt/format.h>
@@ -39,8 +41,7 @@ class Server {
 
  private:
   void warn_of_ignored_directives() {
-    std::vector<std::string_view> names;
-    for (const auto& [name, value] : engine_.config.ignored) names.push_back(name);
+    const auto names = std::views::keys(engine_.config.ignored);
     if (!names.empty())
       engine_.log.warning(fmt::format("Ignoring directives for features that Venn lacks: {}",
                                       fmt::join(names, ", ")));

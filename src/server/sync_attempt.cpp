@@ -3,6 +3,7 @@
 #include <asio/connect.hpp>
 #include <asio/use_awaitable.hpp>
 #include <asio/write.hpp>
+#include <sys/socket.h>
 
 namespace venn {
 namespace {
@@ -10,7 +11,8 @@ namespace {
 constexpr size_t kIdLength = 40;
 
 [[noreturn]] void fail_on_answer(std::string_view answer) {
-  throw std::runtime_error("it answered " + quote(answer.substr(0, 256)));
+  throw std::runtime_error("it answered " + quote(answer.substr(0, 256)) +
+                           (answer.starts_with("-NOAUTH") ? "; set masterauth" : ""));
 }
 
 bool is_history_id(std::string_view id) {
@@ -63,7 +65,10 @@ asio::awaitable<void> SyncAttempt::run() {
     engine_.upstream.state = Upstream::State::kSyncing;
     const std::unique_ptr<File> snapshot = engine_.persistence.make_scratch_file();
     co_await receive_snapshot(*snapshot);
-    engine_.upstream.load_snapshot(*snapshot, position);
+    // A blank line tells the primary that this replica is alive.
+    engine_.upstream.load_snapshot(*snapshot, position, [this] {
+      static_cast<void>(::send(socket_.native_handle(), "\n", 1, MSG_DONTWAIT | MSG_NOSIGNAL));
+    });
     engine_.log.notice("Loaded the primary's snapshot");
   }
   Session& session = loop_.adopt(std::move(socket_), Role::kPrimary);

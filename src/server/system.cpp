@@ -10,9 +10,9 @@
 #if defined(VENN_JEMALLOC)
 #include <jemalloc/jemalloc.h>
 
-// Freed pages go back to the system within a second. Large blocks get no place in the thread's
-// cache, where segments of many sizes would sit unused.
-const char* malloc_conf = "narenas:1,dirty_decay_ms:1000,tcache_max:1024";
+// Freed pages go back to the system within a second, on another thread even for a huge block.
+// Large blocks get no place in the thread's cache, where segments of many sizes would sit unused.
+const char* malloc_conf = "narenas:1,dirty_decay_ms:1000,oversize_threshold:0,tcache_max:1024";
 #elif defined(VENN_SANITIZE)
 extern "C" size_t __sanitizer_get_current_allocated_bytes();  // NOLINT: the runtime's own name
 #endif

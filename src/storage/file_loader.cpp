@@ -57,6 +57,7 @@ void FileLoader::report_progress() {
   const int64_t now = context_.clock().steady_milliseconds();
   if (now - reported_at_ < kReportMilliseconds) return;
   reported_at_ = now;
+  if (on_progress) on_progress();
   context_.log.notice(
       fmt::format("Loading {}: {}%", bytes_.name(), bytes_.offset() * 100 / bytes_.size()));
 }

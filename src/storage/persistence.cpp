@@ -55,10 +55,11 @@ std::unique_ptr<File> Persistence::make_scratch_file() {
   return StagedFile(context_.files, context_.snapshot_path()).release();
 }
 
-size_t Persistence::import_snapshot(File& snapshot) {
+size_t Persistence::import_snapshot(File& snapshot, const std::function<void()>& on_progress) {
   Keyspace& keyspace = context_.keyspace;
   Keyspace loaded(keyspace.shared().environment, context_.config.set_limits, keyspace.size());
   FileLoader loader(context_, loaded, snapshot, "the primary's snapshot");
+  loader.on_progress = on_progress;
   const size_t database = loader.load_snapshot(false).stream_database;
   keyspace.adopt(loaded);
   append_log_.restart();

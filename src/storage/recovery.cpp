@@ -50,10 +50,11 @@ class Recovery {
 
  private:
   [[noreturn]] static void refuse_to_ignore(const std::string& path) {
-    throw StorageError(fmt::format(
-        "appendonly is no, but {} may hold newer data than the snapshot. To keep that data, start "
-        "with appendonly yes, then run CONFIG SET appendonly no; to drop it, move it away",
-        quote(path)));
+    throw StorageError(
+        fmt::format("appendonly is no, but there is a log, {}. If it is older than the snapshot, "
+                    "as when Redis's "
+                    "log was turned off, move it away. If it is newer, start with appendonly yes",
+                    quote(path)));
   }
 
   FileLoader loader(File& file, const std::string& path) const {
@@ -101,6 +102,7 @@ class Recovery {
     log.load_redis_log(replay_, true);
     const std::string kept = name_for_imported(log_path_);
     copy(*file, kept);
+    set_snapshot_aside();
     append_log_.create(std::move(file));
     report_import(log_path_, kept);
   }
@@ -112,6 +114,7 @@ class Recovery {
       if (!file) throw StorageError(quote(path) + " is in the manifest, but is missing");
       loader(*file, path).load_redis_log(replay_, &path == &paths.back());
     }
+    set_snapshot_aside();
     append_log_.create();
     const std::string kept = name_for_imported(redis_folder_);
     files_.rename(redis_folder_, kept, IfExists::kFail);
@@ -131,6 +134,16 @@ class Recovery {
     for (ByteReader bytes(file, quote(log_path_)); bytes.remaining() > 0;)
       staged.file().append(bytes.take(std::min(bytes.remaining(), kChunk)));
     staged.commit(IfExists::kFail);
+  }
+
+  // Redis leaves its log behind when that is turned off, so the snapshot may be the newer.
+  void set_snapshot_aside() const {
+    const std::string path = context_.snapshot_path();
+    if (!files_.exists(path)) return;
+    const std::string kept = name_for_imported(path);
+    files_.rename(path, kept, IfExists::kFail);
+    files_.sync_folder(folder_of(kept));
+    context_.log.notice(fmt::format("The snapshot was not loaded, and is kept as {}", quote(kept)));
   }
 
   void report_import(const std::string& path, const std::string& kept) const {

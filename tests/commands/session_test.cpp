@@ -21,7 +21,8 @@ TEST_F(OneServer, PasswordsReachNeitherMonitorNorSlowlog) {
   client("CONFIG SET slowlog-log-slower-than 0");
   other("MONITOR");
   client(
-      "CONFIG SET requirepass hunter2 masterauth hunter2\nAUTH hunter2\nHELLO 2 AUTH default "
+      "CONFIG SET primaryauth hunter2\nCONFIG SET requirepass hunter2 masterauth hunter2\nAUTH "
+      "hunter2\nHELLO 2 AUTH default "
       "hunter2");
   const std::string seen = other.replies() + client("SLOWLOG GET") + server.world.log.text;
   EXPECT_THAT(seen, HasSubstr("(redacted)"));
@@ -97,6 +98,18 @@ TEST_F(OneServer, InfoCountsSetsByEncodingAndErrorsByCode) {
   }
 }
 
+TEST(ReplyLimit, ReplacesOnlyTheElementOfATransactionThatPassesIt) {
+  TestServer server;
+  Client client(server);
+  client(
+      "CONFIG SET client-reply-limit 1mb\nSETRANGE big 600000 x\nMULTI\nGET big\nGET big\nINCR n");
+  const Answer answer = client.ask("EXEC");
+  ASSERT_EQ(answer.items.size(), 3);
+  EXPECT_EQ(answer.items[0].text.size(), 600001);
+  EXPECT_THAT(answer.items[1].show(), StartsWith("-ERR reply is larger"));
+  EXPECT_EQ(answer.items[2].show(), ":1");
+}
+
 TEST(LoggedWrite, IsNotAcknowledgedWhenTheDiskIsFull) {
   Config config = without_saves();
   config.appendonly = true;
@@ -107,6 +120,7 @@ TEST(LoggedWrite, IsNotAcknowledgedWhenTheDiskIsFull) {
   server.files.room = 0;
   EXPECT_THAT(client("PING\nSADD a 2\nPING"), testing::MatchesRegex("\\+PONG -MISCONF.* \\+PONG"));
   EXPECT_EQ(client("SISMEMBER a 1"), ":1");
+  EXPECT_THAT(client("PING"), StartsWith("-MISCONF"));
   server.files.room = UINT64_MAX;
   for (int i = 0; i < 10; ++i) server.pass_milliseconds(1000);
   EXPECT_EQ(client("SADD a 3"), ":1");

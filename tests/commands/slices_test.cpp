@@ -77,6 +77,27 @@ TEST_F(MidUnion, AnInputExpiresAfterwards) {
   expect_whole_union_then(":0");
 }
 
+TEST_F(MidUnion, ATransactionSeesANamesakeInAnotherDatabaseExpire) {
+  server.engine.keyspace[1].put(Value::make("b", Encoding::kString, "overdue"), 1);
+  for (const char* request : {"MULTI", "SELECT 1", "GET b"}) at_once(request);
+  EXPECT_EQ(at_once("EXEC"), "");
+  expect_whole_union_then("*[+OK, $-1]");
+}
+
+TEST_F(MidUnion, ItsWorkingMemoryEvictsNothing) {
+  at_once("SADD spare x");
+  at_once("CONFIG SET maxmemory 1mb maxmemory-policy allkeys-lru");
+  // Nothing but the job's slice makes this heap grow.
+  server.world.memory.measure = [this, calls = size_t{0}]() mutable {
+    return ++calls > 1 && worker.session.call ? size_t{2} << 20 : 0;
+  };
+  server.engine.scheduler.run_turn();
+  EXPECT_EQ(at_once("SADD more x"), ":1");
+  EXPECT_EQ(at_once("EXISTS spare"), ":1");
+  expect_whole_union_then("");
+  EXPECT_EQ(server.engine.scheduler.working_memory(), 0);
+}
+
 TEST_F(MidUnion, AnInputIsNotEvicted) {
   at_once("SADD spare x");
   at_once("CONFIG SET maxmemory 1mb maxmemory-policy allkeys-lru");
@@ -153,6 +174,51 @@ TEST(Slices, ALargePopKeepsTheRestAndItsDeadline) {
   TestServer restarted(config, server.files.image());
   for (TestServer* each : {&server, &restarted}) {
     EXPECT_EQ(Client(*each)("SCARD pool\nSINTERCARD 2 pool popped\nTTL pool"), ":5000 :0 :100");
+  }
+}
+
+TEST(Slices, LongMembersAreWrittenAFewAtATime) {
+  for (const char* request : {"SMEMBERS long", "SRANDMEMBER long 100", "SRANDMEMBER long -100"}) {
+    TestServer server;
+    Client client(server);
+    client.fill("long", std::string(50'000, 'x'), 0, 120);
+    server.use_tiny_slices();
+    client.send(request);
+    EXPECT_LT(client.session.output.size(), 2'000'000) << request;
+    server.finish_work();
+    EXPECT_GE(client.receive().at(0).items.size(), 100);
+  }
+}
+
+TEST(Slices, DrawsThatWillNotFitAreRefusedBeforeTheyBegin) {
+  TestServer server;
+  Client client(server);
+  client.fill("pool", std::string(20, 'x'), 0, 2);
+  server.use_tiny_slices();
+  client.send("SRANDMEMBER pool -100000000");
+  EXPECT_THAT(client.replies(), testing::HasSubstr("client-reply-limit"));
+}
+
+TEST(Slices, AnExpressionIsLoggedByItsResultOnlyIfThatIsSmall) {
+  Config config = without_saves();
+  config.appendonly = true;
+  for (const auto& [expression, size, chains] :
+       {std::tuple{"k1&(k2|k3)", ":10", 0}, std::tuple{"(k2|k3)-k1", ":1490", 1}}) {
+    TestServer server(config);
+    Client client(server);
+    client.fill("me", "user:", 0, 10);
+    client.fill("a", "user:", 0, 1000);
+    client.fill("b", "user:", 500, 1000);
+    client("SADD out stale");
+    EXPECT_EQ(client(std::string("SQUERYSTORE out ") + expression + " 3 me a b EX 9"), size);
+    server.engine.flush_log();
+    TestServer restarted(config, server.files.image());
+    EXPECT_EQ(Client(restarted)("SCARD out\nTTL out"), std::string(size) + " :9");
+    EXPECT_EQ(std::ranges::count_if(server.files.image(),
+                                    [](const auto& file) {
+                                      return file.second.find("SUNIONSTORE") != std::string::npos;
+                                    }),
+              chains);
   }
 }
 

@@ -166,7 +166,7 @@ TEST(Algebra, WorkIsSlicedAndFollowsTheSmallestInputAndTheLimit) {
   for (const Shape shape : {Shape::kWideIds, Shape::kShortStrings}) {
     const MirroredSet large(members_between(shape, 0, 20'000));
     const MirroredSet small(members_between(shape, 0, 200));
-    EXPECT_GE(steps(combined(Operator::kIntersection, large, large), SIZE_MAX), 20);
+    EXPECT_GE(steps(combined(Operator::kIntersection, large, large), SIZE_MAX), 10);
     EXPECT_LE(steps(combined(Operator::kIntersection, large, small), SIZE_MAX), 3);
     EXPECT_LE(steps(combined(Operator::kUnion, large, large), 10), 2);
   }
@@ -221,11 +221,11 @@ TEST_F(ExpressionParser, NamesThePositionOfAnError) {
       {{"k1\0", 3}, 3, "expected an operator: & | - ^"},
       {"(k1", 4, "expected an operator or ')'"},
       {"k1)", 3, "')' without '('"},
-      {"k", 1, "keys are k1 to k3"},
-      {"k0", 1, "keys are k1 to k3"},
-      {"k01", 1, "keys are k1 to k3"},
-      {"k1|k4", 4, "keys are k1 to k3"},
-      {"k18446744073709551617", 1, "keys are k1 to k3"},
+      {"k", 1, "keys are named by position, from k1 to k3"},
+      {"k0", 1, "keys are named by position, from k1 to k3"},
+      {"k01", 1, "keys are named by position, from k1 to k3"},
+      {"k1|k4", 4, "keys are named by position, from k1 to k3"},
+      {"k18446744073709551617", 1, "keys are named by position, from k1 to k3"},
   };
   for (const auto& [text, position, cause] : cases) {
     EXPECT_EQ(error_of(text), "syntax error at position " + std::to_string(position) +

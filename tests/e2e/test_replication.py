@@ -274,3 +274,54 @@ def test_foreign_type_stops_the_link_unless_skipped(servers, arrives_in):
     follower = lenient.client()
     until(lambda: follower("EXISTS", "later"), "the rest to arrive")
     assert follower("KEYS", "*") == [b"later"]
+
+
+@pytest.mark.venn_only
+def test_halted_replica_recovers_without_repeating_a_transaction(servers):
+    primary = servers.start(kind="redis")
+    client, follower = primary.client(), servers.replica_of(primary).client()
+    client("SADD", "s", "1")
+    client.pipeline([("MULTI",), ("INCR", "n"), ("SORT", "s", "STORE", "list"), ("EXEC",)])
+    await_link(follower, "down")
+    assert "SORT" in follower.info("replication")["master_link_halted_by"]
+    assert follower.info("replication")["slave_priority"] == 0
+
+    client("DEL", "list")
+    follower("REPLICAOF", "127.0.0.1", primary.port)
+    await_link(follower, "up")
+    assert follower("GET", "n") == b"1"
+
+
+@pytest.mark.venn_only
+def test_skipping_foreign_types_leaves_no_stale_value(servers):
+    primary = servers.start(kind="redis")
+    client = primary.client()
+    follower = servers.replica_of(primary, skip_foreign_types="yes").client()
+    client.pipeline([("SADD", key, "1") for key in "abcde"])
+    client.pipeline([("ZADD", "z", 1, "x"), ("LPUSH", "l", "x"), ("SET", "q", "1")])
+    overwrites = [
+        ("RENAME", "l", "a"),
+        ("ZUNIONSTORE", "b", 1, "z"),
+        ("COPY", "z", "c", "REPLACE"),
+        ("RESTORE", "d", 0, client("DUMP", "z"), "REPLACE"),
+        ("SORT", "e", "STORE", "e"),
+    ]
+    client.pipeline([*overwrites, ("SPUBLISH", "news", "x"), ("SET", "q", "2", "IFEQ", "1")])
+    until(lambda: follower("GET", "q") == b"2", "the last write to arrive")
+    assert follower("KEYS", "*") == [b"q"]
+    assert syncs(primary)[0] == 1
+
+
+@pytest.mark.venn_only
+@pytest.mark.parametrize(
+    "commands",
+    [[("SELECT", 20), ("FLUSHDB",)], [("SWAPDB", 0, 1)], [("BITFIELD", "b", "SET", "u8", 0, 1)]],
+    ids=lambda commands: commands[0][0],
+)
+def test_what_would_corrupt_data_is_never_skipped(servers, commands):
+    primary = servers.start(kind="redis", databases=32)
+    follower = servers.replica_of(primary, skip_foreign_types="yes").client()
+    primary.client().pipeline([("SADD", "kept", "1"), *commands])
+    await_link(follower, "down")
+    assert commands[0][0] in follower.info("replication")["master_link_halted_by"]
+    assert follower("EXISTS", "kept") == 1

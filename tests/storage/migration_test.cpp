@@ -122,6 +122,15 @@ TEST(RedisLog, AFolderIsTakenOverAndKept) {
   EXPECT_EQ(node.after_restart(FakeFileSystem::Survives::kNothing), expected);
 }
 
+TEST(RedisLog, ASnapshotBesideItIsKeptToo) {
+  for (Image image : {redis_folder("", ""), Image{{kLog, resp({Words{"SADD", "s", "a"}})}}}) {
+    image["dump.rdb"] = "perhaps newer";
+    Node node(with_log(), image);
+    node.load();
+    EXPECT_EQ(node.disk.contents("dump.rdb.imported"), "perhaps newer");
+  }
+}
+
 TEST(RedisLog, AFolderIsRefusedByNameUnlessItCanBeReadWhole) {
   EXPECT_THAT(load_error({}, redis_folder("", "")), HasSubstr("appendonlydir"));
   EXPECT_THAT(load_error(with_log(), redis_folder("*1\r\n", "")), HasSubstr("not the last file"));

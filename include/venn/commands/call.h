@@ -48,6 +48,8 @@ struct Call {
   // For jobs, to `co_await`. From a job's first pause to its end, the keys it reads cannot change.
   // Lets others run if the slice is used up.
   Job::Pause pause() const;
+  // For a loop that writes a member in each round: looks at the clock only now and then.
+  Job::Pause pause_after_member();
   // Sleeps until something has changed. Only if `may_pause`.
   static Job::Pause wait() { return {true, Stop::kWaiting}; }
   // Whether another job is reading the key that this one is to write.
@@ -58,6 +60,11 @@ struct Call {
   bool states_effects = false;
   uint64_t reply_start;
   int64_t nanoseconds = 0;
+  int64_t working_memory = 0;
+
+ private:
+  uint64_t work_at_last_look_ = 0;
+  uint64_t members_written_ = 0;
 };
 
 }  // namespace venn

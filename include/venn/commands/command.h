@@ -18,12 +18,13 @@ enum CommandFlag : uint16_t {
   kFast = 1U << 3,
   kAdmin = 1U << 4,  // not shown to MONITOR
   kNoAuth = 1U << 5,
-  kStale = 1U << 6,       // allowed on a replica that refuses to serve stale data
-  kSubscribed = 1U << 7,  // allowed in RESP2's subscribed state
-  kNoMulti = 1U << 8,     // refused inside a transaction
-  kUnqueued = 1U << 9,    // runs at once inside a transaction
-  kAllKeys = 1U << 10,    // may change any key
-  kMemberAt2 = 1U << 11,  // argument 2 is a member of the set at argument 1
+  kStale = 1U << 6,         // allowed on a replica that refuses to serve stale data
+  kSubscribed = 1U << 7,    // allowed in RESP2's subscribed state
+  kNoMulti = 1U << 8,       // refused inside a transaction
+  kUnqueued = 1U << 9,      // runs at once inside a transaction
+  kAllKeys = 1U << 10,      // may change any key
+  kMemberAt2 = 1U << 11,    // argument 2 is a member of the set at argument 1
+  kHealthCheck = 1U << 12,  // fails with the disk, so that Sentinel fails over
 };
 
 // Which arguments are keys: a range, then perhaps a counted list.

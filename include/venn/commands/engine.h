@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-#include <set>
 #include <string>
 
 #include "venn/commands/channels.h"
@@ -9,6 +8,7 @@
 #include "venn/commands/housekeeping.h"
 #include "venn/commands/journal.h"
 #include "venn/commands/observers.h"
+#include "venn/commands/replication/foreign_effects.h"
 #include "venn/commands/replication/replicas.h"
 #include "venn/commands/replication/stream.h"
 #include "venn/commands/replication/upstream.h"
@@ -50,13 +50,11 @@ class Engine {
   // Called by a session as it begins and ends.
   void admit(Session& session);
   void dismiss(Session& session);
-  // A command from the log or a primary has failed, so the data would silently differ.
-  void on_unapplied_effect(Session& session, Texts request, std::string_view error);
 
   Clock& clock() const { return keyspace.shared().environment.clock; }
   MemoryMeter& memory() const { return keyspace.shared().environment.memory; }
   size_t memory_not_evictable() const {
-    return persistence.status().buffered + replicas.buffered();
+    return persistence.status().buffered + replicas.buffered() + scheduler.working_memory();
   }
   Overdue overdue_for_clients() const {
     return config.replicaof ? Overdue::kHide : Overdue::kDelete;
@@ -77,6 +75,7 @@ class Engine {
   ReplicationStream stream{*this};
   Replicas replicas{*this};
   Upstream upstream{*this};
+  ForeignEffects foreign_effects;
   Channels channels;
   Observers observers;
   ServerStats stats;
@@ -91,7 +90,6 @@ class Engine {
  private:
   int64_t next_second_ = 0;
   bool housekeeping_goes_first_ = false;
-  std::set<std::string> skipped_commands_;
 };
 
 }  // namespace venn

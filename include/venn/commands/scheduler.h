@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <list>
 #include <string_view>
@@ -28,6 +29,10 @@ class Scheduler {
   bool has_jobs() const { return !holds_.empty(); }
   bool has_turns() const { return !turns_.empty(); }
   size_t waiting() const { return line_.size(); }
+  // What paused jobs have allocated.
+  size_t working_memory() const {
+    return static_cast<size_t>(std::max<int64_t>(working_memory_, 0));
+  }
   bool is_held_by_others(const Session& session, std::string_view key) const;
 
   // Puts a session in line if its command would change a held key.
@@ -35,7 +40,8 @@ class Scheduler {
   void stop_waiting(Session& session) {
     if (!line_.empty()) leave_line(session);
   }
-  void suspend_job(Session& session, const Call& call, Stop stop);
+  // `allocated` is by how much its last slice made the heap grow.
+  void suspend_job(Session& session, Call& call, Stop stop, int64_t allocated);
   // Drops the session's job, finished or not, and lets go of its keys.
   void end_job(Session& session);
   // The session has more to run, after the others' turns.
@@ -69,6 +75,7 @@ class Scheduler {
   std::list<Waiter> line_;
   std::unordered_map<const Session*, std::list<Waiter>::iterator> places_;
   bool has_sleepers_ = false;
+  int64_t working_memory_ = 0;
   std::unordered_map<const Session*, Keys> holds_;
 };
 

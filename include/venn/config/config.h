@@ -119,6 +119,10 @@ struct Config {
 
   // Directives of Redis's that were accepted and have no effect, with their values.
   std::map<std::string, std::string> ignored;
+  // For CONFIG REWRITE: settings whose defaults the environment has changed, with those defaults,
+  // and whether `port` was given as auto.
+  std::map<std::string, std::string> preset;
+  bool has_picked_port = false;
   // The absolute path of the file that was read, if any.
   std::string file;
 };

@@ -28,5 +28,7 @@ struct Setting {
 std::span<const Setting> settings();
 // In any letter case. Null if there is none.
 const Setting* find_setting(std::string_view name);
+// Throws ConfigError if settings that are each valid conflict.
+void check_together(const Config& config);
 
 }  // namespace venn

@@ -23,6 +23,9 @@ class FileLoader {
   // Leaves the file as it is. Only the last of a folder's files may have a torn tail.
   void load_redis_log(const Replay& replay, bool is_last);
 
+  // Called every couple of seconds.
+  std::function<void()> on_progress;
+
  private:
   rdb::ReadSummary read_snapshot(bool drops_overdue_keys);
   void report_progress();

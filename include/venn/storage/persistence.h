@@ -59,7 +59,7 @@ class Persistence {
   std::unique_ptr<File> make_scratch_file();
   // Loads a primary's snapshot aside and, only if that succeeds whole, replaces the data with it
   // and restarts the log from it. Returns the database that the stream continues in.
-  size_t import_snapshot(File& snapshot);
+  size_t import_snapshot(File& snapshot, const std::function<void()>& on_progress = {});
 
   // Every few milliseconds: collects a finished child, follows save points and the rewrite
   // threshold, starts the second's sync, and retries after a fault. Never throws.

@@ -9,9 +9,14 @@ class StorageError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// The data is sound, but holds a type that Venn lacks.
-class ForeignType : public StorageError {
+// The data is sound, but this server cannot hold it, however often it tries.
+class UnfitData : public StorageError {
   using StorageError::StorageError;
+};
+
+// It has a type that Venn lacks.
+class ForeignType : public UnfitData {
+  using UnfitData::UnfitData;
 };
 
 // Another server holds the file's lock.

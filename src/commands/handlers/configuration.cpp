@@ -53,6 +53,7 @@ void change_setting(const Call& call, Config& config, std::string_view name,
   if (const Setting* setting = find_setting(name)) {
     check_access(call, *setting);
     setting->set(config, {&value, 1});
+    check_together(config);
   } else if (is_word(name, "notify-keyspace-events") && !value.empty()) {
     throw ConfigError("Venn sends no keyspace notifications");
   } else if (const std::string directive = lowercase(name);

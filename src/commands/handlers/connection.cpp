@@ -117,7 +117,7 @@ Rows connection() {
        "Gives the password. The only user is default."},
       {"hello", -1, kGreeting, kNoKeys, hello, "[protover [AUTH username password] [SETNAME name]]",
        "Chooses RESP2 or RESP3, and describes the server."},
-      {"ping", -1, kFast | kSubscribed, kNoKeys, ping, "[message]",
+      {"ping", -1, kFast | kHealthCheck | kSubscribed, kNoKeys, ping, "[message]",
        "Answers PONG, or the message."},
       {"echo", 2, kFast | kStale, kNoKeys, echo, "message", "Answers with the message."},
       {"select", 2, kFast | kStale, kNoKeys, select_database, "db",

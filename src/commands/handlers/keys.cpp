@@ -1,5 +1,6 @@
 #include "venn/commands/call.h"
 #include "venn/commands/families.h"
+#include "venn/commands/session.h"
 #include "venn/commands/value_names.h"
 #include "venn/core/algebra/evaluation.h"
 
@@ -95,6 +96,8 @@ Job copy_key(Call& call) {
   }
   if (target == &call.db && source == destination) throw CommandError(errors::kSameObject);
   const Value* value = call.db.read(source);
+  // A primary passes on only copies that took place, so that source had a type that was skipped.
+  if (value == nullptr && call.session.applies_effects()) target->erase(destination);
   if (value != nullptr && (may_replace || target->peek(destination) == nullptr)) {
     return copy_value(call, *value, *target, destination, may_replace);
   }

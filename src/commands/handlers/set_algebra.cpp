@@ -118,7 +118,7 @@ Job squerystore(Call& call) {
         const int64_t delay = call.shared.now - began;
         const Deadline end =
             deadline ? Deadline(std::min(*deadline, INT64_MAX - delay) + delay) : deadline;
-        log_as_stores(call, destination, expression);
+        log_stored_expression(call, expression, *result);
         if (end) call.log_as({"PEXPIREAT", destination, Decimal(*end).text()});
         call.db.put(std::move(result), end);
       });

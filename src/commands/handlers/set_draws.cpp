@@ -3,14 +3,12 @@
 
 #include "venn/commands/call.h"
 #include "venn/commands/families.h"
+#include "venn/commands/member_effects.h"
 #include "venn/core/algebra/evaluation.h"
 #include "venn/core/lottery.h"
 
 namespace venn::families {
 namespace {
-
-// A draw costs a cache miss or two, so fewer fit between pauses than when listing.
-constexpr size_t kDrawsPerPause = 128;
 
 void write_member(Reply& reply, Member member) {
   member.with_text([&](std::string_view text) { reply.bulk(text); });
@@ -22,17 +20,29 @@ Job draw_distinct(Call& call, SetView set, size_t count) {
   while (!lottery.prepare_some()) co_await call.pause();
   for (size_t drawn = 1; drawn <= count; ++drawn) {
     write_member(call.reply, lottery.draw());
-    if (drawn % kDrawsPerPause == 0) co_await call.pause();
+    co_await call.pause_after_member();
   }
 }
 
 Job draw_with_repeats(Call& call, SetView set, size_t count) {
-  constexpr size_t kShortestElement = std::string_view("$0\r\n\r\n").size();
-  if (count > call.reply.room() / kShortestElement) throw ReplyTooLarge();
+  // A reply that is not expected to fit is refused before it is built. Where the draws outnumber
+  // the members, measuring those costs little.
+  size_t mean_length = 0;
+  if (count > set.size()) {
+    size_t total = 0;
+    const auto measure = [&](Member member) {
+      member.with_text([&](std::string_view text) { total += text.size(); });
+    };
+    for (uint64_t cursor = 0; (cursor = set.scan(cursor, kMembersPerPause, measure)) != 0;)
+      co_await call.pause();
+    mean_length = total / set.size();
+  }
+  const size_t framing = std::string_view("$\r\n\r\n").size() + std::to_string(mean_length).size();
+  if (count > call.reply.room() / (framing + mean_length)) throw ReplyTooLarge();
   call.reply.array(count);
   for (size_t drawn = 1; drawn <= count; ++drawn) {
     write_member(call.reply, set.pick(call.random()));
-    if (drawn % kDrawsPerPause == 0) co_await call.pause();
+    co_await call.pause_after_member();
   }
 }
 
@@ -65,18 +75,6 @@ void pop_one(Call& call, std::string_view key) {
   call.db.edit_set(key, [&](Set set) { return set.remove(member); });
 }
 
-void log_removals(Call& call, std::string_view key, SetView removed) {
-  if (!call.is_logged()) return;
-  uint64_t cursor = 0;
-  do {
-    std::vector<std::string> words = {"SREM", std::string(key)};
-    cursor = removed.scan(cursor, kMembersPerPause, [&](Member member) {
-      member.with_text([&](std::string_view text) { words.emplace_back(text); });
-    });
-    if (words.size() > 2) call.log_as(std::vector<std::string_view>(words.begin(), words.end()));
-  } while (cursor != 0);
-}
-
 // Removals must all happen in one step. Past this many, it is the remainder that is built, in
 // slices, and swapped in.
 bool is_removed_in_place(size_t count, size_t size) {
@@ -98,7 +96,7 @@ Job pop_many(Call& call, std::string_view key, size_t wanted) {
       call.reply.bulk(text);
       if (!takes_all) Set(popped, call.shared.sets).add(text);
     });
-    if (drawn % kDrawsPerPause == 0) co_await call.pause();
+    co_await call.pause_after_member();
   }
 
   const SetView removed(popped.get());
@@ -112,7 +110,7 @@ Job pop_many(Call& call, std::string_view key, size_t wanted) {
   }
   while (call.destination_is_held()) co_await Call::wait();
 
-  takes_all ? call.log_as({"DEL", key}) : log_removals(call, key, removed);
+  takes_all ? call.log_as({"DEL", key}) : log_members(call, "SREM", key, removed);
   if (takes_all) {
     call.db.erase(key);
   } else if (remainder) {

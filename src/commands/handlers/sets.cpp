@@ -35,8 +35,14 @@ Job smembers(Call& call) {
     member.with_text([&](std::string_view text) { reply.bulk(text); });
   };
   call.reply.set(set.size());
-  for (uint64_t cursor = 0; (cursor = set.scan(cursor, kMembersPerPause, write)) != 0;)
+  // Steps grow to as many members as make a chunk of the reply.
+  size_t step = 16;
+  uint64_t start = call.reply.position();
+  for (uint64_t cursor = 0; (cursor = set.scan(cursor, step, write)) != 0;) {
+    const uint64_t written = call.reply.position() - std::exchange(start, call.reply.position());
+    if (written < OutputBuffer::kChunkSize / 2) step = std::min(2 * step, kMembersPerPause);
     co_await call.pause();
+  }
 }
 
 void smove(Call& call) {

@@ -1,6 +1,7 @@
 #include "venn/commands/call.h"
 #include "venn/commands/expiry_option.h"
 #include "venn/commands/families.h"
+#include "venn/commands/session.h"
 #include "venn/commands/string_edits.h"
 
 namespace venn::families {
@@ -21,7 +22,7 @@ void put_expiring_string(Call& call, std::string_view key, std::string_view text
 }
 
 struct SetOptions {
-  explicit SetOptions(Arguments& args) {
+  SetOptions(Arguments& args, bool is_effect) {
     while (!args.empty()) {
       if (args.accept("nx")) {
         only_if_missing = true;
@@ -31,12 +32,20 @@ struct SetOptions {
         returns_old = true;
       } else if (args.accept("keepttl")) {
         keeps_deadline = true;
+      } else if (is_effect && accept_comparison(args)) {
+        args.next();
       } else if (!expiry.accept(args)) {
         throw CommandError(errors::kSyntax);
       }
     }
     if ((only_if_missing && only_if_present) || (keeps_deadline && expiry.form))
       throw CommandError(errors::kSyntax);
+  }
+
+  // Redis passes on a SET with one of these only if its condition held.
+  static bool accept_comparison(Arguments& args) {
+    return args.accept("ifeq") || args.accept("ifne") || args.accept("ifdeq") ||
+           args.accept("ifdne");
   }
 
   bool only_if_missing = false;
@@ -49,7 +58,7 @@ struct SetOptions {
 void set_string(Call& call) {
   const auto key = call.args.next();
   const auto text = call.args.next();
-  const SetOptions options(call.args);
+  const SetOptions options(call.args, call.session.applies_effects());
   const Deadline deadline = options.expiry.deadline(call);
   if (options.returns_old) call.reply.bulk_or_null(call.db.read_string(key));
 

@@ -20,9 +20,11 @@ void add_primary(const Engine& engine, const Address& primary, Fields out) {
   if (!upstream.is_up())
     out.add("master_link_down_since_seconds",
             upstream.down_since ? seconds_since(engine, *upstream.down_since) : -1);
-  // A replica that has stopped for good must not be promoted.
-  out.add("slave_priority",
-          upstream.state == Upstream::State::kHalted ? 0 : engine.config.replica_priority);
+  const bool is_halted = upstream.state == Upstream::State::kHalted;
+  if (is_halted) out.add("master_link_halted_by", upstream.halt_cause);
+  // A replica that has stopped for good, or would refuse writes, must not be promoted.
+  const bool is_fit = !is_halted && engine.persistence.write_refusal().empty();
+  out.add("slave_priority", is_fit ? engine.config.replica_priority : 0);
   out.add("slave_read_only", engine.config.replica_read_only);
   out.add("replica_announced", 1);
 }

@@ -99,7 +99,9 @@ void Replicas::remove(Session& session) {
 }
 
 void Replicas::close_all() {
-  for (const Replica* replica : attached()) replica->session->close();
+  for (auto& [id, replica] : replicas_) {
+    if (replica.state != kIntroducing && replica.session->is_open()) replica.session->close();
+  }
 }
 
 void Replicas::tick() {
@@ -110,9 +112,11 @@ void Replicas::tick() {
 void Replicas::each_second() {
   const int64_t now = engine_.timer.steady_milliseconds();
   for (const Replica* replica : attached()) {
+    // A replica that is loading sends blank lines, not acknowledgements.
+    const int64_t silence = now - std::max(replica->heard_at, replica->session->active_at);
     if (replica->state == kQueued || replica->state == kSnapshotting) {
       replica->session->push("\n");  // a sign of life
-    } else if (now - replica->heard_at > engine_.config.repl_timeout * 1000 &&
+    } else if (silence > engine_.config.repl_timeout * 1000 &&
                (replica->speaks_psync || replica->state == kReceiving)) {
       engine_.log.warning(fmt::format("Replica {} timed out", replica->session->peer.address));
       replica->session->close();

@@ -28,6 +28,11 @@ void Upstream::halt(std::string_view cause) {
   engine_.log.warning(fmt::format("Replication has stopped: {}", cause));
   drop_link();
   state = State::kHalted;
+  halt_cause = cause;
+  was_skipping_at_halt_ = engine_.config.skip_foreign_types;
+  // Part of a transaction may have been applied, and resuming would only meet the cause again.
+  // Under a history that nobody knows, the next sync is a full one.
+  engine_.stream.restart({engine_.random_id(), engine_.stream.offset(), 0});
 }
 
 void Upstream::drop_link() {
@@ -38,9 +43,10 @@ void Upstream::drop_link() {
   down_since = engine_.timer.steady_milliseconds();
 }
 
-void Upstream::load_snapshot(File& snapshot, StreamPosition position) {
+void Upstream::load_snapshot(File& snapshot, StreamPosition position,
+                             const std::function<void()>& on_progress) {
   engine_.scheduler.restart_jobs();
-  position.database = engine_.persistence.import_snapshot(snapshot);
+  position.database = engine_.persistence.import_snapshot(snapshot, on_progress);
   engine_.replicas.close_all();
   engine_.stream.restart(position);
 }
@@ -82,7 +88,8 @@ void Upstream::acknowledge() {
 }
 
 void Upstream::each_second() {
-  if (state == State::kHalted && engine_.config.skip_foreign_types) state = State::kDown;
+  if (state == State::kHalted && engine_.config.skip_foreign_types && !was_skipping_at_halt_)
+    state = State::kDown;
   if (primary_ == nullptr) return;
   const int64_t silence = engine_.timer.steady_milliseconds() - primary_->active_at;
   if (silence > engine_.config.repl_timeout * 1000 && !primary_->is_suspended) {

@@ -64,7 +64,7 @@ class Parser {
     while (end < text_.size() && is_digit(text_[end])) ++end;
     const int64_t number = parse_integer(text_.substr(at_ + 1, end - at_ - 1)).value_or(0);
     if (number < 1 || number > std::ssize(inputs_))
-      fail("keys are k1 to k" + std::to_string(inputs_.size()));
+      fail("keys are named by position, from k1 to k" + std::to_string(inputs_.size()));
     at_ = end;
     return Expression(inputs_[static_cast<size_t>(number - 1)]);
   }

@@ -74,17 +74,25 @@ uint64_t* filter_list(Operator op, Ids candidates, const IdBlock& block, uint64_
   });
 }
 
-// What remains of the first leaf that has ids at or after `position`, a chunk's start.
-IdBlock leaf_from(const IdTable& table, uint64_t position) {
+// `front` may be the result of an earlier call with this scratch space.
+Ids join(Ids front, Ids back, IdKernels::Scratch& scratch) {
+  const bool is_in_place = front.data() == scratch.data();
+  uint64_t* const out = scratch.ensure(front.size() + back.size());
+  if (!is_in_place) std::ranges::copy(front, out);
+  return {out, std::ranges::copy(back, out + front.size()).out};
+}
+
+// Passes `visit` what remains of each leaf at or after `position`, a chunk's start, for as long as
+// it returns true.
+template <typename Visit>
+void visit_leaves(const IdTable& table, uint64_t position, Visit&& visit) {
   for (size_t index = table.leaf_for(position); index < table.leaf_count(); ++index) {
     const IdBlock leaf = table.leaf(index);
-    if (leaf.is_dense()) {
-      if (leaf.start() >= position) return leaf;
-    } else if (leaf.ids().back() >= position) {
-      return IdBlock(leaf.ids().subspan(ids_below(leaf.ids(), position)));
-    }
+    if ((leaf.is_dense() ? leaf.start() : leaf.ids().back()) < position) continue;
+    const bool is_whole = leaf.is_dense() || leaf.ids().front() >= position;
+    if (!visit(is_whole ? leaf : IdBlock(leaf.ids().subspan(ids_below(leaf.ids(), position)))))
+      return;
   }
-  return {};
 }
 
 }  // namespace
@@ -96,13 +104,16 @@ std::optional<Window> IdKernels::next_window(std::span<const Table* const> table
   uint64_t last = UINT64_MAX;
   uint64_t first_bitmap = kNone;
   for (const Table* table : tables) {
-    const IdBlock next = leaf_from(*table, position);
-    if (next.is_dense()) {
-      first_bitmap = std::min(first_bitmap, next.start());
-    } else if (!next.empty()) {
-      first = std::min(first, chunk_start(next.ids().front()));
-      last = std::min(last, chunk_last(next.ids()[std::min(share, next.size()) - 1]));
-    }
+    visit_leaves(*table, position, [&, wanted = share](const IdBlock& leaf) mutable {
+      if (leaf.is_dense()) {
+        first_bitmap = std::min(first_bitmap, leaf.start());
+        return false;
+      }
+      first = std::min(first, chunk_start(leaf.ids().front()));
+      if (leaf.size() >= wanted) last = std::min(last, chunk_last(leaf.ids()[wanted - 1]));
+      wanted -= std::min(wanted, leaf.size());
+      return wanted > 0;
+    });
   }
   if (first < first_bitmap)
     return Window{first, first_bitmap == kNone ? last : std::min(last, first_bitmap - 1)};
@@ -110,10 +121,19 @@ std::optional<Window> IdKernels::next_window(std::span<const Table* const> table
   return Window{first_bitmap, chunk_last(first_bitmap)};
 }
 
-IdBlock IdKernels::read(const Table& table, Window window, Scratch& /*scratch*/) {
-  const IdBlock next = leaf_from(table, window.first);
-  if (next.is_dense()) return next.start() <= window.last ? next : IdBlock();
-  return IdBlock(next.ids().first(ids_through(next.ids(), window.last)));
+IdBlock IdKernels::read(const Table& table, Window window, Scratch& scratch) {
+  IdBlock found;
+  visit_leaves(table, window.first, [&](const IdBlock& leaf) {
+    if (leaf.is_dense()) {
+      if (leaf.start() <= window.last) found = leaf;
+      return false;
+    }
+    const Ids inside = leaf.ids().first(ids_through(leaf.ids(), window.last));
+    if (!inside.empty())
+      found = IdBlock(found.empty() ? inside : join(found.ids(), inside, scratch));
+    return inside.size() == leaf.size();
+  });
+  return found;
 }
 
 IdBlock IdKernels::filter(Operator op, IdBlock candidates, const Table& table, Window window,

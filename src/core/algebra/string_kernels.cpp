@@ -47,7 +47,7 @@ Hashed* merge_by_hash(Operator op, StringKernels::Block& left, StringKernels::Bl
     const bool take_left = a->hash <= b->hash;
     const bool take_right = b->hash <= a->hash;
     pairs[pair_count] = {a, b};
-    pair_count += static_cast<size_t>(take_left & take_right);
+    pair_count += static_cast<size_t>(a->hash == b->hash);
     *out = *(take_left ? a : b);
     out += static_cast<size_t>(keeps(op, take_left, take_right));
     a += static_cast<size_t>(take_left);

@@ -146,8 +146,8 @@ class SnapshotReader {
 
   Database& database_at(uint64_t index) {
     if (index < keyspace_.size()) return keyspace_[index];
-    throw StorageError(fmt::format("{} uses database {} (offset {}), but databases is {}",
-                                   bytes_.name(), index, bytes_.offset(), keyspace_.size()));
+    throw UnfitData(fmt::format("{} uses database {} (offset {}), but databases is {}",
+                                bytes_.name(), index, bytes_.offset(), keyspace_.size()));
   }
 
   std::string named_key() const { return "the key " + quote(key_.substr(0, 256)); }

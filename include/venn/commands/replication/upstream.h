@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -31,7 +32,8 @@ class Upstream {
   void halt(std::string_view cause);
 
   // The two ways in which a sync ends. Loading throws StorageError, and then changes nothing.
-  void load_snapshot(File& snapshot, StreamPosition position);
+  void load_snapshot(File& snapshot, StreamPosition position,
+                     const std::function<void()>& on_progress);
   void resume(std::string_view primary_id);
   void attach(Session& primary);
   void detach(Session& session);
@@ -48,6 +50,7 @@ class Upstream {
   // Rises with each change of primary, so that a link to an earlier one knows to give up.
   uint64_t generation = 0;
   std::optional<int64_t> down_since;  // steady milliseconds
+  std::string halt_cause;
 
  private:
   void drop_link();
@@ -55,6 +58,7 @@ class Upstream {
   Engine& engine_;
   Session* primary_ = nullptr;
   std::string unapplied_;
+  bool was_skipping_at_halt_ = false;
 };
 
 }  // namespace venn
