@@ -48,6 +48,11 @@ inline constexpr Text kProtectedMode =
     "DENIED Venn is running in protected mode: it has no password, so it serves only clients on "
     "its own machine. Set requirepass or, on a network that you trust, set protected-mode to no.";
 
+inline std::string bad_subcommand_form(std::string_view container, std::string_view subcommand) {
+  return "ERR unknown subcommand or wrong number of arguments for '" + std::string(subcommand) +
+         "'. Try " + std::string(container) + " HELP.";
+}
+
 inline std::string wrong_arity(Text command) {
   return "ERR wrong number of arguments for '" + std::string(command) + "' command";
 }

@@ -41,6 +41,8 @@ void script_flush(Call& call) {
 }
 
 void function_flush(Call& call) {
+  if (call.args.size() > 1)
+    throw CommandError(errors::bad_subcommand_form("FUNCTION", call.request[1]));
   skip_flush_mode(call.args, "ERR FUNCTION FLUSH only supports SYNC|ASYNC option");
   call.reply.ok();
 }

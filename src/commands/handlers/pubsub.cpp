@@ -45,8 +45,7 @@ void publish(Call& call) {
 void pubsub_channels(Call& call) {
   const std::string_view pattern = call.args.empty() ? "*" : call.args.next();
   if (!call.args.empty())
-    throw CommandError("ERR unknown subcommand or wrong number of arguments for '" +
-                       std::string(call.request[1]) + "'. Try PUBSUB HELP.");
+    throw CommandError(errors::bad_subcommand_form("PUBSUB", call.request[1]));
   const uint64_t start = call.reply.position();
   size_t count = 0;
   for (const auto& [name, sessions] : call.engine.channels.listeners(Channels::Kind::kChannel)) {

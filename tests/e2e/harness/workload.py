@@ -59,7 +59,7 @@ _TABLE = """
  3 BITPOS string (0|1) [offset [offset [(BYTE|BIT)]]]
  3 BITOP (AND|OR|XOR|NOT|DIFF|DIFF1|ANDOR|ONE) string string+
  2 (WATCH key+|UNWATCH)
- 1 (PING [value]|ECHO value|(FUNCTION|SCRIPT) FLUSH [(SYNC|ASYNC)]|CLIENT (GETNAME|SETNAME value))
+ 1 (PING [value]|ECHO value|(FUNCTION|SCRIPT) FLUSH [(SYNC|ASYNC)]|CLIENT (GETNAME|SETNAME name))
 .6 SELECT database
 .3 (EXEC|DISCARD|RESET)
 .3 NO-SUCH-COMMAND [value]
@@ -108,6 +108,7 @@ class Workload:
             "member": lambda: self._members(1)[0],
             "members": lambda: self._members(rng.choices([*_SIZES], [*_SIZES.values()])[0]),
             "value": lambda: pick(pick([_STRINGS, _INTEGERS, _NEAR_INTEGERS, [rng.randbytes(40)]])),
+            "name": lambda: pick([*_STRINGS, "two words"]),
             "integer": lambda: pick(_INTEGERS),
             "small": lambda: rng.randrange(5),
             "count": lambda: pick([0, 1, 2, 3, 10, 100, 1000]),
