@@ -125,11 +125,14 @@ std::span<Hashed> StringSegment::read(const Hasher& hasher, size_t begin, size_t
     index_.for_each(begin, end, [&](uint32_t slot) { prefetch(record(slot)); });
   }
   Hashed* next = out;
-  index_.for_each(begin, end, [&](uint32_t slot) {
-    const std::string_view stored = text(slot);
-    *next++ = {hash_of(stored, hasher), stored};
-  });
-  return {out, next};
+  index_.for_each(begin, end, [&](uint32_t slot) { (next++)->text = text(slot); });
+  const std::span members(out, next);
+  if (long_bytes_ == 0) {
+    hasher.hash_all(members);
+  } else {
+    for (Hashed& member : members) member.hash = hash_of(member.text, hasher);
+  }
+  return members;
 }
 
 }  // namespace venn

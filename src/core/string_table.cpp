@@ -47,13 +47,12 @@ void StringTable::Builder::finish() {
 void StringTable::Builder::build_segments(bool finishing) {
   std::span<const Hashed> rest = pending_;
   do {
+    if (!finishing && rest.size() <= HashDirectory<StringSegment>::kSplitLoad) break;
     const size_t fitting = fitting_count(rest);
     auto depth = static_cast<unsigned>(64 - std::countr_zero(next_hash_));
     if (fitting < rest.size()) {
       depth = std::max(
           depth, static_cast<unsigned>(std::countl_zero(next_hash_ ^ rest[fitting].hash)) + 1);
-    } else if (!finishing) {
-      break;
     }
     const uint64_t last_hash = next_hash_ | range_mask(depth);
     const auto end = std::ranges::upper_bound(rest, last_hash, {}, &Hashed::hash);
