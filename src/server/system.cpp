@@ -1,6 +1,7 @@
 #include "venn/server/system.h"
 
 #include <chrono>
+#include <cstdint>
 #include <fstream>
 #include <system_error>
 
@@ -43,12 +44,17 @@ AllocatorMeter::AllocatorMeter() {
   // Set here and not in malloc_conf, because the thread would not survive daemonizing.
   bool purges_in_background = true;
   mallctl("background_thread", nullptr, nullptr, &purges_in_background, sizeof(bool));
+  // The first arena ignores malloc_conf's threshold, and would purge a huge block inside `free`.
+  size_t never = SIZE_MAX;
+  mallctl("arena.0.oversize_threshold", nullptr, nullptr, &never, sizeof(never));
   size_t size = sizeof(ever_allocated_);
   mallctl("thread.allocatedp", static_cast<void*>(&ever_allocated_), &size, nullptr, 0);
   mallctl("thread.deallocatedp", static_cast<void*>(&ever_freed_), &size, nullptr, 0);
 }
 
 size_t AllocatorMeter::allocated() { return *ever_allocated_ - *ever_freed_; }
+
+std::string_view AllocatorMeter::allocator() const { return "jemalloc"; }
 
 #else
 
@@ -62,6 +68,8 @@ size_t AllocatorMeter::allocated() {
   return heap.uordblks + heap.hblkhd;
 #endif
 }
+
+std::string_view AllocatorMeter::allocator() const { return "libc"; }
 
 #endif
 

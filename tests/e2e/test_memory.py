@@ -1,4 +1,4 @@
-"""Keys that leave by themselves: eviction and background expiry."""
+"""Memory that comes back by itself: eviction, background expiry and freed pages."""
 
 import pytest
 
@@ -80,3 +80,25 @@ def test_a_million_keys_expire_untouched(client):
         assert client.stream.read(5 * size) == b"+OK\r\n" * size
     until(lambda: client("DBSIZE") == 1, "the keys to expire")
     assert client.info("stats")["expired_keys"] == batches * size
+
+
+@pytest.mark.venn_only
+def test_the_pages_of_a_huge_value_go_back_after_its_deletion_and_not_during_it(client):
+    if client.info("memory")["mem_allocator"] != "jemalloc":
+        pytest.skip("only jemalloc returns pages on another thread")
+    size = 64 << 20
+    halfway = client.info("memory")["used_memory_rss"] + size // 2
+
+    def is_resident():
+        return client.info("memory")["used_memory_rss"] > halfway
+
+    def outlasts_its_deletion():
+        client("SETRANGE", "huge", size, "x")
+        assert is_resident()
+        client("DEL", "huge")
+        outlasted = is_resident()
+        until(lambda: not is_resident(), "the pages to go back")
+        return outlasted
+
+    # The other thread may now and then get there before INFO does.
+    assert any(outlasts_its_deletion() for _ in range(10))

@@ -26,6 +26,7 @@ class FakeMemory : public MemoryMeter {
  public:
   size_t allocated() override { return measure(); }
   size_t resident() override { return measure(); }
+  std::string_view allocator() const override { return "fake"; }
 
   std::function<size_t()> measure = [] { return size_t{1}; };
 };

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string_view>
 
 #include "venn/core/hasher.h"
 #include "venn/core/random.h"
@@ -26,6 +27,7 @@ class MemoryMeter {
   // Cheap enough to ask before every command.
   virtual size_t allocated() = 0;
   virtual size_t resident() = 0;
+  virtual std::string_view allocator() const = 0;
 };
 
 // What the data takes from the world outside, and tests replace.

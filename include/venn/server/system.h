@@ -17,6 +17,7 @@ class AllocatorMeter final : public MemoryMeter {
 
   size_t allocated() override;
   size_t resident() override;
+  std::string_view allocator() const override;
 
  private:
   [[maybe_unused]] const uint64_t* ever_allocated_ = nullptr;

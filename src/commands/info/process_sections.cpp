@@ -75,6 +75,7 @@ void memory(const Engine& engine, Fields out) {
           fmt::format("{:.2f}", static_cast<double>(resident) / static_cast<double>(used)));
   out.add("mem_not_counted_for_evict", engine.memory_not_evictable());
   out.add("mem_replication_backlog", engine.stream.backlog_size());
+  out.add("mem_allocator", engine.memory().allocator());
   out.add("lazyfree_pending_objects", engine.keyspace.shared().reclaimer.pending());
 }
 
