@@ -68,7 +68,7 @@ class Server:
         usage.cpu_seconds_once_quiet(self._process.pid)
 
     def cpu_seconds_of(self, work: Callable[[], T]) -> tuple[float, T]:
-        """Charges `work` with all that it defers, and with nothing left over from before."""
+        """Charges `work` with all that the server does from one quiet spell to the next."""
         before = usage.cpu_seconds_once_quiet(self._process.pid)
         outcome = work()
         return usage.cpu_seconds_once_quiet(self._process.pid) - before, outcome
