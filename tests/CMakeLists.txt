@@ -2,7 +2,7 @@ include(GoogleTest)
 
 # One program for each layer, from the tests in the folder of that name.
 function(venn_tests layer)
-  file(GLOB sources CONFIGURE_DEPENDS ${layer}/*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
   if(NOT sources)
     return()
   endif()

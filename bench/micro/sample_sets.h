@@ -5,7 +5,7 @@
 
 #include <benchmark/benchmark.h>
 
-#include "venn/core/set.h"
+#include "venn/core/set/set.h"
 
 namespace venn::bench {
 

@@ -1,6 +1,6 @@
 #include "venn/db/reclaimer.h"
 
-#include "venn/core/hashtable.h"
+#include "venn/core/set/hashtable.h"
 
 namespace venn {
 

@@ -1,6 +1,6 @@
 // The input is an expression over k1 to k9, which are sets of every layout.
 
-#include "core/algebra_model.h"
+#include "core/algebra/algebra_model.h"
 #include "fuzz/property.h"
 #include "venn/core/algebra/expression_parser.h"
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "venn/commands/call.h"
-#include "venn/core/set.h"
+#include "venn/core/set/set.h"
 
 namespace venn {
 

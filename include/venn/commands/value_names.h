@@ -2,8 +2,8 @@
 
 #include <string_view>
 
+#include "venn/core/set/value.h"
 #include "venn/core/text.h"
-#include "venn/core/value.h"
 
 namespace venn {
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "venn/config/log.h"
-#include "venn/core/set_limits.h"
+#include "venn/core/set/set_limits.h"
 
 namespace venn {
 

@@ -4,7 +4,7 @@
 #include <functional>
 #include <string_view>
 
-#include "venn/core/set.h"
+#include "venn/core/set/set.h"
 #include "venn/db/environment.h"
 #include "venn/db/reclaimer.h"
 #include "venn/db/text_map.h"

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "venn/core/set.h"
+#include "venn/core/set/set.h"
 
 namespace venn {
 

@@ -5,7 +5,7 @@
 #include "venn/commands/families.h"
 #include "venn/commands/member_effects.h"
 #include "venn/core/algebra/evaluation.h"
-#include "venn/core/lottery.h"
+#include "venn/core/set/lottery.h"
 
 namespace venn::families {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <liblzf/lzf.h>
 
-#include "venn/core/value.h"
+#include "venn/core/set/value.h"
 
 namespace venn::rdb {
 

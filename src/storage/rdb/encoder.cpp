@@ -4,7 +4,7 @@
 
 #include <liblzf/lzf.h>
 
-#include "venn/core/set.h"
+#include "venn/core/set/set.h"
 #include "venn/storage/crc64.h"
 
 namespace venn::rdb {

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "venn/core/set.h"
+#include "venn/core/set/set.h"
 
 namespace venn {
 

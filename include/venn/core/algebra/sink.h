@@ -4,7 +4,7 @@
 #include <span>
 #include <string_view>
 
-#include "venn/core/set.h"
+#include "venn/core/set/set.h"
 
 namespace venn {
 

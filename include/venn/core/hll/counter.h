@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "venn/core/hll/registers.h"
-#include "venn/core/value.h"
+#include "venn/core/set/value.h"
 
 // A HyperLogLog counter is a string in Redis's format: "HYLL", 0 for dense or 1 for sparse, three
 // zeros, the cached count (its top bit marks it stale), then the registers.

@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "venn/core/hll/registers.h"
-#include "venn/core/value.h"
+#include "venn/core/set/value.h"
 
 // The sparse form is runs that total kRegisterCount: 00nnnnnn is n+1 zeros, 01nnnnnn nnnnnnnn is
 // n+1 zeros, and 1vvvvvnn is n+1 registers of value v+1. These functions throw Corrupt.

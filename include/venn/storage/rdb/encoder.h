@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "venn/core/member.h"
-#include "venn/core/value.h"
+#include "venn/core/set/member.h"
+#include "venn/core/set/value.h"
 #include "venn/storage/rdb/format.h"
 
 namespace venn::rdb {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "venn/core/set.h"
+#include "venn/core/set/set.h"
 #include "venn/storage/rdb/decoder.h"
 
 namespace venn::rdb {

@@ -3,11 +3,11 @@
 #include <cstdint>
 #include <string_view>
 
-#include "venn/core/hashtable.h"
-#include "venn/core/intset.h"
-#include "venn/core/listpack.h"
-#include "venn/core/set_limits.h"
-#include "venn/core/value.h"
+#include "venn/core/set/hashtable.h"
+#include "venn/core/set/intset.h"
+#include "venn/core/set/listpack.h"
+#include "venn/core/set/set_limits.h"
+#include "venn/core/set/value.h"
 
 namespace venn {
 

@@ -4,10 +4,10 @@
 #include <array>
 #include <string_view>
 
-#include "venn/core/id_cursor.h"
-#include "venn/core/id_table.h"
-#include "venn/core/member.h"
-#include "venn/core/string_table.h"
+#include "venn/core/ids/id_cursor.h"
+#include "venn/core/ids/id_table.h"
+#include "venn/core/set/member.h"
+#include "venn/core/strings/string_table.h"
 
 namespace venn {
 

@@ -1,9 +1,9 @@
-#include "venn/core/value.h"
+#include "venn/core/set/value.h"
 
 #include <new>
 
-#include "venn/core/hashtable.h"
 #include "venn/core/memory.h"
+#include "venn/core/set/hashtable.h"
 
 namespace venn {
 

@@ -7,7 +7,7 @@
 
 #include "venn/core/memory.h"
 #include "venn/core/random.h"
-#include "venn/core/tag_search.h"
+#include "venn/core/strings/tag_search.h"
 
 namespace venn {
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "venn/core/set.h"
+#include "venn/core/set/set.h"
 
 namespace venn {
 

@@ -4,9 +4,9 @@
 #include <span>
 #include <vector>
 
-#include "venn/core/hash_directory.h"
-#include "venn/core/long_string.h"
-#include "venn/core/tag_index.h"
+#include "venn/core/strings/hash_directory.h"
+#include "venn/core/strings/long_string.h"
+#include "venn/core/strings/tag_index.h"
 
 namespace venn {
 

@@ -3,8 +3,8 @@
 
 #include <gtest/gtest.h>
 
-#include "core/mirrored_set.h"
-#include "venn/core/lottery.h"
+#include "core/set/mirrored_set.h"
+#include "venn/core/set/lottery.h"
 
 namespace venn::test {
 namespace {

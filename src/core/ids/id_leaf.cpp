@@ -1,4 +1,4 @@
-#include "venn/core/id_leaf.h"
+#include "venn/core/ids/id_leaf.h"
 
 #include <algorithm>
 

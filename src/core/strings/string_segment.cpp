@@ -1,4 +1,4 @@
-#include "venn/core/string_segment.h"
+#include "venn/core/strings/string_segment.h"
 
 namespace venn {
 

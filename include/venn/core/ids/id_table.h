@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "venn/core/id_leaf.h"
+#include "venn/core/ids/id_leaf.h"
 #include "venn/core/random.h"
 #include "venn/core/weight_tree.h"
 

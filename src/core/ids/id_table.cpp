@@ -1,4 +1,4 @@
-#include "venn/core/id_table.h"
+#include "venn/core/ids/id_table.h"
 
 #include <algorithm>
 

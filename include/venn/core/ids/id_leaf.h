@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "venn/core/id_block.h"
+#include "venn/core/ids/id_block.h"
 #include "venn/core/memory.h"
 
 namespace venn {

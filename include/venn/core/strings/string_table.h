@@ -3,8 +3,8 @@
 #include <span>
 #include <vector>
 
-#include "venn/core/hash_directory.h"
-#include "venn/core/string_segment.h"
+#include "venn/core/strings/hash_directory.h"
+#include "venn/core/strings/string_segment.h"
 
 namespace venn {
 

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string_view>
 
-#include "venn/core/value.h"
+#include "venn/core/set/value.h"
 
 namespace venn {
 

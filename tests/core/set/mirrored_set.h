@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "venn/core/set.h"
+#include "venn/core/set/set.h"
 
 namespace venn::test {
 

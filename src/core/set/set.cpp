@@ -1,4 +1,4 @@
-#include "venn/core/set.h"
+#include "venn/core/set/set.h"
 
 #include <utility>
 

@@ -1,4 +1,4 @@
-#include "venn/core/string_table.h"
+#include "venn/core/strings/string_table.h"
 
 namespace venn {
 namespace {

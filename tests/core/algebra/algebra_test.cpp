@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "core/algebra_model.h"
+#include "core/algebra/algebra_model.h"
 #include "venn/core/algebra/expression_parser.h"
 #include "venn/core/algebra/string_kernels.h"
 

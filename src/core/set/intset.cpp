@@ -1,4 +1,4 @@
-#include "venn/core/intset.h"
+#include "venn/core/set/intset.h"
 
 #include <utility>
 

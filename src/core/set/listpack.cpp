@@ -1,4 +1,4 @@
-#include "venn/core/listpack.h"
+#include "venn/core/set/listpack.h"
 
 #include <algorithm>
 

@@ -2,7 +2,7 @@
 
 #include <iterator>
 
-#include "core/mirrored_set.h"
+#include "core/set/mirrored_set.h"
 #include "venn/core/algebra/evaluation.h"
 
 namespace venn::test {

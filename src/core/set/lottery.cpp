@@ -1,4 +1,4 @@
-#include "venn/core/lottery.h"
+#include "venn/core/set/lottery.h"
 
 namespace venn {
 
