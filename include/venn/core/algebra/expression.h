@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <span>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -36,6 +37,19 @@ struct Expression {
   }
 
   bool is_input() const { return operands.empty(); }
+
+  // Whether the member is in the result. It asks only the inputs that could change the answer.
+  bool contains(std::string_view member) const {
+    if (is_input()) return set.contains(member);
+    bool held = operands.front().contains(member);
+    for (const Expression& operand : std::span(operands).subspan(1)) {
+      const bool if_present = keeps(op, held, true);
+      const bool if_absent = keeps(op, held, false);
+      const bool matters = if_present != if_absent;
+      held = matters && operand.contains(member) ? if_present : if_absent;
+    }
+    return held;
+  }
 
   Operator op = Operator::kUnion;
   std::vector<Expression> operands;

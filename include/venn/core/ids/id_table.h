@@ -15,6 +15,14 @@ namespace venn {
 // No leaf is empty, and no chunk is shared by two leaves.
 class IdTable {
  public:
+  IdTable() = default;
+  IdTable(const IdTable& other) : starts_(other.starts_), size_(other.size_) {
+    for (const auto& leaf : other.leaves_)
+      leaves_.push_back(std::make_unique<IdLeaf>(leaf->block()));
+  }
+  IdTable(IdTable&&) noexcept = default;
+  IdTable& operator=(IdTable&&) noexcept = default;
+
   size_t size() const { return size_; }
   size_t memory_usage() const;
 
