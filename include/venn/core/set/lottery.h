@@ -1,13 +1,12 @@
 #pragma once
 
-#include <vector>
-
+#include "venn/core/chunked_array.h"
 #include "venn/core/set/set.h"
 
 namespace venn {
 
 // Draws distinct members of an unchanging set. Every ordered outcome is equally likely, so the
-// first one drawn can fairly take the first prize.
+// first one drawn can fairly take the first prize. It takes at most 32 bytes for each draw.
 class Lottery {
  public:
   // `count` is how many will be drawn: at most the set's size.
@@ -18,14 +17,23 @@ class Lottery {
   Member draw();
 
  private:
+  bool select_some();
+  bool clear_some();
+  bool note_if_new(Member member);
+
   SetView set_;
   Random& random_;
-  // A draw of much of the set shuffles a list of it. A smaller one redraws its rare repeats.
-  bool shuffles_;
+  size_t count_;
+  // A draw of much of the set selects the winners in one scan, and then shuffles them. A smaller
+  // one picks them, and redraws its rare repeats.
+  bool selects_;
+
+  ChunkedArray<Member> winners_;  // those not yet drawn
   uint64_t cursor_ = 0;
-  std::vector<Member> remaining_;
-  IdTable drawn_numbers_;
-  IdTable drawn_texts_;
+  size_t unscanned_;
+
+  ChunkedArray<Member> drawn_;  // a hash table that is never more than half full
+  uint64_t multiplier_;
 };
 
 }  // namespace venn
