@@ -9,11 +9,11 @@ KeyTable::~KeyTable() {
 
 void KeyTable::insert(uint64_t hash, Value::Ptr value) {
   recent_ = {};
-  KeySegment& segment = directory_.segment_with_room(hash);
-  const uint16_t tag = segment.tag(hash);
-  segment.index().insert(segment.index().lower_bound(tag),
-                         KeySegment::make_slot(tag, value.release()));
-  directory_.note_insert(hash);
+  directory_.insert(hash, [&](KeySegment& segment) {
+    const uint16_t tag = segment.tag(hash);
+    segment.index().insert(segment.index().lower_bound(tag),
+                           KeySegment::make_slot(tag, value.release()));
+  });
 }
 
 Value::Ptr KeyTable::take(const Hashed& key) {
@@ -21,9 +21,9 @@ Value::Ptr KeyTable::take(const Hashed& key) {
   if (found == nullptr) return nullptr;
   recent_ = {};
   Value::Ptr value(value_at(found));
-  KeySegment::Index& index = directory_.segment(key.hash).index();
-  index.erase(static_cast<size_t>(found - &index[0]));
-  directory_.note_erase(key.hash);
+  directory_.erase(key.hash, [&](KeySegment& segment) {
+    segment.index().erase(static_cast<size_t>(found - &segment.index()[0]));
+  });
   return value;
 }
 

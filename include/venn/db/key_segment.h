@@ -11,7 +11,7 @@ namespace venn {
 
 // The keys of one hash range. A slot is a tag above a value's address, which 48 bits hold on
 // x86-64 and AArch64. The values belong to the KeyTable.
-class KeySegment {
+class KeySegment : public Shareable {
  public:
   using Index = TagIndex<uint64_t>;
 
@@ -36,7 +36,7 @@ class KeySegment {
   const Index& index() const { return index_; }
   Index& index() { return index_; }
   size_t load() const { return index_.size(); }
-  bool is_full() const { return index_.size() > 4096; }
+  size_t size() const { return index_.size(); }
   size_t memory_usage() const { return index_.memory_usage(); }
   uint16_t tag(uint64_t hash) const { return tag_at(hash, depth_); }
 
@@ -48,6 +48,10 @@ class KeySegment {
            !same_bytes(value_of(index_[position])->label(), key.text))
       ++position;
     return position;
+  }
+
+  void prefetch_items(size_t first, size_t last) const {
+    index_.for_each(first, last, [](uint64_t slot) { prefetch(value_of(slot)); });
   }
 
   // Keys that share a tag are stored in any order, so they are put in order here.
@@ -65,8 +69,8 @@ class KeySegment {
   }
 
  private:
-  Index index_;
   unsigned depth_;
+  Index index_;
 };
 
 }  // namespace venn

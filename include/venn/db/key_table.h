@@ -51,7 +51,8 @@ class KeyTable {
 
   Slot slot(const Hashed& key) {
     if (size() == 0) return nullptr;
-    KeySegment& segment = directory_.segment(key.hash);
+    // A key table is never copied, so its segments are its own.
+    auto& segment = const_cast<KeySegment&>(directory_.segment(key.hash));
     uint64_t& found = segment.index()[segment.find(key)];
     return KeySegment::Index::has_tag(found, segment.tag(key.hash)) ? &found : nullptr;
   }

@@ -23,6 +23,14 @@ Value::Ptr Value::make(std::string_view label, std::unique_ptr<Hashtable> table)
   return make(label, Encoding::kHashtable, {pointer.data(), pointer.size()});
 }
 
+Value::Ptr Value::clone(std::string_view label) const {
+  Ptr copy = encoding() == Encoding::kHashtable ? make(label, std::make_unique<Hashtable>(table()))
+                                                : make(label, encoding(), payload());
+  copy->expires_ = expires_;
+  copy->stamp_ = stamp_;
+  return copy;
+}
+
 void Value::resize(Ptr& value, size_t size) {
   void* moved = reallocate(value.get(), sizeof(Value) + counted_size(value->label()) + size);
   static_cast<void>(value.release());

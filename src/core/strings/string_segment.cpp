@@ -16,12 +16,36 @@ StringSegment::StringSegment(unsigned depth, std::span<const Hashed> members) : 
       });
 }
 
-StringSegment::~StringSegment() {
+template <typename Visit>
+void StringSegment::for_each_long(Visit&& visit) const {
   if (long_bytes_ == 0) return;
   index_.for_each(0, index_.end(), [&](uint32_t slot) {
-    if (const auto member = text(slot); member.size() > kMaxInline)
-      LongString::holding(member)->release();
+    if (load_byte(record(slot)) == kLongMark) visit(*LongString::holding(text(slot)));
   });
+}
+
+StringSegment::StringSegment(const StringSegment& other)
+    : Shareable(other),
+      depth_(other.depth_),
+      index_(other.index_),
+      arena_(other.arena_.capacity()),
+      used_(other.used_),
+      garbage_(other.garbage_),
+      long_bytes_(other.long_bytes_) {
+  std::copy_n(other.arena_.data(), used_, arena_.data());
+  for_each_long([](LongString& member) { member.hold(); });
+}
+
+StringSegment::~StringSegment() {
+  for_each_long([](LongString& member) { member.release(); });
+}
+
+void StringSegment::prefetch_items(size_t first, size_t last) const {
+  if (last - first >= index_.end() / 4) {
+    prefetch_all();
+  } else {
+    index_.for_each(first, last, [&](uint32_t slot) { prefetch(record(slot)); });
+  }
 }
 
 // Returns the record's end.
@@ -38,11 +62,8 @@ inline char* StringSegment::write_record(char* record, std::string_view stored) 
   return record + record_size(stored);
 }
 
-bool StringSegment::insert(const Hashed& member, const Hasher& hasher) {
+void StringSegment::insert(size_t position, const Hashed& member, const Hasher& hasher) {
   const uint16_t wanted = tag(member.hash);
-  size_t position = find(member);
-  if (Index::has_tag(index_[position], wanted)) return false;
-
   // Members that share a tag are ordered too, so that algebra can merge without sorting.
   for (; position > 0 && Index::has_tag(index_[position - 1], wanted); --position) {
     const std::string_view before = text(index_[position - 1]);
@@ -53,12 +74,9 @@ bool StringSegment::insert(const Hashed& member, const Hasher& hasher) {
   write_record(&arena_[used_], fits_inline ? member.text : LongString::make(member)->text());
   index_.insert(position, Index::make_slot(wanted, used_));
   used_ += static_cast<uint32_t>(record_size(member.text));
-  return true;
 }
 
-bool StringSegment::erase(const Hashed& member) {
-  const size_t position = find(member);
-  if (!Index::has_tag(index_[position], tag(member.hash))) return false;
+void StringSegment::erase(size_t position) {
   const std::string_view stored = text(index_[position]);
   garbage_ += static_cast<uint32_t>(record_size(stored));
   if (stored.size() > kMaxInline) {
@@ -67,7 +85,6 @@ bool StringSegment::erase(const Hashed& member) {
   }
   index_.erase(position);
   if (garbage_ > used_ / 2) compact(0);
-  return true;
 }
 
 void StringSegment::make_room(size_t bytes) {
@@ -118,12 +135,7 @@ std::span<const Hashed> StringSegment::gather(const Hasher& hasher, uint64_t fir
 
 std::span<Hashed> StringSegment::read(const Hasher& hasher, size_t begin, size_t end,
                                       Hashed* out) const {
-  // Hash order is random order in the arena, so the records are requested before any is read.
-  if (end - begin >= index_.end() / 4) {
-    prefetch_all();
-  } else {
-    index_.for_each(begin, end, [&](uint32_t slot) { prefetch(record(slot)); });
-  }
+  prefetch_items(begin, end);
   Hashed* next = out;
   index_.for_each(begin, end, [&](uint32_t slot) { (next++)->text = text(slot); });
   const std::span members(out, next);

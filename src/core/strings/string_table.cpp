@@ -1,5 +1,7 @@
 #include "venn/core/strings/string_table.h"
 
+#include <optional>
+
 namespace venn {
 namespace {
 
@@ -16,15 +18,26 @@ size_t fitting_count(std::span<const Hashed> members) {
 
 }  // namespace
 
+// These look before they edit, so that a write that changes nothing copies nothing.
 bool StringTable::insert(const Hashed& member) {
-  if (!directory_.segment_with_room(member.hash).insert(member, hasher())) return false;
-  directory_.note_insert(member.hash);
+  std::optional<size_t> position;
+  if (size() != 0) {
+    const StringSegment& home = segment(member.hash);
+    position = home.find(member);
+    if (home.holds_at(*position, member.hash)) return false;
+  }
+  directory_.insert(member.hash, [&](StringSegment& home) {
+    home.insert(position ? *position : home.find(member), member, hasher());
+  });
   return true;
 }
 
 bool StringTable::erase(const Hashed& member) {
-  if (size() == 0 || !directory_.segment(member.hash).erase(member)) return false;
-  directory_.note_erase(member.hash);
+  if (size() == 0) return false;
+  const StringSegment& home = segment(member.hash);
+  const size_t position = home.find(member);
+  if (!home.holds_at(position, member.hash)) return false;
+  directory_.erase(member.hash, [&](StringSegment& edited) { edited.erase(position); });
   return true;
 }
 
@@ -56,7 +69,8 @@ void StringTable::Builder::build_segments(bool finishing) {
     }
     const uint64_t last_hash = next_hash_ | range_mask(depth);
     const auto end = std::ranges::upper_bound(rest, last_hash, {}, &Hashed::hash);
-    table_.directory_.append(next_hash_, depth, {rest.begin(), end});
+    table_.directory_.append(next_hash_,
+                             Shared<StringSegment>::make(depth, std::span(rest.begin(), end)));
     rest = {end, rest.end()};
     next_hash_ = last_hash + 1;
   } while (next_hash_ != 0);

@@ -19,14 +19,10 @@ void AppendLog::resume(std::unique_ptr<File> file, LogExtent extent) {
   is_on_ = is_current_ = true;
 }
 
-void AppendLog::write_first(const std::function<void()>& on_progress) {
-  write_base_now(on_progress);
-}
-
-void AppendLog::install_first(std::unique_ptr<File> replaced) {
+void AppendLog::create(std::unique_ptr<File> replaced) {
   if (replaced) resume(std::move(replaced), {});
   is_on_ = true;
-  install_now();
+  rewrite_now();
 }
 
 void AppendLog::turn_on() {

@@ -27,6 +27,10 @@ class Value {
   static Ptr make(std::string_view label, Encoding encoding, std::string_view payload = {});
   static Ptr make(std::string_view label, std::unique_ptr<Hashtable> table);
 
+  // An independent value with the same contents and marks. A hashtable's takes constant time: the
+  // two share their pieces, and a write to one never moves or changes what the other reads.
+  Ptr clone(std::string_view label) const;
+
   // These may move the allocation, so they take its owner. Added bytes are uninitialised.
   static void resize(Ptr& value, size_t size);
   static void relabel(Ptr& value, std::string_view label);

@@ -2,27 +2,26 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <memory>
 #include <span>
 #include <vector>
 
 #include "venn/core/hasher.h"
 #include "venn/core/random.h"
-#include "venn/core/weight_tree.h"
+#include "venn/core/strings/hash_level.h"
 
 namespace venn {
 
-// The hashes that share their top `depth` bits with some hash, as a mask of the other bits.
-inline uint64_t range_mask(unsigned depth) { return UINT64_MAX >> depth; }
 inline uint16_t tag_at(uint64_t hash, unsigned depth) {
   return static_cast<uint16_t>(hash >> (48 - depth));
 }
 
-// Extendible hashing: the top bits of a hash choose a segment of about a thousand items. Growing
-// or shrinking rebuilds one segment at a time, so there is no rehashing state and no long pause.
+// Extendible hashing in two levels: the top bits of a hash choose a page, and the next ones a
+// segment of about a thousand items. Growing or shrinking rebuilds one segment or page at a time.
+// A copy shares everything, and a write then copies only the root, one page and one segment.
 //
-// A Segment is built from a depth and ascending items, and offers `depth`, `index` (a TagIndex),
-// `gather` (its items, ascending), `load` (its fullness, in units of kSplitLoad) and `is_full`.
+// A Segment is Shareable, is built from a depth and ascending items, and offers `depth`, `size`,
+// `index` (a TagIndex), `gather` (its items, ascending), `prefetch_items`, `memory_usage` and
+// `load` (its fullness, in units of kSplitLoad).
 template <typename Segment>
 class HashDirectory {
  public:
@@ -37,33 +36,35 @@ class HashDirectory {
   size_t size() const { return size_; }
 
   // The table must not be empty.
-  const Segment& segment(uint64_t hash) const { return *slots_[slot_of(hash)].segment; }
-  Segment& segment(uint64_t hash) { return *slots_[slot_of(hash)].segment; }
-
-  // The segment for a hash, split first if it is crowded. Follow an insertion with `note_insert`.
-  Segment& segment_with_room(uint64_t hash) {
-    if (slots_.empty()) place(0, 0, {});
-    while (should_split(segment(hash))) [[unlikely]]
-      split(hash);
-    return segment(hash);
+  const Segment& segment(uint64_t hash) const {
+    return root_ ? root_->part(hash).part(hash) : *only_;
+  }
+  Shared<Segment> share(uint64_t hash) const {
+    return root_ ? root_->part(hash).share(hash) : only_;
   }
 
-  void note_insert(uint64_t hash) { resize_segment(hash, 1); }
+  // `add(segment)` must add one item with this hash. Positions in the segment are as they were.
+  template <typename Add>
+  void insert(uint64_t hash, Add&& add) {
+    if (size_ == 0) append(0, make_segment(0, {}));
+    if (change(hash, 1, add).load() > kSplitLoad) [[unlikely]]
+      split(hash);
+  }
 
-  void note_erase(uint64_t hash) {
-    resize_segment(hash, -1);
+  // Likewise, `remove(segment)` must remove one.
+  template <typename Remove>
+  void erase(uint64_t hash, Remove&& remove) {
+    const size_t load = change(hash, -1, remove).load();
     if (size_ == 0) {
       *this = HashDirectory(*hasher_);
-      return;
+    } else if (load <= kSplitLoad / 4) {
+      while (can_merge(hash)) merge(hash);
     }
-    while (should_merge(hash)) [[unlikely]]
-      merge(hash);
   }
 
   // Builds a table whole: segments are appended in order until they cover hash space.
-  void append(uint64_t first_hash, unsigned depth, std::span<const Item> items) {
-    place(first_hash, depth, items);
-    size_ += items.size();
+  void append(uint64_t first_hash, Shared<Segment> appended) {
+    place(first_hash, std::move(appended));
   }
 
   // Calls `visit(segment, slot)` for about `count` items from the cursor on, and returns the next
@@ -83,136 +84,166 @@ class HashDirectory {
       while (last < index.end() && (index[last] == index.kEmpty ||
                                     index.has_tag(index[last - 1], index.tag_of(index[last]))))
         ++last;
+      current.prefetch_items(first, last);
       size_t visited = 0;
       index.for_each(first, last, [&](auto slot) {
         visit(current, slot);
         ++visited;
       });
       count -= std::min(count, visited);
-      hash = last == index.end() ? (hash | range_mask(depth)) + 1
-                                 : (hash & ~range_mask(depth)) |
-                                       (uint64_t{index.tag_of(index[last])} << (48 - depth));
+      hash = last == index.end()
+                 ? (hash | range_mask(depth)) + 1
+                 : range_start(hash, depth) | (uint64_t{index.tag_of(index[last])} << (48 - depth));
     } while (hash != 0 && count > 0);
     return hash >> (64 - kCursorBits);
   }
 
   // A segment, with probability in proportion to its size.
   const Segment& pick_segment(Random& random) const {
-    const auto place = weights_.locate(random.below(size_), slots_.size(), [&](size_t slot) {
-      return slots_[slot].owned ? slots_[slot].owned->index().size() : 0;
-    });
-    return *slots_[place.part].segment;
+    if (!root_) return *only_;
+    const auto page = root_->locate(random.below(size_));
+    return page.part.locate(page.rank).part;
   }
 
-  // Takes a table apart, a segment at a time. Null when none is left. No lookup may follow.
-  std::unique_ptr<Segment> pop_segment() {
-    std::unique_ptr<Segment> last;
-    for (; !last && !slots_.empty(); slots_.pop_back()) last = std::move(slots_.back().owned);
-    return last;
-  }
-
-  size_t memory_usage() const {
-    size_t bytes = allocated_size(slots_.data()) + weights_.memory_usage();
-    for (const Slot& slot : slots_) {
-      if (slot.owned) bytes += allocated_size(slot.segment) + slot.segment->memory_usage();
+  // Takes a table apart, a segment at a time, passing over whatever a copy keeps alive. Null when
+  // none is left. No lookup may follow.
+  Shared<Segment> pop_segment() {
+    while (root_ && !root_.is_shared()) {
+      Shared<Page>* page = root_.edit().last_owner();
+      if (page == nullptr) break;
+      Shared<Segment>* last = page->is_shared() ? nullptr : page->edit().last_owner();
+      if (last != nullptr) return std::move(*last);
+      page->reset();
     }
+    root_.reset();
+    return std::move(only_);
+  }
+
+  // Counts shared pieces in full.
+  size_t memory_usage() const {
+    if (!root_) return segment_bytes_;
+    size_t bytes = segment_bytes_ + root_->memory_usage();
+    root_->for_each(0, [&](uint64_t, const Shared<Page>& page) { bytes += page->memory_usage(); });
     return bytes;
   }
 
  private:
-  // A segment shallower than the directory fills several slots, and the first of them owns it.
-  struct Slot {
-    Segment* segment = nullptr;
-    std::unique_ptr<Segment> owned;
-  };
+  using Page = HashLevel<Segment>;
+  using Root = HashLevel<Page>;
 
-  size_t slot_of(uint64_t hash) const { return (hash >> 1) >> (63 - depth_); }
-  static uint64_t top_bit(unsigned depth) { return uint64_t{1} << (63 - depth); }
+  // At 100M items, the root and a page are then about equally cheap to copy.
+  static constexpr unsigned kPageBits = 8;
 
-  void resize_segment(uint64_t hash, ptrdiff_t change) {
-    size_ += static_cast<size_t>(change);
-    weights_.add(slot_of(hash & ~range_mask(segment(hash).depth())), change);
+  static Shared<Segment> make_segment(unsigned depth, std::span<const Item> items) {
+    return Shared<Segment>::make(depth, items);
+  }
+  static size_t bytes_of(const Segment& counted) {
+    return sizeof(Segment) + counted.memory_usage();
   }
 
-  // Items that crowd one corner of hash space (a scan's output, added to a new table) would deepen
-  // the directory out of all proportion. Their segment grows instead, for as long as it can.
-  bool should_split(const Segment& crowded) const {
-    if (crowded.load() < kSplitLoad) return false;
-    return crowded.depth() < depth_ || slots_.size() < size_ / 16 || crowded.is_full();
+  template <typename Change>
+  const Segment& change(uint64_t hash, ptrdiff_t growth, Change& apply) {
+    segment_bytes_ -= segment(hash).memory_usage();
+    Segment& changed = root_ ? root_.edit().edit(hash, growth).edit(hash, growth) : only_.edit();
+    apply(changed);
+    segment_bytes_ += changed.memory_usage();
+    size_ += static_cast<size_t>(growth);
+    return changed;
   }
 
-  bool should_merge(uint64_t hash) const {
-    const Segment& sparse = segment(hash);
-    if (sparse.depth() == 0 || sparse.load() > kSplitLoad / 4) return false;
-    const Segment& buddy = segment(hash ^ top_bit(sparse.depth() - 1));
-    return buddy.depth() == sparse.depth() && sparse.load() + buddy.load() <= kSplitLoad / 2;
+  void place(uint64_t hash, Shared<Segment> placed) {
+    size_ += placed->size();
+    segment_bytes_ += bytes_of(*placed);
+    if (placed->depth() == 0) {
+      root_.reset();
+      only_ = std::move(placed);
+      return;
+    }
+    if (!root_) {
+      root_ = Shared<Root>::make(0U);
+      root_.edit().place(0, Shared<Page>::make(0U));
+    }
+    Root& root = root_.edit();
+    while (placed->depth() > root.part(hash).depth() + kPageBits) split_page(root, hash);
+    if (placed->depth() < root.part(hash).depth()) join_vacant_pages(root, hash);
+    Page& page = root.edit(hash, static_cast<ptrdiff_t>(placed->size()));
+    page.place(hash, std::move(placed));
   }
 
-  // Keeps the segment alive while its items are copied to its successors.
-  std::unique_ptr<Segment> take(uint64_t first_hash, std::vector<Item>& items) {
-    const size_t slot = slot_of(first_hash);
-    std::unique_ptr<Segment> taken = std::move(slots_[slot].owned);
+  // The result keeps the items alive while they are copied to the segment's successors.
+  Shared<Segment> take(uint64_t hash, std::vector<Item>& items) {
+    const auto shrinkage = -static_cast<ptrdiff_t>(segment(hash).size());
+    Shared<Segment> taken =
+        root_ ? root_.edit().edit(hash, shrinkage).take(hash) : std::move(only_);
+    size_ -= taken->size();
+    segment_bytes_ -= bytes_of(*taken);
     taken->gather(*hasher_, items);
-    weights_.add(slot, -static_cast<ptrdiff_t>(taken->index().size()));
-    deepest_ -= taken->depth() == depth_ ? 1U : 0U;
     return taken;
   }
 
-  void place(uint64_t first_hash, unsigned depth, std::span<const Item> items) {
-    if (slots_.empty() || depth > depth_) set_depth(depth);
-    const auto covered =
-        std::span(slots_).subspan(slot_of(first_hash), size_t{1} << (depth_ - depth));
-    covered[0].owned = std::make_unique<Segment>(depth, items);
-    for (Slot& slot : covered) slot.segment = covered[0].owned.get();
-    weights_.add(slot_of(first_hash), std::ssize(items));
-    deepest_ += depth == depth_ ? 1U : 0U;
+  static void split_page(Root& root, uint64_t hash) {
+    const Shared<Page> old = root.take(hash);
+    const uint64_t bit = half_bit(old->depth());
+    for (const uint64_t side : {uint64_t{0}, bit}) {
+      auto half = Shared<Page>::make(old->depth() + 1);
+      old->for_each(hash, [&](uint64_t first, const Shared<Segment>& each) {
+        if ((first & bit) == side) half.edit().place(first, each);
+      });
+      root.place((hash & ~bit) | side, std::move(half));
+    }
   }
 
-  void split(uint64_t hash) {
-    const unsigned depth = segment(hash).depth();
-    const uint64_t first = hash & ~range_mask(depth);
-    const uint64_t middle = first | top_bit(depth);
+  // Two pages become one when their last segments do.
+  static void join_vacant_pages(Root& root, uint64_t hash) {
+    const unsigned depth = root.take(hash)->depth() - 1;
+    root.take(hash ^ half_bit(depth));
+    root.place(hash, Shared<Page>::make(depth));
+    root.shrink();
+  }
+
+  [[gnu::noinline]] void split(uint64_t hash) {
     std::vector<Item> items;
-    const auto old = take(first, items);
+    const Shared<Segment> old = take(hash, items);
+    place_halves(range_start(hash, old->depth()), old->depth(), items);
+  }
+
+  // Items that crowd one corner of hash space, as a scan's output does, take several halvings.
+  void place_halves(uint64_t first, unsigned depth, std::span<const Item> items) {
+    const uint64_t middle = first | half_bit(depth);
     const auto upper = std::ranges::lower_bound(items, middle, {}, &Item::hash);
-    place(first, depth + 1, {items.begin(), upper});
-    place(middle, depth + 1, {upper, items.end()});
+    const auto place_half = [&](uint64_t start, std::span<const Item> half) {
+      if (half.size() == items.size()) {
+        place_halves(start, depth + 1, half);
+      } else {
+        place(start, make_segment(depth + 1, half));
+      }
+    };
+    place_half(first, {items.begin(), upper});
+    place_half(middle, {upper, items.end()});
+  }
+
+  bool can_merge(uint64_t hash) const {
+    const Segment& sparse = segment(hash);
+    if (sparse.depth() == 0 || sparse.load() > kSplitLoad / 4) return false;
+    const Segment& buddy = segment(hash ^ half_bit(sparse.depth() - 1));
+    return buddy.depth() == sparse.depth() && sparse.load() + buddy.load() <= kSplitLoad / 2;
   }
 
   void merge(uint64_t hash) {
     const unsigned depth = segment(hash).depth() - 1;
-    const uint64_t first = hash & ~range_mask(depth);
     std::vector<Item> items;
-    const auto lower = take(first, items);
-    const auto upper = take(first | top_bit(depth), items);
-    place(first, depth, items);
-    if (deepest_ == 0) set_depth(depth_ - 1);
+    const Shared<Segment> lower = take(hash & ~half_bit(depth), items);
+    const Shared<Segment> upper = take(hash | half_bit(depth), items);
+    place(hash, make_segment(depth, items));
+    if (root_) root_.edit().edit(hash, 0).shrink();
   }
 
-  void set_depth(unsigned depth) {
-    std::vector<Slot> resized(size_t{1} << depth);
-    for (size_t i = 0; i < resized.size() && !slots_.empty(); ++i) {
-      Slot& source = slots_[(i << depth_) >> depth];
-      resized[i] = {source.segment, std::move(source.owned)};
-    }
-    // Only a shrinking directory can find segments already at its new depth.
-    deepest_ = 0;
-    if (depth < depth_) {
-      for (size_t i = 0; i < resized.size(); ++i) {
-        deepest_ += depth == 0 || resized[i].segment != resized[i ^ 1].segment ? 1U : 0U;
-      }
-    }
-    slots_ = std::move(resized);
-    depth_ = depth;
-    weights_.forget();
-  }
-
-  const Hasher* hasher_;
-  std::vector<Slot> slots_;
+  // A table of one segment, as most are, has no root.
+  Shared<Root> root_;
+  Shared<Segment> only_;
   size_t size_ = 0;
-  unsigned depth_ = 0;
-  unsigned deepest_ = 0;  // segments as deep as the directory; it halves when there are none
-  mutable WeightTree weights_;
+  size_t segment_bytes_ = 0;
+  const Hasher* hasher_;
 };
 
 }  // namespace venn

@@ -12,7 +12,7 @@ namespace venn {
 
 // The members of one hash range, back to back in an arena of at most 64 KiB, indexed by 16-bit
 // offsets. A record is a length byte and the text, or kLongMark and a LongString's address.
-class StringSegment {
+class StringSegment : public Shareable {
  public:
   using Item = Hashed;
   using Index = TagIndex<uint32_t>;
@@ -23,7 +23,7 @@ class StringSegment {
 
   // The members are ascending, and are views into other segments.
   StringSegment(unsigned depth, std::span<const Hashed> members);
-  StringSegment(const StringSegment&) = delete;
+  StringSegment(const StringSegment& other);
   StringSegment& operator=(const StringSegment&) = delete;
   ~StringSegment();
 
@@ -39,9 +39,9 @@ class StringSegment {
   }
 
   unsigned depth() const { return depth_; }
+  size_t size() const { return index_.size(); }
   const Index& index() const { return index_; }
   size_t load() const { return std::max(index_.size(), live_bytes() / kBytesPerLoad); }
-  bool is_full() const { return live_bytes() > kMaxArena - (kMaxArena / 8); }
   size_t memory_usage() const { return index_.memory_usage() + arena_.bytes() + long_bytes_; }
 
   uint16_t tag(uint64_t hash) const { return tag_at(hash, depth_); }
@@ -55,11 +55,26 @@ class StringSegment {
     prefetch(arena_.data(), used_);
   }
 
-  bool contains(const Hashed& member) const {
-    return Index::has_tag(index_[find(member)], tag(member.hash));
+  // Requests the records of the slots in [first, last): hash order is random order in the arena.
+  void prefetch_items(size_t first, size_t last) const;
+
+  // The member's position, or the first one past the slots that have its tag.
+  size_t find(const Hashed& member) const {
+    const uint16_t wanted = tag(member.hash);
+    size_t position = index_.lower_bound(wanted);
+    while (Index::has_tag(index_[position], wanted) &&
+           !same_bytes(text(index_[position]), member.text))
+      ++position;
+    return position;
   }
-  bool insert(const Hashed& member, const Hasher& hasher);
-  bool erase(const Hashed& member);
+
+  bool holds_at(size_t position, uint64_t hash) const {
+    return Index::has_tag(index_[position], tag(hash));
+  }
+  bool contains(const Hashed& member) const { return holds_at(find(member), member.hash); }
+  // These take the position that `find` gave.
+  void insert(size_t position, const Hashed& member, const Hasher& hasher);
+  void erase(size_t position);
 
   void gather(const Hasher& hasher, std::vector<Hashed>& members) const;
   // The members with hashes in [first, last], ascending.
@@ -75,27 +90,19 @@ class StringSegment {
     return stored.size() <= kMaxInline ? hasher(stored) : LongString::holding(stored)->hash();
   }
 
-  // The member's position, or the first one past the slots that have its tag.
-  size_t find(const Hashed& member) const {
-    const uint16_t wanted = tag(member.hash);
-    size_t position = index_.lower_bound(wanted);
-    while (Index::has_tag(index_[position], wanted) &&
-           !same_bytes(text(index_[position]), member.text))
-      ++position;
-    return position;
-  }
-
   std::span<Hashed> read(const Hasher& hasher, size_t begin, size_t end, Hashed* out) const;
   size_t live_bytes() const { return used_ - garbage_; }
   char* write_record(char* record, std::string_view stored);
+  template <typename Visit>
+  void for_each_long(Visit&& visit) const;
   void make_room(size_t bytes);
   void compact(size_t spare);
 
+  unsigned depth_;
   Index index_;
   Buffer<char> arena_;
   uint32_t used_ = 0;
   uint32_t garbage_ = 0;
-  unsigned depth_;
   size_t long_bytes_ = 0;
 };
 

@@ -8,7 +8,8 @@
 
 namespace venn {
 
-// The members of a hashtable set that are not integers.
+// The members of a hashtable set that are not integers. A copy takes constant time, and shares
+// each segment until one side writes to it.
 class StringTable {
  public:
   class Builder;
@@ -49,8 +50,8 @@ class StringTable {
     });
   }
 
-  // Frees one segment. False when none was left. No lookup may follow.
-  bool dismantle_some() { return directory_.pop_segment() != nullptr; }
+  // Lets go of one segment. False when none was left. No lookup may follow.
+  bool dismantle_some() { return static_cast<bool>(directory_.pop_segment()); }
 
  private:
   HashDirectory<StringSegment> directory_;

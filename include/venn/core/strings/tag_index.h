@@ -27,6 +27,15 @@ class TagIndex {
   static Slot payload_of(Slot slot) { return slot & (kEmpty >> 16); }
   static bool has_tag(Slot slot, uint16_t tag) { return (tag_of(slot) == tag) & (slot != kEmpty); }
 
+  TagIndex() = default;
+  // Every slot keeps its position.
+  TagIndex(const TagIndex& other)
+      : slots_(other.slots_.capacity()), homes_(other.homes_), size_(other.size_) {
+    Slot* const copied = std::copy_n(other.slots_.data(), other.slots_.capacity(), slots_.data());
+    std::fill(copied, slots_.data() + slots_.capacity(), kEmpty);
+  }
+  TagIndex& operator=(const TagIndex&) = delete;
+
   // `next_slot` is called `count` times and yields slots in order.
   template <typename NextSlot>
   void assign(size_t count, NextSlot&& next_slot) {
