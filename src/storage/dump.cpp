@@ -1,11 +1,10 @@
 #include "venn/storage/dump.h"
 
 #include <fmt/format.h>
+#include <liblzf/lzf.h>
 
 #include "venn/storage/crc64.h"
-#include "venn/storage/rdb/encoder.h"
 #include "venn/storage/rdb/foreign.h"
-#include "venn/storage/rdb/value_reader.h"
 #include "venn/storage/storage_error.h"
 
 namespace venn {
@@ -14,53 +13,160 @@ namespace {
 constexpr size_t kDumpChecksumSize = 8;
 constexpr size_t kDumpFooterSize = sizeof(rdb::kVersion) + kDumpChecksumSize;
 
-bool has_valid_footer(std::string_view payload) {
-  if (payload.size() <= kDumpFooterSize) return false;
-  const std::string_view summed = payload.substr(0, payload.size() - kDumpChecksumSize);
-  return crc64(summed) == load<uint64_t>(end_of(summed));
+constexpr size_t kDumpBufferSize = 4096;
+constexpr size_t kDumpedInAStep = size_t{32} << 10;
+constexpr size_t kCheckedInAStep = size_t{128} << 10;
+constexpr const char* kBadFooter = "DUMP payload version or checksum are wrong";
+constexpr const char* kBadBody = "Bad data format";
+
+bool has_footer(std::string_view payload) { return payload.size() > kDumpFooterSize; }
+
+uint16_t version_of(std::string_view payload) {
+  return load<uint16_t>(end_of(payload) - kDumpFooterSize);
 }
 
-// Null if the body is malformed.
-Value::Ptr read_dump_body(rdb::Type type, std::string_view label, std::string_view body,
-                          const SetContext& context) {
-  ByteReader bytes(body, "The payload");
-  rdb::Decoder decoder(bytes);
-  try {
-    Value::Ptr value = rdb::ValueReader(decoder, context).read(type, label);
-    if (bytes.remaining() != 0 || (value->is_set() && SetView(value.get()).empty())) return nullptr;
-    return value;
-  } catch (const StorageError&) {
-    return nullptr;
-  }
+// What lies between the type and the footer.
+std::string_view body_of(std::string_view payload) {
+  return has_footer(payload) ? payload.substr(1, payload.size() - 1 - kDumpFooterSize) : "";
+}
+
+std::string_view take_front(std::string_view& bytes, size_t most) {
+  const std::string_view front = bytes.substr(0, most);
+  bytes.remove_prefix(front.size());
+  return front;
 }
 
 }  // namespace
 
+Dumper::Dumper(const Value& value, rdb::Encoder::Sink sink)
+    : value_(value), out_(std::move(sink), kDumpBufferSize) {
+  out_.type_of(value);
+  if (value.is_set()) {
+    out_.length(SetView(&value).size());
+  } else if (value.payload().size() <= kDumpedInAStep) {
+    out_.value(value);
+  } else {
+    uncompressed_ = value.payload();
+  }
+}
+
+bool Dumper::step() {
+  if (value_.is_set() ? write_members() : write_string()) return true;
+  out_.fixed(rdb::kVersion);
+  out_.finish();
+  return false;
+}
+
+// A few members at a time, because they may be long.
+bool Dumper::write_members() {
+  constexpr size_t kFew = 64;
+  const uint64_t enough = out_.size() + kDumpedInAStep;
+  do {
+    cursor_ = SetView(&value_).scan(cursor_, kFew, [&](Member member) { out_.member(member); });
+  } while (cursor_ != 0 && out_.size() < enough);
+  return cursor_ != 0;
+}
+
+bool Dumper::write_string() {
+  if (!uncompressed_.empty()) {
+    compress_block();
+  } else if (!blocks_.empty()) {
+    out_.raw(blocks_.front());
+    blocks_.pop_front();
+  } else {
+    out_.raw(take_front(unwritten_, kDumpedInAStep));
+    return !unwritten_.empty();
+  }
+  return true;
+}
+
+// LZF has no header and refers only backwards, so compressed blocks join into one stream.
+void Dumper::compress_block() {
+  const std::string_view block = take_front(uncompressed_, kDumpedInAStep);
+  // At worst, LZF spends a byte on every 32.
+  std::string packed(block.size() + (block.size() / 16) + 16, '\0');
+  const size_t size = lzf_compress(block.data(), static_cast<unsigned>(block.size()), packed.data(),
+                                   static_cast<unsigned>(packed.size()));
+  blocks_.emplace_back(packed, 0, size);
+  compressed_size_ += size;
+
+  const std::string_view whole = value_.payload();
+  if (size == 0 || compressed_size_ > rdb::most_compressed_size(whole.size())) {
+    uncompressed_ = {};
+    blocks_.clear();
+    out_.length(whole.size());
+    unwritten_ = whole;
+  } else if (uncompressed_.empty()) {
+    out_.compressed_header(compressed_size_, whole.size());
+  }
+}
+
+Restorer::Restorer(std::string_view label, std::string_view payload, const SetContext& context)
+    : label_(label),
+      payload_(payload),
+      unchecked_(has_footer(payload) ? payload.substr(0, payload.size() - kDumpChecksumSize) : ""),
+      body_(body_of(payload), "The payload"),
+      decoder_(body_),
+      reader_(decoder_, context) {}
+
+bool Restorer::step() {
+  if (has_started_) return read_some({});
+  check_some();
+  if (!unchecked_.empty()) return true;
+  has_started_ = true;
+  return read_some(checked_type());
+}
+
+void Restorer::check_some() {
+  if (!has_footer(payload_)) throw StorageError(kBadFooter);
+  checksum_ = crc64(take_front(unchecked_, kCheckedInAStep), checksum_);
+  if (unchecked_.empty() && checksum_ != load<uint64_t>(end_of(payload_) - kDumpChecksumSize))
+    throw StorageError(kBadFooter);
+}
+
+rdb::Type Restorer::checked_type() const {
+  const auto number = load<uint8_t>(payload_.data());
+  if (const auto type = rdb::native_type(number)) return *type;
+  const bool is_valkeys = version_of(payload_) >= rdb::kFirstValkeyVersion;
+  const auto dialect = is_valkeys ? rdb::Dialect::kValkey : rdb::Dialect::kRedis;
+  if (const rdb::ForeignForm* form = rdb::foreign_form(number, dialect))
+    throw ForeignType(fmt::format("{}: Venn lacks the type {}", kBadBody, form->name));
+  throw StorageError(kBadBody);
+}
+
+bool Restorer::read_some(std::optional<rdb::Type> starting) {
+  try {
+    if (starting) reader_.start(*starting, label_);
+    if (reader_.step()) return true;
+  } catch (const StorageError&) {
+    throw StorageError(kBadBody);
+  }
+  value_ = reader_.finish();
+  if (body_.remaining() != 0 || (value_->is_set() && SetView(value_.get()).empty()))
+    throw StorageError(kBadBody);
+  return false;
+}
+
+Value::Ptr Restorer::finish() { return value_ ? std::move(value_) : reader_.finish(); }
+
 std::string dump_value(const Value& value) {
-  constexpr size_t kBufferSize = 1024;
   std::string payload;
-  rdb::Encoder out([&](std::string_view bytes) { payload += bytes; }, kBufferSize);
-  out.type_of(value);
-  out.value(value);
-  out.fixed(rdb::kVersion);
-  out.finish();
+  Dumper dumper(value, [&](std::string_view bytes) { payload += bytes; });
+  while (dumper.step()) {
+  }
   return payload;
 }
 
 Value::Ptr restore_value(std::string_view label, std::string_view payload,
                          const SetContext& context) {
-  if (!has_valid_footer(payload)) throw StorageError("DUMP payload version or checksum are wrong");
-  const auto type_number = load<uint8_t>(payload.data());
-  const std::string_view body = payload.substr(1, payload.size() - 1 - kDumpFooterSize);
-  const bool is_valkeys = load<uint16_t>(end_of(body)) >= rdb::kFirstValkeyVersion;
-  const auto dialect = is_valkeys ? rdb::Dialect::kValkey : rdb::Dialect::kRedis;
-
-  if (const auto type = rdb::native_type(type_number)) {
-    if (Value::Ptr value = read_dump_body(*type, label, body, context)) return value;
-  } else if (const rdb::ForeignForm* form = rdb::foreign_form(type_number, dialect)) {
-    throw ForeignType(fmt::format("Bad data format: Venn lacks the type {}", form->name));
+  Restorer restorer(label, payload, context);
+  while (restorer.step()) {
   }
-  throw StorageError("Bad data format");
+  return restorer.finish();
+}
+
+bool is_portable_payload(std::string_view payload) {
+  return has_footer(payload) && version_of(payload) <= rdb::kVersion;
 }
 
 }  // namespace venn

@@ -131,6 +131,36 @@ TEST(Dump, EveryFormComesBack) {
   });
 }
 
+TEST(Dump, LargeValuesGoAndComeBackInManySteps) {
+  Node node;
+  fill_with_every_form(node, 40'000);
+  node.run({{"APPEND", "half noise", std::string(node.keyspace[0].peek("noise")->payload())},
+            {"APPEND", "half noise", std::string(800'000, 'x')}});
+  for (const char* key : {"names", "ids", "compressible", "noise", "half noise"}) {
+    const Value& value = *node.keyspace[0].peek(key);
+    std::string payload;
+    Dumper dumper(value, [&](std::string_view bytes) { payload += bytes; });
+    size_t steps = 0;
+    for (size_t before = 0; dumper.step(); before = payload.size(), ++steps)
+      ASSERT_LT(payload.size() - before, 48'000) << key;
+    EXPECT_GT(steps, 8) << key;
+    EXPECT_TRUE(is_portable_payload(payload));
+
+    Restorer restorer("copy", payload, node.keyspace.shared().sets);
+    for (steps = 0; restorer.step();) ++steps;
+    EXPECT_TRUE(!value.is_set() || steps > 20) << key;
+    EXPECT_TRUE(contents_of(*restorer.finish()) == contents_of(value)) << key;
+  }
+  EXPECT_LT(dump_value(*node.keyspace[0].peek("compressible")).size(), 10'000);
+}
+
+TEST(Dump, OnlyVersionsThatBothPeersKnowArePortable) {
+  EXPECT_TRUE(is_portable_payload(with_checksum("\2\1\1a\x09\0"s)));
+  EXPECT_FALSE(is_portable_payload(with_checksum("\2\1\1a\x0C\0"s)));
+  EXPECT_FALSE(is_portable_payload(with_checksum("\2\1\1a\x50\0"s)));
+  EXPECT_FALSE(is_portable_payload("short"));
+}
+
 TEST(Dump, BadPayloadsGetRedisErrors) {
   Node node;
   const auto restore_error = [&](const std::string& payload) {

@@ -1,5 +1,6 @@
 #include "venn/core/set/intset.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace venn {
@@ -11,6 +12,17 @@ size_t width_of(int64_t number) {
 }
 
 }  // namespace
+
+Value::Ptr Intset::make(std::string_view label, std::span<const int64_t> ascending) {
+  if (ascending.empty()) return Value::make(label, Encoding::kIntset);
+  const size_t width = std::max(width_of(ascending.front()), width_of(ascending.back()));
+  Value::Ptr value = Value::allocate(label, Encoding::kIntset, 1 + (ascending.size() * width));
+  char* out = value->data();
+  *out++ = static_cast<char>(width);
+  for (const int64_t& number : ascending)
+    out = copy_bytes(out, {reinterpret_cast<const char*>(&number), width});
+  return value;
+}
 
 size_t Intset::lower_bound(int64_t number) const {
   size_t first = 0;

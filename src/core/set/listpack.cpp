@@ -13,6 +13,13 @@ void record_size(Value& value, size_t size) {
 
 }  // namespace
 
+Value::Ptr Listpack::make(std::string_view label, size_t size, std::string_view counted) {
+  Value::Ptr value = Value::allocate(label, Encoding::kListpack, 1 + counted.size());
+  record_size(*value, size);
+  copy_bytes(value->data() + 1, counted);
+  return value;
+}
+
 size_t Listpack::size() const {
   const size_t recorded = bytes_.empty() ? 0 : load<uint8_t>(bytes_.data());
   if (recorded < kSaturated) return recorded;

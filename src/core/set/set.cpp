@@ -3,12 +3,6 @@
 #include <utility>
 
 namespace venn {
-namespace {
-
-// Whatever the settings allow, a payload's size has to fit its header.
-constexpr size_t kMaxCompactBytes = size_t{1} << 30;
-
-}  // namespace
 
 size_t SetView::size() const {
   if (has(Encoding::kHashtable)) return value_->table().size();
@@ -108,15 +102,10 @@ bool Set::add_one(std::string_view member) {
   return true;
 }
 
-bool Set::fits_intset(size_t size) const {
-  return std::cmp_less_equal(size, context_.limits.intset_entries) &&
-         size < kMaxCompactBytes / sizeof(int64_t);
-}
+bool Set::fits_intset(size_t size) const { return context_.limits.fits_intset(size); }
 
 bool Set::fits_listpack(size_t size, size_t longest) const {
-  return std::cmp_less_equal(size, context_.limits.listpack_entries) &&
-         std::cmp_less_equal(longest, context_.limits.listpack_value) &&
-         value_->payload().size() + longest < kMaxCompactBytes;
+  return context_.limits.fits_listpack(size, longest, value_->payload().size());
 }
 
 size_t Set::longest_member() const {

@@ -12,10 +12,16 @@ void Value::Destroy::operator()(Value* value) const {
   deallocate(value);
 }
 
+Value::Ptr Value::allocate(std::string_view label, Encoding encoding, size_t size) {
+  void* block = reallocate(nullptr, sizeof(Value) + counted_size(label) + size);
+  write_counted(static_cast<char*>(block) + sizeof(Value), label);
+  return Ptr(new (block) Value(encoding, size));
+}
+
 Value::Ptr Value::make(std::string_view label, Encoding encoding, std::string_view payload) {
-  void* block = reallocate(nullptr, sizeof(Value) + counted_size(label) + payload.size());
-  copy_bytes(write_counted(static_cast<char*>(block) + sizeof(Value), label), payload);
-  return Ptr(new (block) Value(encoding, payload.size()));
+  Ptr value = allocate(label, encoding, payload.size());
+  copy_bytes(value->data(), payload);
+  return value;
 }
 
 Value::Ptr Value::make(std::string_view label, std::unique_ptr<Hashtable> table) {

@@ -11,7 +11,7 @@ StringSegment::StringSegment(unsigned depth, std::span<const Hashed> members) : 
   index_.assign(
       members.size(), [this, depth, arena, out = arena, next = members.begin()]() mutable {
         const Hashed& member = *next++;
-        const char* record = std::exchange(out, write_record(out, member.text));
+        const char* record = std::exchange(out, adopt(out, member.text));
         return Index::make_slot(tag_at(member.hash, depth), static_cast<uint32_t>(record - arena));
       });
 }
@@ -48,18 +48,13 @@ void StringSegment::prefetch_items(size_t first, size_t last) const {
   }
 }
 
-// Returns the record's end.
-inline char* StringSegment::write_record(char* record, std::string_view stored) {
-  if (stored.size() <= kMaxInline) [[likely]] {
-    *record = static_cast<char>(stored.size());
-    return copy_bytes(record + 1, stored);
+// Writes a record that this segment then holds, and returns its end.
+inline char* StringSegment::adopt(char* record, std::string_view stored) {
+  if (stored.size() > kMaxInline) [[unlikely]] {
+    LongString::holding(stored)->hold();
+    long_bytes_ += allocated_size(LongString::holding(stored));
   }
-  LongString* shared = LongString::holding(stored);
-  shared->hold();
-  long_bytes_ += allocated_size(shared);
-  *record = static_cast<char>(kLongMark);
-  store<void*>(record + 1, shared);
-  return record + record_size(stored);
+  return write_record(record, stored);
 }
 
 void StringSegment::insert(size_t position, const Hashed& member, const Hasher& hasher) {
@@ -71,7 +66,7 @@ void StringSegment::insert(size_t position, const Hashed& member, const Hasher& 
   }
   make_room(record_size(member.text));
   const bool fits_inline = member.text.size() <= kMaxInline;
-  write_record(&arena_[used_], fits_inline ? member.text : LongString::make(member)->text());
+  adopt(&arena_[used_], fits_inline ? member.text : LongString::make(member)->text());
   index_.insert(position, Index::make_slot(wanted, used_));
   used_ += static_cast<uint32_t>(record_size(member.text));
 }
@@ -139,12 +134,16 @@ std::span<Hashed> StringSegment::read(const Hasher& hasher, size_t begin, size_t
   Hashed* next = out;
   index_.for_each(begin, end, [&](uint32_t slot) { (next++)->text = text(slot); });
   const std::span members(out, next);
-  if (long_bytes_ == 0) {
-    hasher.hash_all(members);
-  } else {
-    for (Hashed& member : members) member.hash = hash_of(member.text, hasher);
-  }
+  hash_stored(members, hasher, long_bytes_ != 0);
   return members;
+}
+
+void StringSegment::hash_stored(std::span<Hashed> members, const Hasher& hasher, bool may_be_long) {
+  if (may_be_long) {
+    for (Hashed& member : members) member.hash = hash_of(member.text, hasher);
+  } else {
+    hasher.hash_all(members);
+  }
 }
 
 }  // namespace venn

@@ -15,18 +15,9 @@ uint64_t Decoder::length_after(uint8_t prefix) {
 }
 
 std::string_view Decoder::string_after(uint8_t prefix) {
-  switch (prefix) {
-    case kInt8:
-      return spell(bytes_.take<int8_t>());
-    case kInt16:
-      return spell(bytes_.take<int16_t>());
-    case kInt32:
-      return spell(bytes_.take<int32_t>());
-    case kCompressed:
-      return decompress();
-    default:
-      return bytes_.take(checked_size(length_after(prefix)));
-  }
+  if (is_number(prefix)) return spell(number_after(prefix));
+  if (prefix == kCompressed) return decompress();
+  return bytes_.take(checked_size(length_after(prefix)));
 }
 
 std::string_view Decoder::spell(int64_t number) {

@@ -57,17 +57,29 @@ void Encoder::integer(int64_t number) {
   }
 }
 
+void Encoder::member(Member member) {
+  if (member.is_number()) {
+    integer(static_cast<int64_t>(member.identity()));
+  } else {
+    member.with_text([&](std::string_view text) { string(text); });
+  }
+}
+
+void Encoder::compressed_header(size_t compressed_size, size_t size) {
+  fixed(kCompressed);
+  length(compressed_size);
+  length(size);
+}
+
 // Bitmaps and counters shrink well. Keys and members are short, and are not worth the attempt.
 void Encoder::string_value(std::string_view text) {
   constexpr size_t kShortestCompressed = 64;
   if (text.size() >= kShortestCompressed) {
-    compressed_.resize(text.size() - (text.size() / 8));
+    compressed_.resize(most_compressed_size(text.size()));
     const size_t size = lzf_compress(text.data(), static_cast<unsigned>(text.size()),
                                      compressed_.data(), static_cast<unsigned>(compressed_.size()));
     if (size != 0) {
-      fixed(kCompressed);
-      length(size);
-      length(text.size());
+      compressed_header(size, text.size());
       raw({compressed_.data(), size});
       return;
     }
@@ -83,13 +95,7 @@ void Encoder::value(const Value& value) {
   }
   const SetView set(&value);
   length(set.size());
-  set.scan(0, SIZE_MAX, [&](Member member) {
-    if (member.is_number()) {
-      integer(static_cast<int64_t>(member.identity()));
-    } else {
-      member.with_text([&](std::string_view text) { string(text); });
-    }
-  });
+  set.scan(0, SIZE_MAX, [&](Member each) { member(each); });
 }
 
 void Encoder::finish() {
@@ -101,6 +107,7 @@ void Encoder::flush() { emit({buffer_.data(), std::exchange(next_, buffer_.data(
 
 void Encoder::emit(std::string_view bytes) {
   checksum_ = crc64(bytes, checksum_);
+  emitted_ += bytes.size();
   sink_(bytes);
 }
 

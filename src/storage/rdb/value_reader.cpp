@@ -1,5 +1,6 @@
 #include "venn/storage/rdb/value_reader.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "venn/storage/rdb/blobs.h"
@@ -14,12 +15,10 @@ std::optional<Type> native_type(uint8_t number) {
 }
 
 Value::Ptr ValueReader::read(Type type, std::string_view label) {
-  if (type == Type::kString) return Value::make(label, Encoding::kString, decoder_.string());
-  set_ = Set::make_empty(label);
-  read_members(type);
-  add_queued();
-  Set(set_, context_).compact();
-  return std::move(set_);
+  start(type, label);
+  while (step()) {
+  }
+  return finish();
 }
 
 void ValueReader::skip(Type type) {
@@ -27,39 +26,50 @@ void ValueReader::skip(Type type) {
     decoder_.string();
 }
 
-void ValueReader::read_members(Type type) {
-  const auto visit = [this](std::string_view member) { queue(member); };
-  if (type == Type::kSet) {
-    for (uint64_t left = decoder_.length(); left > 0; --left) queue(decoder_.string());
-  } else if (type == Type::kIntset) {
+void ValueReader::start(Type type, std::string_view label) {
+  if (type == Type::kString) {
+    string_ = Value::make(label, Encoding::kString, decoder_.string());
+    return;
+  }
+  unread_members_ = type == Type::kSet ? decoder_.length() : 0;
+  // A damaged count must not size anything: each member takes at least a byte.
+  loader_.start(label, std::min(unread_members_, decoder_.bytes().remaining()));
+  if (type != Type::kSet) read_blob(type);
+}
+
+bool ValueReader::step() {
+  if (string_) return false;
+  if (unread_members_ > 0) {
+    read_some_members();
+    return true;
+  }
+  if (loader_.step()) return true;
+  if (loader_.has_repeats()) decoder_.bytes().fail("a set holds a member twice");
+  return false;
+}
+
+Value::Ptr ValueReader::finish() { return string_ ? std::move(string_) : loader_.finish(); }
+
+void ValueReader::read_blob(Type type) {
+  const auto visit = [this](std::string_view member) { loader_.add(member); };
+  if (type == Type::kIntset) {
     if (!visit_intset_blob(decoder_.string(), visit)) decoder_.bytes().fail("an intset is invalid");
   } else if (!visit_listpack_blob(decoder_.string(), visit)) {
     decoder_.bytes().fail("a listpack is invalid");
   }
 }
 
-void ValueReader::queue(std::string_view member) {
-  if (queued_count_ == queued_.size() || member.size() > texts_.size() - texts_size_) {
-    add_queued();
-    if (member.size() > texts_.size()) {
-      add({&member, 1});
-      return;
-    }
+void ValueReader::read_some_members() {
+  constexpr size_t kBytesInAStep = size_t{64} << 10;
+  constexpr size_t kBytesForAMember = 32;  // what its handling costs, beside its length
+  for (size_t work = 0; unread_members_ > 0 && work < kBytesInAStep; --unread_members_) {
+    work += kBytesForAMember;
+    decoder_.number_or_string([&](int64_t number) { loader_.add(number); },
+                              [&](std::string_view text) {
+                                loader_.add(text);
+                                work += text.size();
+                              });
   }
-  char* copy = texts_.data() + texts_size_;
-  copy_bytes(copy, member);
-  texts_size_ += member.size();
-  queued_[queued_count_++] = {copy, member.size()};
-}
-
-void ValueReader::add_queued() {
-  texts_size_ = 0;
-  add(Texts(queued_).first(std::exchange(queued_count_, 0)));
-}
-
-void ValueReader::add(Texts members) {
-  if (Set(set_, context_).add_all(members) != members.size())
-    decoder_.bytes().fail("a set holds a member twice");
 }
 
 }  // namespace venn::rdb

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string_view>
 
 #include "venn/core/set/value.h"
@@ -13,6 +14,7 @@ class Intset {
  public:
   explicit Intset(const Value& value) : bytes_(value.payload()) {}
 
+  static Value::Ptr make(std::string_view label, std::span<const int64_t> ascending);
   static bool insert(Value::Ptr& value, int64_t number);
   static bool erase(Value::Ptr& value, int64_t number);
 

@@ -13,6 +13,8 @@ class Listpack {
  public:
   explicit Listpack(const Value& value) : bytes_(value.payload()) {}
 
+  // `counted` holds `size` distinct members as counted strings.
+  static Value::Ptr make(std::string_view label, size_t size, std::string_view counted);
   // The member must be absent.
   static void append(Value::Ptr& value, std::string_view member);
   static bool erase(Value::Ptr& value, std::string_view member);

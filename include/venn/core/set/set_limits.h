@@ -1,11 +1,25 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <utility>
 
 namespace venn {
 
 // The largest sets that the compact encodings hold.
 struct SetLimits {
+  // Whatever the settings allow, a payload's size has to fit its header.
+  static constexpr size_t kMaxBytes = size_t{1} << 30;
+
+  bool fits_intset(size_t size) const {
+    return std::cmp_less_equal(size, intset_entries) && size < kMaxBytes / sizeof(int64_t);
+  }
+  // `bytes` is the payload's size so far.
+  bool fits_listpack(size_t size, size_t longest, size_t bytes) const {
+    return std::cmp_less_equal(size, listpack_entries) &&
+           std::cmp_less_equal(longest, listpack_value) && bytes + longest < kMaxBytes;
+  }
+
   int64_t intset_entries = 512;
   int64_t listpack_entries = 128;
   int64_t listpack_value = 64;

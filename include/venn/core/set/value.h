@@ -26,6 +26,8 @@ class Value {
 
   static Ptr make(std::string_view label, Encoding encoding, std::string_view payload = {});
   static Ptr make(std::string_view label, std::unique_ptr<Hashtable> table);
+  // The payload is uninitialised.
+  static Ptr allocate(std::string_view label, Encoding encoding, size_t size);
 
   // An independent value with the same contents and marks. A hashtable's takes constant time: the
   // two share their pieces, and a write to one never moves or changes what the other reads.

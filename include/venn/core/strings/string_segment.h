@@ -38,6 +38,20 @@ class StringSegment : public Shareable {
     return {record + 1, size};
   }
 
+  // A long text must be a LongString's. Returns the record's end.
+  static char* write_record(char* record, std::string_view stored) {
+    if (stored.size() <= kMaxInline) [[likely]] {
+      *record = static_cast<char>(stored.size());
+      return copy_bytes(record + 1, stored);
+    }
+    *record = static_cast<char>(kLongMark);
+    store<void*>(record + 1, LongString::holding(stored));
+    return record + record_size(stored);
+  }
+
+  // Sets the hashes of texts that came from records.
+  static void hash_stored(std::span<Hashed> members, const Hasher& hasher, bool may_be_long);
+
   unsigned depth() const { return depth_; }
   size_t size() const { return index_.size(); }
   const Index& index() const { return index_; }
@@ -92,7 +106,7 @@ class StringSegment : public Shareable {
 
   std::span<Hashed> read(const Hasher& hasher, size_t begin, size_t end, Hashed* out) const;
   size_t live_bytes() const { return used_ - garbage_; }
-  char* write_record(char* record, std::string_view stored);
+  char* adopt(char* record, std::string_view stored);
   template <typename Visit>
   void for_each_long(Visit&& visit) const;
   void make_room(size_t bytes);

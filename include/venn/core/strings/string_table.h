@@ -65,6 +65,8 @@ class StringTable::Builder {
 
   void append(std::span<const Hashed> members);
   void finish();
+  // Every member below this hash has been stored.
+  uint64_t next_hash() const { return next_hash_; }
 
  private:
   void build_segments(bool finishing);

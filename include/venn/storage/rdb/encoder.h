@@ -10,6 +10,9 @@
 
 namespace venn::rdb {
 
+// A string is stored compressed only if that saves an eighth.
+inline size_t most_compressed_size(size_t size) { return size - (size / 8); }
+
 // Writes lengths, strings and values in RDB's encodings, through a buffer.
 class Encoder {
  public:
@@ -29,9 +32,12 @@ class Encoder {
   void raw(std::string_view bytes);
   void length(uint64_t length);
   void string(std::string_view text);
+  void compressed_header(size_t compressed_size, size_t size);
+  void member(Member member);
   void type_of(const Value& value) { fixed(value.is_set() ? Type::kSet : Type::kString); }
   void value(const Value& value);
 
+  uint64_t size() const { return emitted_ + (buffer_.size() - room()); }
   // Ends with the checksum of everything so far.
   void finish();
 
@@ -45,6 +51,7 @@ class Encoder {
   Sink sink_;
   std::string buffer_;
   char* next_;
+  uint64_t emitted_ = 0;
   uint64_t checksum_ = 0;
   std::string compressed_;
 };

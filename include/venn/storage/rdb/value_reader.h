@@ -1,10 +1,9 @@
 #pragma once
 
-#include <array>
 #include <optional>
-#include <string>
+#include <string_view>
 
-#include "venn/core/set/set.h"
+#include "venn/core/set/set_loader.h"
 #include "venn/storage/rdb/decoder.h"
 
 namespace venn::rdb {
@@ -12,29 +11,29 @@ namespace venn::rdb {
 // Nothing if Venn lacks the type.
 std::optional<Type> native_type(uint8_t number);
 
-// Builds strings and sets from their RDB forms.
+// Builds strings and sets from their RDB forms. A label must last until its value is built, and so
+// must not be a view into the decoder.
 class ValueReader {
  public:
-  ValueReader(Decoder& decoder, const SetContext& context) : decoder_(decoder), context_(context) {}
+  ValueReader(Decoder& decoder, const SetContext& context) : decoder_(decoder), loader_(context) {}
 
-  // The label must not be a view into the decoder.
   Value::Ptr read(Type type, std::string_view label);
   void skip(Type type);
 
+  // `read` in parts: `start`, `step` until it returns false, and `finish`.
+  void start(Type type, std::string_view label);
+  bool step();
+  // Before the steps are done, the result is null or fit only to be freed.
+  Value::Ptr finish();
+
  private:
-  void read_members(Type type);
-  void queue(std::string_view member);
-  void add_queued();
-  void add(Texts members);
+  void read_blob(Type type);
+  void read_some_members();
 
   Decoder& decoder_;
-  SetContext context_;
-  Value::Ptr set_;
-  // Members are added in batches, so that their cache misses overlap.
-  std::array<std::string_view, 256> queued_;
-  size_t queued_count_ = 0;
-  std::array<char, 16384> texts_;
-  size_t texts_size_ = 0;
+  SetLoader loader_;
+  uint64_t unread_members_ = 0;
+  Value::Ptr string_;
 };
 
 }  // namespace venn::rdb

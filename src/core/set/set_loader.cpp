@@ -1,0 +1,135 @@
+#include "venn/core/set/set_loader.h"
+
+#include <algorithm>
+
+namespace venn {
+namespace {
+
+constexpr size_t kNumbersInABatch = 1024;
+
+template <typename Visit>
+void for_each_counted(std::string_view packed, Visit&& visit) {
+  for (const char* at = packed.data(); at != end_of(packed);) {
+    const std::string_view member = read_counted(at);
+    visit(member);
+    at = end_of(member);
+  }
+}
+
+}  // namespace
+
+void SetLoader::start(std::string_view label, size_t expected) {
+  finish();
+  label_ = label;
+  expected_ = expected;
+  added_ = 0;
+  has_repeats_ = false;
+  encoding_ = Encoding::kIntset;
+  numbers_.clear();
+  packed_size_ = 0;
+}
+
+void SetLoader::add(int64_t number) {
+  if (encoding_ == Encoding::kListpack) {
+    add_text(Decimal(number).text());
+    return;
+  }
+  numbers_.push_back(number);
+  ++added_;
+  if (encoding_ == Encoding::kIntset) {
+    if (!context_.limits.fits_intset(added_)) become_hashtable();
+  } else if (numbers_.size() >= kNumbersInABatch) {
+    store_numbers();
+  }
+}
+
+void SetLoader::add(std::string_view member) {
+  const auto number = encoding_ == Encoding::kListpack ? std::nullopt : parse_integer(member);
+  number ? add(*number) : add_text(member);
+}
+
+// Only a listpack is given an integer's text.
+void SetLoader::add_text(std::string_view text) {
+  if (encoding_ == Encoding::kIntset) {
+    encoding_ = Encoding::kListpack;
+    std::vector<int64_t> numbers;
+    numbers.swap(numbers_);
+    added_ = 0;
+    for (const int64_t number : numbers) add(number);
+  }
+  if (encoding_ == Encoding::kHashtable) {
+    if (!strings_)
+      strings_.emplace(value_->table().strings(), std::max(expected_, added_) - added_);
+    strings_->add(text);
+    ++added_;
+  } else if (context_.limits.fits_listpack(added_ + 1, text.size(), packed_size_)) {
+    pack(text);
+  } else {
+    become_hashtable();
+    add(text);
+  }
+}
+
+void SetLoader::pack(std::string_view member) {
+  const size_t end = packed_size_ + counted_size(member);
+  write_counted(packed_.ensure(end) + packed_size_, member);
+  packed_size_ = end;
+  ++added_;
+}
+
+void SetLoader::become_hashtable() {
+  value_ = Value::make(label_, std::make_unique<Hashtable>(context_.hasher));
+  if (std::exchange(encoding_, Encoding::kHashtable) == Encoding::kIntset) return;
+  added_ = 0;
+  for_each_counted({packed_.data(), packed_size_},
+                   [this](std::string_view member) { add(member); });
+}
+
+void SetLoader::store_numbers() {
+  IdTable& ids = value_->table().ids();
+  for (const int64_t number : numbers_) ids.insert(to_id(number));
+  numbers_.clear();
+}
+
+bool SetLoader::step() {
+  if (encoding_ == Encoding::kIntset) {
+    make_intset();
+  } else if (encoding_ == Encoding::kListpack) {
+    make_listpack();
+  } else {
+    store_numbers();
+    if (strings_ && strings_->step()) return true;
+    strings_.reset();
+    has_repeats_ = value_->table().size() != added_;
+    Set(value_, context_).compact();
+  }
+  return false;
+}
+
+void SetLoader::make_intset() {
+  if (!std::ranges::is_sorted(numbers_)) std::ranges::sort(numbers_);
+  has_repeats_ = std::ranges::adjacent_find(numbers_) != numbers_.end();
+  value_ = Intset::make(label_, numbers_);
+}
+
+void SetLoader::make_listpack() {
+  const std::string_view packed(packed_.data(), packed_size_);
+  // Repeats are found with a small hash table, in which a null view is a free slot.
+  seen_.assign(std::bit_ceil(2 * added_), {});
+  const size_t mask = seen_.size() - 1;
+  for_each_counted(packed, [&](std::string_view member) {
+    size_t slot = context_.hasher(member) & mask;
+    while (seen_[slot].data() != nullptr && !same_bytes(seen_[slot], member))
+      slot = (slot + 1) & mask;
+    has_repeats_ |= seen_[slot].data() != nullptr;
+    seen_[slot] = member;
+  });
+  value_ = Listpack::make(label_, added_, packed);
+}
+
+Value::Ptr SetLoader::finish() {
+  strings_.reset();
+  return std::move(value_);
+}
+
+}  // namespace venn
