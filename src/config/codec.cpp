@@ -72,6 +72,19 @@ Codec bytes(int64_t Config::* field, int64_t least, int64_t most) {
           integer(field, least, most).format};
 }
 
+Codec bytes_or_percentage(int64_t Config::* field) {
+  return {[=](Config& config, Texts words) {
+            const std::string_view word = only_word(words);
+            config.*field = word.ends_with('%')
+                                ? -parse_bounded(word.substr(0, word.size() - 1), 0, 100)
+                                : parse_bytes(word, 0, INT64_MAX);
+          },
+          [=](const Config& config) {
+            const int64_t value = config.*field;
+            return Words{value < 0 ? fmt::format("{}%", -value) : std::to_string(value)};
+          }};
+}
+
 Codec set_limit(int64_t SetLimits::* field) {
   return {[=](Config& config, Texts words) {
             config.set_limits.*field = parse_bounded(only_word(words), 0, INT64_MAX);

@@ -7,10 +7,10 @@
 
 namespace venn {
 
-FileLoader::FileLoader(const StorageContext& context, Keyspace& keyspace, File& file,
-                       std::string name)
+FileLoader::FileLoader(const StorageContext& context, File& file, std::string name,
+                       LoadProgress on_progress)
     : context_(context),
-      keyspace_(keyspace),
+      on_progress_(std::move(on_progress)),
       file_(file),
       bytes_(file, std::move(name)),
       started_at_(context.clock().steady_milliseconds()),
@@ -25,7 +25,7 @@ rdb::ReadSummary FileLoader::load_snapshot(bool drops_overdue_keys) {
 }
 
 LogExtent FileLoader::load_log(const Replay& replay) {
-  const LogExtent extent = replay_log(file_, bytes_, keyspace_, replay);
+  const LogExtent extent = replay_log(file_, bytes_, context_.keyspace, context_.skipped, replay);
   if (extent.whole_size < bytes_.size()) {
     report_torn_tail(extent.whole_size);
     file_.truncate(extent.whole_size);
@@ -46,7 +46,8 @@ void FileLoader::load_redis_log(const Replay& replay, bool is_last) {
 
 rdb::ReadSummary FileLoader::read_snapshot(bool drops_overdue_keys) {
   const rdb::ReadOptions options{context_.config.skip_foreign_types, drops_overdue_keys};
-  rdb::ReadSummary summary = rdb::read_snapshot(bytes_, keyspace_, options);
+  rdb::ReadSummary summary =
+      rdb::read_snapshot(bytes_, context_.keyspace, context_.skipped, options);
   for (const auto& [type, count] : summary.skipped)
     context_.log.warning(fmt::format("Skipped {} of type {} in {}", count, type, bytes_.name()));
   return summary;
@@ -54,10 +55,10 @@ rdb::ReadSummary FileLoader::read_snapshot(bool drops_overdue_keys) {
 
 void FileLoader::report_progress() {
   constexpr int64_t kReportMilliseconds = 2000;
+  if (on_progress_) on_progress_(bytes_.offset(), bytes_.size());
   const int64_t now = context_.clock().steady_milliseconds();
   if (now - reported_at_ < kReportMilliseconds) return;
   reported_at_ = now;
-  if (on_progress) on_progress();
   context_.log.notice(
       fmt::format("Loading {}: {}%", bytes_.name(), bytes_.offset() * 100 / bytes_.size()));
 }
@@ -69,7 +70,7 @@ void FileLoader::report_torn_tail(uint64_t offset) const {
 
 void FileLoader::report_end() const {
   size_t keys = 0;
-  for (const Database& database : keyspace_) keys += database.size();
+  for (const Database& database : context_.keyspace) keys += database.size();
   context_.log.notice(fmt::format("Loaded {} in {} ms; keys in memory: {}", bytes_.name(),
                                   context_.clock().steady_milliseconds() - started_at_, keys));
 }

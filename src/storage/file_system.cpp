@@ -2,8 +2,6 @@
 
 #include <filesystem>
 
-#include "venn/storage/staged_file.h"
-
 namespace venn {
 
 std::string path_in(std::string_view folder, std::string_view name) {
@@ -13,12 +11,6 @@ std::string path_in(std::string_view folder, std::string_view name) {
 std::string folder_of(std::string_view path) {
   const std::string folder = std::filesystem::path(path).parent_path();
   return folder.empty() ? "." : folder;
-}
-
-void replace_file(FileSystem& files, const std::string& path, std::string_view contents) {
-  StagedFile staged(files, path);
-  staged.file().append(contents);
-  staged.commit();
 }
 
 }  // namespace venn

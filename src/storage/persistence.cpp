@@ -11,12 +11,26 @@ namespace venn {
 
 Persistence::Persistence(const Config& config, Keyspace& keyspace, FileSystem& files,
                          Background& background, Log& log)
-    : context_{config, keyspace, files, background, log},
+    : context_{config, keyspace, skipped_, files, background, log},
       child_(background),
       append_log_(context_, child_),
-      snapshots_(context_, child_, append_log_) {}
+      snapshots_(context_, child_, append_log_),
+      skip_marker_(context_) {}
 
-void Persistence::load(const Replay& replay) { recover(context_, append_log_, snapshots_, replay); }
+void Persistence::load(const Replay& replay, const LoadProgress& on_progress) {
+  is_loading_ = true;
+  if (skip_marker_.exists()) skipped_.note();
+  recover(context_, append_log_, snapshots_, replay, on_progress);
+  skipped_.forget_all();  // a primary's stream always starts from a snapshot of its own
+  is_loading_ = false;
+}
+
+void Persistence::record_skipped_keys() {
+  skipped_.note();
+  if (is_loading_) return;  // the log that is written next says so
+  if (append_log_.is_on()) append_log_.append(0, kSkippedKeysRecord);
+  skip_marker_.put();
+}
 
 void Persistence::start_save() {
   if (is_busy()) throw StorageError("Another save or rewrite is in progress");
@@ -43,7 +57,7 @@ void Persistence::start_export(const StreamPosition& position,
   if (is_busy()) throw StorageError("Another save or rewrite is in progress");
   const auto file = closed_in_background(make_scratch_file(), context_.background);
   child_.start(
-      *file, [&] { rdb::write_snapshot(*file, context_.keyspace, position); },
+      *file, [&] { rdb::write_snapshot(*file, context_.keyspace, skipped_, position); },
       [this, file, done = std::move(done)](const Background::Failure& failure) {
         if (!failure.empty())
           context_.log.warning(fmt::format("Cannot write a snapshot for replicas: {}", failure));
@@ -55,13 +69,17 @@ std::unique_ptr<File> Persistence::make_scratch_file() {
   return StagedFile(context_.files, context_.snapshot_path()).release();
 }
 
-size_t Persistence::import_snapshot(File& snapshot, const std::function<void()>& on_progress) {
+size_t Persistence::import_snapshot(File& snapshot, const LoadProgress& on_progress) {
   Keyspace& keyspace = context_.keyspace;
   Keyspace loaded(keyspace.shared().environment, context_.config.set_limits, keyspace.size());
-  FileLoader loader(context_, loaded, snapshot, "the primary's snapshot");
-  loader.on_progress = on_progress;
+  SkippedKeys skipped;
+  const StorageContext aside{context_.config,     loaded,      skipped, context_.files,
+                             context_.background, context_.log};
+  FileLoader loader(aside, snapshot, "the primary's snapshot", on_progress);
   const size_t database = loader.load_snapshot(false).stream_database;
   keyspace.adopt(loaded);
+  skipped_ = std::move(skipped);
+  skipped_.any() ? skip_marker_.put() : skip_marker_.remove();
   append_log_.restart();
   return database;
 }
@@ -72,6 +90,7 @@ void Persistence::tick() {
   if (!is_busy()) snapshots_.start_if_due();
   child_.collect();
   append_log_.tick();
+  skip_marker_.tick();
 }
 
 void Persistence::shut_down(bool save) {

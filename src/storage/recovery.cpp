@@ -1,5 +1,8 @@
 #include "venn/storage/recovery.h"
 
+#include <algorithm>
+#include <utility>
+
 #include <fmt/format.h>
 
 #include "venn/storage/file_loader.h"
@@ -12,12 +15,13 @@ namespace {
 class Recovery {
  public:
   Recovery(const StorageContext& context, AppendLog& append_log, Snapshots& snapshots,
-           const Replay& replay)
+           const Replay& replay, const LoadProgress& on_progress)
       : context_(context),
         files_(context.files),
         append_log_(append_log),
         snapshots_(snapshots),
         replay_(replay),
+        on_progress_(on_progress),
         log_path_(context.log_path()),
         redis_folder_(path_in(context.config.dir, context.config.appenddirname)),
         has_redis_folder_(!files_.list(redis_folder_).empty()) {}
@@ -41,11 +45,11 @@ class Recovery {
     }
     if (!log && !has_redis_folder_) {
       load_snapshot();
-      append_log_.create();
+      write_first_log();
+      append_log_.install_first();
       return;
     }
     log ? load_log(std::move(log)) : take_over_redis_folder();
-    survey_snapshot();
   }
 
  private:
@@ -57,8 +61,32 @@ class Recovery {
                     quote(path)));
   }
 
-  FileLoader loader(File& file, const std::string& path) const {
-    return {context_, context_.keyspace, file, quote(path)};
+  // A file that holds nothing was never Venn's whole log, which always starts with a snapshot.
+  [[noreturn]] void refuse_emptied_log() const {
+    const std::string snapshot = context_.snapshot_path();
+    throw StorageError(fmt::format(
+        "{} is empty, so it has lost its data. redis-check-aof --fix does that to Venn's log: use "
+        "venn-check. Put a backup in its place, or remove it to start {}",
+        quote(log_path_),
+        files_.exists(snapshot) ? "from the snapshot " + quote(snapshot) : "with no data"));
+  }
+
+  void report_progress() const {
+    if (on_progress_) on_progress_(loaded_bytes_, total_bytes_);
+  }
+
+  // A Redis folder's files count as one, and so announce their total first.
+  FileLoader loader(File& file, const std::string& path) {
+    const uint64_t before = std::exchange(opened_bytes_, opened_bytes_ + file.size());
+    total_bytes_ = std::max(total_bytes_, opened_bytes_);
+    return {context_, file, quote(path), [this, before](uint64_t loaded, uint64_t) {
+              loaded_bytes_ = before + loaded;
+              report_progress();
+            }};
+  }
+
+  void write_first_log() {
+    append_log_.write_first([this] { report_progress(); });
   }
 
   void load_snapshot() {
@@ -77,6 +105,7 @@ class Recovery {
       const auto file = files_.open(path);
       if (!file) return;
       ByteReader bytes(*file, quote(path));
+      bytes.on_progress = [this] { report_progress(); };
       if (rdb::holds_foreign_types(bytes, context_.keyspace)) protect_snapshot();
     } catch (const StorageError& error) {
       context_.log.warning(fmt::format("{}; the next save replaces it", error.what()));
@@ -84,6 +113,7 @@ class Recovery {
   }
 
   void protect_snapshot() {
+    context_.skipped.note();
     snapshots_.protect_file();
     context_.log.warning(fmt::format(
         "{} holds types that Venn lacks: nothing is saved until it is moved or dbfilename changes",
@@ -91,8 +121,10 @@ class Recovery {
   }
 
   void load_log(std::unique_ptr<File> file) {
+    if (file->size() == 0) refuse_emptied_log();
     FileLoader log = loader(*file, log_path_);
     if (log.is_venn_log()) {
+      survey_snapshot();  // first, because loading may cut a torn tail
       const LogExtent extent = log.load_log(replay_);
       append_log_.resume(std::move(file), extent);
       return;
@@ -100,22 +132,27 @@ class Recovery {
     // Redis 6's file has the name that ours needs. It is copied, not renamed, so that a crash
     // cannot leave the folder without a log.
     log.load_redis_log(replay_, true);
+    write_first_log();
     const std::string kept = name_for_imported(log_path_);
     copy(*file, kept);
     set_snapshot_aside();
-    append_log_.create(std::move(file));
+    append_log_.install_first(std::move(file));
     report_import(log_path_, kept);
   }
 
   void take_over_redis_folder() {
     const auto paths = redis_log_files(files_, redis_folder_, context_.config.appendfilename);
-    for (const std::string& path : paths) {
-      const auto file = files_.open(path);
+    const auto open = [this](const std::string& path) {
+      auto file = files_.open(path);
       if (!file) throw StorageError(quote(path) + " is in the manifest, but is missing");
-      loader(*file, path).load_redis_log(replay_, &path == &paths.back());
-    }
+      return file;
+    };
+    for (const std::string& path : paths) total_bytes_ += open(path)->size();
+    for (const std::string& path : paths)
+      loader(*open(path), path).load_redis_log(replay_, &path == &paths.back());
+    write_first_log();
     set_snapshot_aside();
-    append_log_.create();
+    append_log_.install_first();
     const std::string kept = name_for_imported(redis_folder_);
     files_.rename(redis_folder_, kept, IfExists::kFail);
     files_.sync_folder(folder_of(kept));
@@ -129,10 +166,12 @@ class Recovery {
   }
 
   void copy(File& file, const std::string& path) const {
-    constexpr uint64_t kChunk = uint64_t{1} << 20;
+    constexpr uint64_t kChunk = uint64_t{256} << 10;
     StagedFile staged(files_, path, log_path_);
-    for (ByteReader bytes(file, quote(log_path_)); bytes.remaining() > 0;)
+    for (ByteReader bytes(file, quote(log_path_)); bytes.remaining() > 0;) {
       staged.file().append(bytes.take(std::min(bytes.remaining(), kChunk)));
+      report_progress();
+    }
     staged.commit(IfExists::kFail);
   }
 
@@ -156,6 +195,10 @@ class Recovery {
   AppendLog& append_log_;
   Snapshots& snapshots_;
   const Replay& replay_;
+  const LoadProgress& on_progress_;
+  uint64_t opened_bytes_ = 0;
+  uint64_t loaded_bytes_ = 0;
+  uint64_t total_bytes_ = 0;
   std::string log_path_;
   std::string redis_folder_;
   bool has_redis_folder_;
@@ -164,10 +207,15 @@ class Recovery {
 }  // namespace
 
 void recover(const StorageContext& context, AppendLog& append_log, Snapshots& snapshots,
-             const Replay& replay) {
+             const Replay& replay, const LoadProgress& on_progress) {
   StagedFile::remove_abandoned(context.files, context.config.dir);
-  Recovery recovery(context, append_log, snapshots, replay);
-  context.config.appendonly ? recovery.with_log() : recovery.without_log();
+  Recovery recovery(context, append_log, snapshots, replay, on_progress);
+  try {
+    context.config.appendonly ? recovery.with_log() : recovery.without_log();
+  } catch (...) {
+    append_log.discard_first();
+    throw;
+  }
   snapshots.mark_saved();
 }
 

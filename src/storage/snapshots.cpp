@@ -91,7 +91,7 @@ Snapshots::Instant Snapshots::instant() const {
 // In the background this is all the child's work, so that the loop waits neither for a sync nor
 // for the old file's blocks to be freed.
 void Snapshots::write(StagedFile& staged) const {
-  rdb::write_snapshot(staged.file(), context_.keyspace);
+  rdb::write_snapshot(staged.file(), context_.keyspace, context_.skipped);
   staged.commit();
 }
 

@@ -53,4 +53,10 @@ void StagedFile::remove_abandoned(FileSystem& files, const std::string& folder) 
   }
 }
 
+void replace_file(FileSystem& files, const std::string& path, std::string_view contents) {
+  StagedFile staged(files, path);
+  staged.file().append(contents);
+  staged.commit();
+}
+
 }  // namespace venn

@@ -68,6 +68,13 @@ TEST(ConfigFile, TakesUnits) {
   }
 }
 
+TEST(ConfigFile, TakesAPercentageForClientsMemory) {
+  EXPECT_EQ(load_text("maxmemory-clients 10%").maxmemory_clients, -10);
+  EXPECT_EQ(file("maxmemory-clients 10%"), "maxmemory-clients=10%;");
+  EXPECT_EQ(file("maxmemory-clients 1kb"), "maxmemory-clients=1024;");
+  EXPECT_THROW(load_text("maxmemory-clients 101%"), ConfigError);
+}
+
 TEST(ConfigFile, TheLastLineWinsButSavePointsAndClientClassesAddUp) {
   EXPECT_EQ(file("port 1\nport 2\nbind a\nbind b c"), "port=2;bind=b c;");
   EXPECT_EQ(file("save 1 2\nsave 3 4 5 6"), "save=1 2 3 4 5 6;");

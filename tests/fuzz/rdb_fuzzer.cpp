@@ -38,7 +38,8 @@ void read_as_snapshot(World& world, std::string_view file) {
   Keyspace keyspace(world.environment(), kSmallLimits, 2);
   ByteReader bytes(file, "the input");
   try {
-    rdb::read_snapshot(bytes, keyspace, {.skips_foreign_types = true});
+    SkippedKeys skipped;
+    rdb::read_snapshot(bytes, keyspace, skipped, {.skips_foreign_types = true});
   } catch (const StorageError& error) {
     require(std::string_view(error.what()).find("offset") != std::string_view::npos,
             "a refusal gives an offset");

@@ -97,6 +97,65 @@ TEST(ForeignTypes, TheirFileStaysProtectedOnceALogHasTakenOver) {
   EXPECT_NO_THROW(second.persistence.save());
 }
 
+TEST(OldSnapshots, VersionsWithoutAChecksumLoad) {
+  using namespace std::string_literals;
+  for (const char version : {'1', '2', '3', '4'}) {
+    const std::string bytes = "REDIS000"s + version + "\xfe\0\2\1s\2\1a\1b\xff"s;
+    EXPECT_EQ(Node({}, {{kDump, bytes}}).load().contents(), (Contents{{"0/s", {"a", "b"}}}));
+    EXPECT_THAT(load_error({}, {{kDump, bytes.substr(0, bytes.size() - 1)}}), HasSubstr("ends"));
+  }
+  EXPECT_THAT(load_error({}, {{kDump, "REDIS0000\xff"}}), HasSubstr("not supported"));
+}
+
+std::shared_ptr<File> exported_by(Node& node) {
+  std::shared_ptr<File> snapshot;
+  node.persistence.start_export({},
+                                [&](std::shared_ptr<File> file) { snapshot = std::move(file); });
+  node.pass(1);
+  return snapshot;
+}
+
+bool lacks_keys(const Config& config, const Image& image) {
+  return Node(config, image).load().persistence.has_skipped_keys();
+}
+
+TEST(SkippedKeys, AreRememberedByEveryFileAlone) {
+  Node node(with_log());
+  node.load().persistence.save();
+  EXPECT_FALSE(lacks_keys(with_log(), node.disk.image()));
+  node.persistence.note_skipped_keys();
+  node.persistence.flush();
+  EXPECT_TRUE(lacks_keys(with_log(), {{kLog, node.disk.contents(kLog)}}));
+  node.persistence.save();
+  EXPECT_TRUE(lacks_keys({}, {{kDump, node.disk.contents(kDump)}}));
+  node.persistence.request_rewrite();
+  for (int tick = 0; tick < 3; ++tick) node.pass(1);
+  ASSERT_EQ(node.persistence.status().rewrites, 1);
+  EXPECT_TRUE(lacks_keys(with_log(), {{kLog, node.disk.contents(kLog)}}));
+}
+
+TEST(SkippedKeys, AreRememberedAfterAPowerCutBeforeAnySave) {
+  Node node;
+  node.load().persistence.save();
+  node.persistence.note_skipped_keys();
+  EXPECT_TRUE(lacks_keys({}, node.disk.image(FakeFileSystem::Survives::kNothing)));
+}
+
+TEST(SkippedKeys, TravelToReplicasUntilASyncLacksNothing) {
+  Node lacking(skipping(), {{kDump, fixture("redis-8.8.rdb")}});
+  lacking.load().persistence.skipped_keys().set(3, "hash", SkippedKeys::Expiry{1234, false});
+  Node replica;
+  replica.load().persistence.import_snapshot(*exported_by(lacking));
+  EXPECT_TRUE(replica.persistence.has_skipped_keys());
+  EXPECT_EQ(replica.persistence.skipped_keys().find(3, "hash"), (SkippedKeys::Expiry{1234, false}));
+  EXPECT_TRUE(lacks_keys({}, replica.disk.image()));
+
+  Node whole;
+  replica.persistence.import_snapshot(*exported_by(whole.load()));
+  EXPECT_FALSE(replica.persistence.has_skipped_keys());
+  EXPECT_FALSE(lacks_keys({}, replica.disk.image()));
+}
+
 Image redis_folder(const std::string& first, const std::string& last) {
   return {
       {"appendonlydir/appendonly.aof.manifest",
@@ -141,6 +200,40 @@ TEST(RedisLog, AFolderIsRefusedByNameUnlessItCanBeReadWhole) {
   EXPECT_THAT(load_error(with_log(), image), HasSubstr("is missing"));
   image[kLog] = fixture("venn-0.1.aof");
   EXPECT_THAT(load_error(with_log(), image), HasSubstr("either may be the newer"));
+}
+
+TEST(EmptiedLog, IsRefusedWithTheWayOut) {
+  EXPECT_THAT(load_error(with_log(), {{kLog, ""}}), HasSubstr("remove it to start with no data"));
+  const Image image = {{kLog, ""}, {kDump, fixture("venn-0.1.rdb")}};
+  EXPECT_THAT(load_error(with_log(), image), HasSubstr(R"(start from the snapshot "dump.rdb")"));
+}
+
+TEST(LoadProgress, ALoadAbandonedAtAnyPointLeavesEveryFileAsItWas) {
+  struct Abandoned {};
+  const std::string snapshot = fixture("venn-0.1.rdb");
+  const std::string commands = resp({Words{"SADD", "s", std::string(600'000, 'm')}});
+  Image folder = redis_folder(commands, commands);
+  folder[kDump] = snapshot;
+  for (const Image& image :
+       {folder, Image{{kDump, snapshot}}, Image{{kDump, snapshot}, {kLog, commands}},
+        Image{{kDump, snapshot}, {kLog, fixture("venn-0.1.aof") + "torn"}}}) {
+    int allowed = 0;
+    for (bool is_loaded = false; !is_loaded; ++allowed) {
+      Node node(with_log(), image);
+      int calls = 0;
+      try {
+        node.persistence.load([](Texts) {},
+                              [&](uint64_t loaded, uint64_t total) {
+                                EXPECT_LE(loaded, total);
+                                if (++calls > allowed) throw Abandoned();
+                              });
+        is_loaded = true;
+      } catch (const Abandoned&) {
+        EXPECT_TRUE(node.disk.image() == image) << allowed;
+      }
+    }
+    EXPECT_GT(allowed, 2);
+  }
 }
 
 TEST(RedisLog, TheSingleFileOfRedis6IsTakenOverAndKept) {

@@ -9,6 +9,7 @@
 #include "storage/node.h"
 #include "venn/storage/posix_background.h"
 #include "venn/storage/posix_file_system.h"
+#include "venn/storage/staged_file.h"
 
 namespace venn::test {
 namespace {

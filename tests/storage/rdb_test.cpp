@@ -99,7 +99,7 @@ TEST(Rdb, BadRecordsAreNamed) {
   };
   for (const auto& [records, cause] : causes)
     EXPECT_THAT(load_error({}, snapshot_of(records)), HasSubstr(cause));
-  EXPECT_THAT(load_error({}, snapshot_of("", "REDIS0002")), HasSubstr("not supported"));
+  EXPECT_THAT(load_error({}, snapshot_of("", "REDIS0000")), HasSubstr("not supported"));
 }
 
 TEST(Rdb, OldAndOptionalRecordsAreRead) {

@@ -29,6 +29,8 @@ namespace codec {
 
 Codec integer(int64_t Config::* field, int64_t least, int64_t most = INT32_MAX);
 Codec bytes(int64_t Config::* field, int64_t least, int64_t most = INT64_MAX);
+// A percentage, such as 10%, is stored as a negative number.
+Codec bytes_or_percentage(int64_t Config::* field);
 Codec set_limit(int64_t SetLimits::* field);
 Codec yes_no(bool Config::* field);
 Codec text(std::string Config::* field);

@@ -68,6 +68,7 @@ struct Config {
   std::string dir = ".";
   LogLevel loglevel = LogLevel::kNotice;
   std::string logfile;
+  int64_t shutdown_timeout = 10;
   int64_t databases = 16;
   int64_t slice_microseconds = 500;
   int64_t slowlog_log_slower_than = 10000;
@@ -85,6 +86,7 @@ struct Config {
   OutputLimit replica_output{256 * kMebibyte, 64 * kMebibyte, 60};
   OutputLimit pubsub_output{32 * kMebibyte, 8 * kMebibyte, 60};
   int64_t maxmemory = 0;
+  int64_t maxmemory_clients = 0;  // bytes or, if negative, a percentage of maxmemory
   EvictionPolicy maxmemory_policy = EvictionPolicy::kNone;
   int64_t maxmemory_samples = 5;
 
@@ -108,12 +110,14 @@ struct Config {
   bool replica_read_only = true;
   bool replica_serve_stale_data = true;
   int64_t replica_priority = 100;
+  bool replica_announced = true;
   std::string replica_announce_ip;
   int64_t replica_announce_port = 0;
   int64_t repl_backlog_size = kMebibyte;
   int64_t repl_timeout = 60;
   int64_t repl_ping_replica_period = 10;
   bool repl_diskless_sync = true;
+  bool sync_despite_skipped_keys = false;
   int64_t min_replicas_to_write = 0;
   int64_t min_replicas_max_lag = 10;
 

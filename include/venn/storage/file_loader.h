@@ -9,11 +9,11 @@
 
 namespace venn {
 
-// Loads one file into a keyspace, and tells the server's log how that goes.
+// Loads one file into the context's keyspace, and tells the server's log how that goes.
 class FileLoader {
  public:
   // `name` is how messages refer to the file.
-  FileLoader(const StorageContext& context, Keyspace& keyspace, File& file, std::string name);
+  FileLoader(const StorageContext& context, File& file, std::string name, LoadProgress on_progress);
 
   bool is_venn_log() { return bytes_.next_is(kLogName); }
 
@@ -23,9 +23,6 @@ class FileLoader {
   // Leaves the file as it is. Only the last of a folder's files may have a torn tail.
   void load_redis_log(const Replay& replay, bool is_last);
 
-  // Called every couple of seconds.
-  std::function<void()> on_progress;
-
  private:
   rdb::ReadSummary read_snapshot(bool drops_overdue_keys);
   void report_progress();
@@ -33,7 +30,7 @@ class FileLoader {
   void report_end() const;
 
   StorageContext context_;
-  Keyspace& keyspace_;
+  LoadProgress on_progress_;
   File& file_;
   ByteReader bytes_;
   int64_t started_at_;

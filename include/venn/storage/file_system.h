@@ -53,7 +53,4 @@ class FileSystem {
 std::string path_in(std::string_view folder, std::string_view name);
 std::string folder_of(std::string_view path);
 
-// Writes aside, syncs and renames, keeping the permissions of the file that it replaces.
-void replace_file(FileSystem& files, const std::string& path, std::string_view contents);
-
 }  // namespace venn

@@ -7,6 +7,7 @@
 #include "venn/storage/child_slot.h"
 #include "venn/storage/log/append_log.h"
 #include "venn/storage/persistence_status.h"
+#include "venn/storage/skip_marker.h"
 #include "venn/storage/snapshots.h"
 #include "venn/storage/storage_context.h"
 #include "venn/storage/stream_position.h"
@@ -24,7 +25,16 @@ class Persistence {
   ~Persistence() { child_.cancel(); }
 
   // At start: reads whatever is in the folder, and opens the log if it is on.
-  void load(const Replay& replay);
+  void load(const Replay& replay, const LoadProgress& on_progress = {});
+
+  // Whether the data lacks keys that its source had. That is kept on disk and sent to replicas,
+  // and only a full sync that lacks nothing ends it.
+  bool has_skipped_keys() const { return skipped_.any(); }
+  // Never throws.
+  void note_skipped_keys() {
+    if (!skipped_.any()) record_skipped_keys();
+  }
+  SkippedKeys& skipped_keys() { return skipped_; }
 
   // Whether `append` wants effects: the log is on, or is being turned on.
   bool is_logging() const { return append_log_.is_on(); }
@@ -59,7 +69,7 @@ class Persistence {
   std::unique_ptr<File> make_scratch_file();
   // Loads a primary's snapshot aside and, only if that succeeds whole, replaces the data with it
   // and restarts the log from it. Returns the database that the stream continues in.
-  size_t import_snapshot(File& snapshot, const std::function<void()>& on_progress = {});
+  size_t import_snapshot(File& snapshot, const LoadProgress& on_progress = {});
 
   // Every few milliseconds: collects a finished child, follows save points and the rewrite
   // threshold, starts the second's sync, and retries after a fault. Never throws.
@@ -70,10 +80,15 @@ class Persistence {
   PersistenceStatus status() const;
 
  private:
+  void record_skipped_keys();
+
+  SkippedKeys skipped_;
   StorageContext context_;
   ChildSlot child_;
   AppendLog append_log_;
   Snapshots snapshots_;
+  SkipMarker skip_marker_;
+  bool is_loading_ = false;
 };
 
 }  // namespace venn

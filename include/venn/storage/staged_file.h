@@ -36,4 +36,7 @@ class StagedFile {
   std::unique_ptr<File> file_;
 };
 
+// Writes aside, syncs and renames, keeping the permissions of the file that it replaces.
+void replace_file(FileSystem& files, const std::string& path, std::string_view contents);
+
 }  // namespace venn

@@ -7,11 +7,16 @@
 #include "venn/db/keyspace.h"
 #include "venn/storage/background.h"
 #include "venn/storage/file_system.h"
+#include "venn/storage/skipped_keys.h"
 
 namespace venn {
 
 // Runs one logged command. Throws std::runtime_error if it cannot.
 using Replay = std::function<void(Texts arguments)>;
+
+// Called after every 256 KiB or so of a load's work. It may abandon the load, which leaves every
+// file as it was, by throwing anything but a std::runtime_error.
+using LoadProgress = std::function<void(uint64_t loaded_bytes, uint64_t total_bytes)>;
 
 // How long a failed save or rewrite waits for its next attempt, which costs a fork.
 inline constexpr int64_t kForkRetryMilliseconds = 5000;
@@ -24,6 +29,7 @@ struct StorageContext {
 
   const Config& config;
   Keyspace& keyspace;
+  SkippedKeys& skipped;
   FileSystem& files;
   Background& background;
   Log& log;

@@ -10,6 +10,7 @@
 #include "venn/config/rewrite.h"
 #include "venn/config/settings.h"
 #include "venn/core/glob.h"
+#include "venn/storage/staged_file.h"
 #include "venn/storage/storage_error.h"
 
 namespace venn::families {

@@ -46,7 +46,9 @@ void Upstream::drop_link() {
 void Upstream::load_snapshot(File& snapshot, StreamPosition position,
                              const std::function<void()>& on_progress) {
   engine_.scheduler.restart_jobs();
-  position.database = engine_.persistence.import_snapshot(snapshot, on_progress);
+  position.database = engine_.persistence.import_snapshot(snapshot, [&](uint64_t, uint64_t) {
+    if (on_progress) on_progress();
+  });
   engine_.replicas.close_all();
   engine_.stream.restart(position);
 }

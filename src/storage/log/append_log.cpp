@@ -19,10 +19,14 @@ void AppendLog::resume(std::unique_ptr<File> file, LogExtent extent) {
   is_on_ = is_current_ = true;
 }
 
-void AppendLog::create(std::unique_ptr<File> replaced) {
+void AppendLog::write_first(const std::function<void()>& on_progress) {
+  write_base_now(on_progress);
+}
+
+void AppendLog::install_first(std::unique_ptr<File> replaced) {
   if (replaced) resume(std::move(replaced), {});
   is_on_ = true;
-  rewrite_now();
+  install_now();
 }
 
 void AppendLog::turn_on() {

@@ -58,19 +58,34 @@ void AppendLog::advance_rewrite() {
 }
 
 void AppendLog::rewrite_now() {
+  write_base_now({});
+  install_now();
+}
+
+void AppendLog::write_base_now(const std::function<void()>& on_progress) {
   try {
     begin_rewrite();
-    rewrite_->write_base();
+    rewrite_->write_base(on_progress);
     rewrite_->note_base_written();
+  } catch (const StorageError& error) {
+    fail_now(error.what());
+  }
+}
+
+void AppendLog::install_now() {
+  try {
     install_rewrite();
     file_->sync();
   } catch (const StorageError& error) {
-    rewrite_.reset();
-    is_current_ = false;
-    refuse_writes(error.what());
-    throw StorageError(
-        fmt::format("Cannot write {}: {}", quote(context_.log_path()), error.what()));
+    fail_now(error.what());
   }
+}
+
+void AppendLog::fail_now(std::string_view cause) {
+  rewrite_.reset();
+  is_current_ = false;
+  refuse_writes(cause);
+  throw StorageError(fmt::format("Cannot write {}: {}", quote(context_.log_path()), cause));
 }
 
 // Only a file whose lock is held here may be replaced: any other is someone else's data.

@@ -47,7 +47,7 @@ bool for_each_command(std::span<char> commands, Run&& run) {
       words.clear();
       const size_t size = commands[0] == '*' ? parser.parse(commands, kLimits, words) : 0;
       if (size == 0 || words.empty()) return false;
-      run(words);
+      run(words, std::string_view(commands.data(), size));
       commands = commands.subspan(size);
     }
     return true;
@@ -58,9 +58,10 @@ bool for_each_command(std::span<char> commands, Run&& run) {
 
 }  // namespace
 
-LogExtent replay_log(File& file, ByteReader& bytes, Keyspace& keyspace, const Replay& replay) {
+LogExtent replay_log(File& file, ByteReader& bytes, Keyspace& keyspace, SkippedKeys& skipped,
+                     const Replay& replay) {
   read_log_signature(bytes);
-  rdb::read_snapshot(bytes, keyspace, {});
+  rdb::read_snapshot(bytes, keyspace, skipped, {});
   const uint64_t base_size = bytes.offset();
   const uint64_t end = size_without_trailing_zeros(file);
   std::string commands;
@@ -72,7 +73,10 @@ LogExtent replay_log(File& file, ByteReader& bytes, Keyspace& keyspace, const Re
     if (header.size > end - bytes.offset()) return {base_size, start};
     commands = bytes.take(header.size);
     if (!header.matches(commands)) bytes.fail_at(start, "a frame has the wrong checksum");
-    const auto run = [&](Texts command) { replay_command(replay, command, bytes, start); };
+    const auto run = [&](Texts command, std::string_view encoded) {
+      encoded == kSkippedKeysRecord ? skipped.note()
+                                    : replay_command(replay, command, bytes, start);
+    };
     if (!for_each_command(commands, run)) bytes.fail_at(start, "a frame does not hold commands");
   }
 }

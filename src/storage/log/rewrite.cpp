@@ -21,9 +21,9 @@ LogRewrite::~LogRewrite() {
   if (auto file = staged_.release()) closed_in_background(std::move(file), context_.background);
 }
 
-void LogRewrite::write_base() {
+void LogRewrite::write_base(const std::function<void()>& on_progress) {
   file().append(kLogSignature);
-  rdb::write_snapshot(file(), context_.keyspace);
+  rdb::write_snapshot(file(), context_.keyspace, context_.skipped, {}, on_progress);
   file().sync();
 }
 

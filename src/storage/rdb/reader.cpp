@@ -16,9 +16,11 @@ class SnapshotReader {
  public:
   enum class Purpose : uint8_t { kLoad, kSurvey };
 
-  SnapshotReader(ByteReader& bytes, Keyspace& keyspace, const ReadOptions& options, Purpose purpose)
+  SnapshotReader(ByteReader& bytes, Keyspace& keyspace, SkippedKeys& skipped,
+                 const ReadOptions& options, Purpose purpose)
       : bytes_(bytes),
         keyspace_(keyspace),
+        skipped_(skipped),
         options_(options),
         purpose_(purpose),
         decoder_(bytes),
@@ -32,23 +34,30 @@ class SnapshotReader {
       if (purpose_ == Purpose::kSurvey && is_venns_) return {};
     }
     bytes_.take<Opcode>();
-    const uint64_t computed = bytes_.finish_checksum();
-    const auto stored = bytes_.take<uint64_t>();
-    // Redis stores zero under `rdbchecksum no`. Venn never does, so there it is damage.
-    if (stored != computed && (stored != 0 || is_venns_))
-      bytes_.fail("the checksum of the snapshot that ends here is wrong");
+    const uint64_t checksum = bytes_.finish_checksum();
+    // Venn's own snapshots have one, whatever a damaged version says.
+    if (has_checksum_ || is_venns_) check_checksum(checksum);
     return summary_;
   }
 
  private:
+  void check_checksum(uint64_t computed) {
+    const auto stored = bytes_.take<uint64_t>();
+    // Redis stores zero under `rdbchecksum no`. Venn never does, so there it is damage.
+    if (stored != computed && (stored != 0 || is_venns_))
+      bytes_.fail("the checksum of the snapshot that ends here is wrong");
+  }
+
   // Newer versions are tried: they only add record types, and an unknown one stops the load.
   void read_signature() {
+    constexpr std::string_view kFirst = "REDIS0001";
     constexpr std::string_view kFirstWithChecksum = "REDIS0005";
     if (!starts_with_snapshot(bytes_)) bytes_.fail("this is not the start of an RDB snapshot");
     const std::string_view signature = bytes_.take(kSignature.size());
     if (signature.starts_with("VALKEY")) dialect_ = Dialect::kValkey;
-    if (signature < kFirstWithChecksum || !std::ranges::all_of(signature.substr(6), is_digit))
+    if (signature < kFirst || !std::ranges::all_of(signature.substr(6), is_digit))
       bytes_.fail("the RDB version " + quote(signature) + " is not supported");
+    has_checksum_ = signature >= kFirstWithChecksum;
   }
 
   void read_record(uint8_t first_byte) {
@@ -97,16 +106,25 @@ class SnapshotReader {
     const std::string name(decoder_.string());
     const std::string_view value = decoder_.string();
     if (name == kWriterField) is_venns_ = true;
+    if (name == kSkippedKeysField) skipped_.note();
+    if (name == kSkippedExpiryField) read_skipped_expiry(value);
     if (name == kStreamDatabaseField && purpose_ == Purpose::kLoad) {
       const int64_t index = std::max<int64_t>(parse_integer(value).value_or(0), 0);
       summary_.stream_database = database_at(static_cast<uint64_t>(index)).index();
     }
   }
 
+  void read_skipped_expiry(std::string_view field) {
+    if (field.size() < sizeof(SkippedExpiryHeader)) bytes_.fail("a skipped key's entry is short");
+    const auto header = load<SkippedExpiryHeader>(field.data());
+    skipped_.set(header.database, field.substr(sizeof(header)),
+                 SkippedKeys::Expiry{header.deadline, header.is_certain != 0});
+  }
+
   void read_key(uint8_t type_number, Deadline deadline) {
     const auto type = native_type(type_number);
     if (!type) {
-      skip_foreign_key(type_number);
+      skip_foreign_key(type_number, deadline);
       return;
     }
     key_ = decoder_.string();
@@ -123,7 +141,7 @@ class SnapshotReader {
     if (database.size() == before) bytes_.fail(named_key() + " appears twice");
   }
 
-  void skip_foreign_key(uint8_t type_number) {
+  void skip_foreign_key(uint8_t type_number, Deadline deadline) {
     const ForeignForm* form = foreign_form(type_number, dialect_);
     if (form == nullptr) {
       throw ForeignType(fmt::format(
@@ -132,6 +150,7 @@ class SnapshotReader {
     }
     key_ = decoder_.string();
     leave_out(form->name, options_.skips_foreign_types ? "" : named_key());
+    if (deadline) skipped_.set(database_, key_, SkippedKeys::Expiry{*deadline});
     form->skip(decoder_);
   }
 
@@ -142,6 +161,7 @@ class SnapshotReader {
           bytes_.name(), what, type, bytes_.offset()));
     }
     ++summary_.skipped[type];
+    skipped_.note();
   }
 
   Database& database_at(uint64_t index) {
@@ -154,12 +174,14 @@ class SnapshotReader {
 
   ByteReader& bytes_;
   Keyspace& keyspace_;
+  SkippedKeys& skipped_;
   ReadOptions options_;
   Purpose purpose_;
   Decoder decoder_;
   ValueReader values_;
   ReadSummary summary_;
   Dialect dialect_ = Dialect::kRedis;
+  bool has_checksum_ = true;
   bool is_venns_ = false;
   uint64_t database_ = 0;
   Deadline deadline_;  // of the next key
@@ -172,13 +194,15 @@ bool starts_with_snapshot(ByteReader& bytes) {
   return bytes.next_is("REDIS") || bytes.next_is("VALKEY");
 }
 
-ReadSummary read_snapshot(ByteReader& bytes, Keyspace& keyspace, const ReadOptions& options) {
-  return SnapshotReader(bytes, keyspace, options, SnapshotReader::Purpose::kLoad).read();
+ReadSummary read_snapshot(ByteReader& bytes, Keyspace& keyspace, SkippedKeys& skipped,
+                          const ReadOptions& options) {
+  return SnapshotReader(bytes, keyspace, skipped, options, SnapshotReader::Purpose::kLoad).read();
 }
 
 bool holds_foreign_types(ByteReader& bytes, Keyspace& keyspace) {
   try {
-    SnapshotReader(bytes, keyspace, {}, SnapshotReader::Purpose::kSurvey).read();
+    SkippedKeys skipped;
+    SnapshotReader(bytes, keyspace, skipped, {}, SnapshotReader::Purpose::kSurvey).read();
     return false;
   } catch (const ForeignType&) {
     return true;

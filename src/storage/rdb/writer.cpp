@@ -11,6 +11,17 @@ void write_field(Encoder& out, std::string_view name, std::string_view value) {
   out.string(value);
 }
 
+void write_skipped_expiries(Encoder& out, const SkippedKeys& skipped) {
+  for (const auto& [database, expiries] : skipped.expiries()) {
+    for (const auto& [key, expiry] : expiries) {
+      std::string field(sizeof(SkippedExpiryHeader), '\0');
+      store(field.data(), SkippedExpiryHeader{expiry.deadline, static_cast<uint32_t>(database),
+                                              expiry.is_certain ? 1U : 0U});
+      write_field(out, kSkippedExpiryField, field + key);
+    }
+  }
+}
+
 // Overdue keys are written too: the deletion that follows in a log or a stream settles them.
 void write_database(Encoder& out, const Database& database) {
   out.fixed(Opcode::kDatabase);
@@ -31,17 +42,25 @@ void write_database(Encoder& out, const Database& database) {
 
 }  // namespace
 
-void write_snapshot(File& file, const Keyspace& keyspace,
-                    const std::optional<StreamPosition>& position) {
+void write_snapshot(File& file, const Keyspace& keyspace, const SkippedKeys& skipped,
+                    const std::optional<StreamPosition>& position,
+                    const std::function<void()>& on_progress) {
   constexpr size_t kBufferSize = size_t{256} << 10;
-  Encoder out([&](std::string_view bytes) { file.append(bytes); }, kBufferSize);
+  Encoder out(
+      [&](std::string_view bytes) {
+        file.append(bytes);
+        if (on_progress) on_progress();
+      },
+      kBufferSize);
   out.raw(kSignature);
   write_field(out, kWriterField, "1");
   write_field(out, "ctime", std::to_string(keyspace.shared().environment.clock.unix_seconds()));
+  if (skipped.any()) write_field(out, kSkippedKeysField, "1");
   if (position) {
     write_field(out, kStreamDatabaseField, std::to_string(position->database));
     write_field(out, kStreamIdField, position->id);
     write_field(out, kStreamOffsetField, std::to_string(position->offset));
+    write_skipped_expiries(out, skipped);
   }
   for (const Database& database : keyspace) {
     if (database.size() != 0) write_database(out, database);

@@ -20,10 +20,12 @@ class AppendLog {
  public:
   AppendLog(const StorageContext& context, ChildSlot& child) : context_(context), child_(child) {}
 
-  // At start, either goes on with the log that was replayed, or writes a first one. That takes the
-  // place of `replaced`, if there is such a file.
+  // At start, either goes on with the log that was replayed, or writes a first one aside and then
+  // installs it. That takes the place of `replaced`, if there is such a file.
   void resume(std::unique_ptr<File> file, LogExtent extent);
-  void create(std::unique_ptr<File> replaced = nullptr);
+  void write_first(const std::function<void()>& on_progress);
+  void discard_first() { rewrite_.reset(); }
+  void install_first(std::unique_ptr<File> replaced = nullptr);
 
   bool is_on() const { return is_on_; }
   void turn_on();
@@ -67,6 +69,9 @@ class AppendLog {
   void begin_rewrite();
   void advance_rewrite();
   void rewrite_now();
+  void write_base_now(const std::function<void()>& on_progress);
+  void install_now();
+  [[noreturn]] void fail_now(std::string_view cause);
   void install_rewrite();
   void fail_rewrite(std::string_view cause);
   void cancel_rewrite();

@@ -11,6 +11,10 @@ namespace venn {
 inline constexpr std::string_view kLogName = "VENNLOG";
 inline constexpr std::string_view kLogSignature = "VENNLOG0001\n";
 
+// Says that keys were skipped. To a reader that does not know it, it is a harmless command.
+inline constexpr std::string_view kSkippedKeysRecord =
+    "*2\r\n$4\r\nPING\r\n$17\r\nvenn-skipped-keys\r\n";
+
 struct LogExtent {
   uint64_t base_size;   // where the frames start
   uint64_t whole_size;  // where the last whole one ends; what follows is a torn tail

@@ -24,7 +24,7 @@ class LogRewrite {
   size_t buffered() const { return buffered_; }
 
   // The child's work.
-  void write_base();
+  void write_base(const std::function<void()>& on_progress = {});
   void note_base_written() { has_base_ = true; }
   bool has_base() const { return has_base_; }
 

@@ -45,8 +45,17 @@ enum Prefix : uint8_t {
 
 // Names of auxiliary fields.
 inline constexpr std::string_view kWriterField = "venn-format";
+inline constexpr std::string_view kSkippedKeysField = "venn-skipped-keys";
+// One for each skipped key that expires: a SkippedExpiryHeader, and then the key.
+inline constexpr std::string_view kSkippedExpiryField = "venn-skipped-expiry";
 inline constexpr std::string_view kStreamIdField = "repl-id";
 inline constexpr std::string_view kStreamOffsetField = "repl-offset";
 inline constexpr std::string_view kStreamDatabaseField = "repl-stream-db";
+
+struct SkippedExpiryHeader {
+  int64_t deadline;
+  uint32_t database;
+  uint32_t is_certain;
+};
 
 }  // namespace venn::rdb

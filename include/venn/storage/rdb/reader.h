@@ -5,6 +5,7 @@
 
 #include "venn/db/keyspace.h"
 #include "venn/storage/byte_reader.h"
+#include "venn/storage/skipped_keys.h"
 
 namespace venn::rdb {
 
@@ -22,9 +23,10 @@ struct ReadSummary {
 
 bool starts_with_snapshot(ByteReader& bytes);
 
-// Adds a snapshot's keys to the keyspace, and leaves `bytes` just past its checksum. Throws
-// StorageError or ForeignType, by when some keys may have been added.
-ReadSummary read_snapshot(ByteReader& bytes, Keyspace& keyspace, const ReadOptions& options);
+// Adds a snapshot's keys to the keyspace, and what it lacks to `skipped`. Leaves `bytes` just past
+// its checksum. Throws StorageError or ForeignType, by when some keys may have been added.
+ReadSummary read_snapshot(ByteReader& bytes, Keyspace& keyspace, SkippedKeys& skipped,
+                          const ReadOptions& options);
 
 // Whether loading the snapshot would leave something out. It adds nothing to the keyspace, and
 // reads only the start of a file that Venn wrote.

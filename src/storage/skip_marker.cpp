@@ -1,0 +1,38 @@
+#include "venn/storage/skip_marker.h"
+
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "venn/storage/staged_file.h"
+#include "venn/storage/storage_error.h"
+
+namespace venn {
+
+void SkipMarker::request(Change change) {
+  pending_ = change;
+  has_warned_ = false;
+  next_attempt_ = 0;
+  tick();
+}
+
+void SkipMarker::tick() {
+  constexpr int64_t kRetryMilliseconds = 1000;
+  constexpr std::string_view kText =
+      "Venn left keys of other types out of this data. While this file is here, it gives no full "
+      "sync to Redis or Valkey. See sync-despite-skipped-keys.\n";
+  if (pending_ == Change::kNone) return;
+  const int64_t now = context_.clock().steady_milliseconds();
+  if (now < next_attempt_) return;
+  try {
+    if (pending_ == Change::kPut) replace_file(context_.files, path(), kText);
+    if (pending_ == Change::kRemove) context_.files.remove(path());
+    pending_ = Change::kNone;
+  } catch (const StorageError& error) {
+    next_attempt_ = now + kRetryMilliseconds;
+    if (!std::exchange(has_warned_, true))
+      context_.log.warning(fmt::format("Cannot update {}: {}", quote(path()), error.what()));
+  }
+}
+
+}  // namespace venn
