@@ -34,6 +34,7 @@ if(NOT VENN_CORE_ONLY)
   venn_layer(config venn_resp venn::fmt)
   venn_layer(db venn_config)
   venn_layer(storage venn_db venn::lzf Threads::Threads)
+  venn_layer(scripting venn_db venn::cjson venn::luajit venn::msgpuck venn::md)
   venn_layer(commands venn_storage)
   target_compile_definitions(venn_commands PUBLIC VENN_VERSION="${PROJECT_VERSION}")
   venn_layer(server venn_commands venn::asio venn::spdlog CLI11::CLI11

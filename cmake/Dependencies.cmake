@@ -12,7 +12,7 @@ endmacro()
 
 # For libraries that ship no CMake package.
 function(venn_find_header name header debian_package)
-  find_path(${name}_INCLUDE_DIR ${header})
+  find_path(${name}_INCLUDE_DIR ${header} PATH_SUFFIXES luajit-2.1 lua5.1)
   venn_require(${name}_INCLUDE_DIR ${name} ${debian_package})
   add_library(venn::${name} INTERFACE IMPORTED GLOBAL)
   target_include_directories(venn::${name} INTERFACE ${${name}_INCLUDE_DIR})
@@ -37,6 +37,13 @@ if(NOT VENN_CORE_ONLY)
   # Asio 1.22 does not see that Clang has standard coroutines.
   target_compile_definitions(venn::asio INTERFACE ASIO_HAS_CO_AWAIT ASIO_HAS_STD_COROUTINE)
   venn_find_library(lzf liblzf/lzf.h liblzf-dev)
+  # For scripts. As archives they cost a server that runs none neither start-up time nor memory.
+  venn_find_library(luajit luajit.h libluajit-5.1-dev libluajit-5.1.a luajit-5.1)
+  target_link_libraries(venn::luajit INTERFACE ${CMAKE_DL_LIBS})
+  venn_find_library(cjson lua-cjson.h lua-cjson-dev liblua5.1-cjson.a lua5.1-cjson)
+  target_link_libraries(venn::cjson INTERFACE venn::luajit)
+  venn_find_library(msgpuck msgpuck.h libmsgpuck-dev)
+  venn_find_library(md sha1.h libmd-dev libmd.a)
 
   if(VENN_STATIC)
     # Debian has no archives of these two, and their shared libraries would load libstdc++'s.

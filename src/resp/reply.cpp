@@ -6,14 +6,15 @@
 
 namespace venn {
 
-void Reply::verbatim(std::string_view text) {
+void Reply::verbatim(std::string_view text, std::string_view format) {
   if (protocol_ != 3) {
     bulk(text);
     return;
   }
-  constexpr std::string_view kFormat = "txt:";
-  header('=', kFormat.size() + text.size());
-  out_.append(kFormat);
+  std::string prefix = "   :";
+  format.copy(prefix.data(), 3);
+  header('=', prefix.size() + text.size());
+  out_.append(prefix);
   out_.append(text);
   out_.append("\r\n");
 }

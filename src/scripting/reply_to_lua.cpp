@@ -1,0 +1,114 @@
+#include <charconv>
+
+#include "venn/scripting/conversions.h"
+
+namespace venn::scripting {
+namespace {
+
+// The server wrote these bytes itself, so they are whole and well formed.
+class ReplyReader {
+ public:
+  ReplyReader(lua_State* lua, std::string_view resp) : lua_(lua), rest_(resp) {}
+
+  void push_next() {
+    const char type = rest_[0];
+    const std::string_view line = take(rest_.find('\r')).substr(1);
+    switch (type) {
+      case ':':
+        return lua_pushnumber(lua_, static_cast<double>(read<int64_t>(line)));
+      case '$':
+        return line == "-1" ? lua_pushboolean(lua_, 0) : push_text(lua_, take(read<size_t>(line)));
+      case '*':
+        return line == "-1" ? lua_pushboolean(lua_, 0) : push_array(read<int>(line));
+      case '+':
+        push_text(lua_, line);
+        return wrap_in_table(lua_, "ok");
+      case '-':
+        return push_error_table(lua_, line);
+      case '~':
+        return push_set(read<int>(line));
+      case '%':
+        return push_map(read<int>(line));
+      case ',':
+        lua_pushnumber(lua_, read<double>(line));
+        return wrap_in_table(lua_, "double");
+      case '=':
+        return push_verbatim(take(read<size_t>(line)));
+      default:
+        return lua_pushnil(lua_);
+    }
+  }
+
+ private:
+  template <typename Number>
+  static Number read(std::string_view text) {
+    Number number = 0;
+    std::from_chars(text.data(), text.data() + text.size(), number);
+    return number;
+  }
+
+  // Skips the line end that follows.
+  std::string_view take(size_t size) {
+    const std::string_view text = rest_.substr(0, size);
+    rest_.remove_prefix(size + 2);
+    return text;
+  }
+
+  void push_table(int elements, int fields) {
+    luaL_checkstack(lua_, 4, "reply is nested too deeply");
+    lua_createtable(lua_, elements, fields);
+  }
+
+  void push_array(int count) {
+    push_table(count, 0);
+    for (int i = 1; i <= count; ++i) {
+      push_next();
+      lua_rawseti(lua_, -2, i);
+    }
+  }
+
+  void push_set(int count) {
+    push_table(0, count);
+    for (int i = 0; i < count; ++i) {
+      push_next();
+      lua_pushboolean(lua_, 1);
+      lua_rawset(lua_, -3);
+    }
+    wrap_in_table(lua_, "set");
+  }
+
+  void push_map(int count) {
+    push_table(0, count);
+    for (int i = 0; i < count; ++i) {
+      push_next();
+      push_next();
+      lua_rawset(lua_, -3);
+    }
+    wrap_in_table(lua_, "map");
+  }
+
+  // The text is "txt:" or another format, then the string.
+  void push_verbatim(std::string_view text) {
+    push_text(lua_, text.substr(0, 3));
+    wrap_in_table(lua_, "format");
+    push_text(lua_, text.substr(4));
+    lua_setfield(lua_, -2, "string");
+    wrap_in_table(lua_, "verbatim_string");
+  }
+
+  lua_State* lua_;
+  std::string_view rest_;
+};
+
+}  // namespace
+
+void push_reply(lua_State* lua, std::string_view resp) { ReplyReader(lua, resp).push_next(); }
+
+void push_error_table(lua_State* lua, std::string_view message) {
+  message = message.substr(0, message.find_last_not_of("\r\n") + 1);
+  const bool has_code = message.find(' ') != std::string_view::npos;
+  push_text(lua, (has_code ? "" : "ERR ") + std::string(message));
+  wrap_in_table(lua, "err");
+}
+
+}  // namespace venn::scripting
