@@ -32,12 +32,13 @@ venn_layer(core venn::xxhash)
 if(NOT VENN_CORE_ONLY)
   venn_layer(resp venn_core)
   venn_layer(config venn_resp venn::fmt)
+  target_link_libraries(venn_config PRIVATE CLI11::CLI11)
   venn_layer(db venn_config)
   venn_layer(storage venn_db venn::lzf Threads::Threads)
   venn_layer(scripting venn_db venn::cjson venn::luajit venn::msgpuck venn::md)
   venn_layer(commands venn_storage)
   target_compile_definitions(venn_commands PUBLIC VENN_VERSION="${PROJECT_VERSION}")
-  venn_layer(server venn_commands venn::asio venn::spdlog CLI11::CLI11
+  venn_layer(server venn_commands venn::asio venn::spdlog
              $<TARGET_NAME_IF_EXISTS:venn::jemalloc>)
 
   add_executable(venn-server src/main.cpp)
@@ -46,6 +47,10 @@ if(NOT VENN_CORE_ONLY)
   if(VENN_STATIC)
     target_link_options(venn-server PRIVATE -static-libstdc++ -static-libgcc)
   endif()
+
+  add_executable(venn-check src/check.cpp)
+  target_link_libraries(venn-check PRIVATE venn_storage CLI11::CLI11)
+  venn_optimise_at_link_time(venn-check)
 endif()
 
 if(VENN_TESTS)

@@ -1,7 +1,7 @@
 # What `cmake --install` installs, and the .deb that the `package` target builds.
 include(GNUInstallDirs)
 
-install(TARGETS venn-server COMPONENT server)
+install(TARGETS venn-server venn-check COMPONENT server)
 install(FILES conf/venn.conf TYPE DOC COMPONENT manual)
 install(DIRECTORY docs/ TYPE DOC COMPONENT manual)
 

@@ -27,13 +27,12 @@ int run(venn::Config config) {
 }  // namespace
 
 int main(int argc, char** argv) try {
-  const std::vector<std::string_view> arguments(argv + 1, argv + argc);
-  if (const auto answer = venn::answer_without_serving(arguments)) {
-    std::fputs(answer->c_str(), stdout);
-    return EXIT_SUCCESS;
-  }
+  const std::vector<std::string_view> words(argv + 1, argv + argc);
+  const venn::Invocation invocation = venn::parse_arguments(words);
+  if (invocation.task != venn::Invocation::Task::kServe)
+    return venn::run_other_task(invocation, argv);
   const char* defaults = std::getenv("VENN_DEFAULTS");  // NOLINT(concurrency-mt-unsafe): one thread
-  return run(venn::load_config(defaults == nullptr ? "" : defaults, arguments));
+  return run(venn::load_config(defaults == nullptr ? "" : defaults, invocation));
 } catch (const std::exception& error) {
   std::fprintf(stderr, "venn-server: %s\n", error.what());
   return EXIT_FAILURE;

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "venn/commands/command_table.h"
+#include "venn/config/foreign_directives.h"
 #include "venn/config/settings.h"
 
 namespace {
@@ -50,15 +51,45 @@ void print_commands() {
   }
 }
 
+std::string code_words(std::string_view words) {
+  std::string text = "`";
+  for (const char c : words) text += c == ' ' ? "`, `" : std::string(1, c);
+  return text + '`';
+}
+
+void print_ignored_directives() {
+  fmt::print(
+      "\n## Directives without effect\n\n"
+      "These directives of Redis and Valkey are accepted, and can do no harm.\n\n"
+      "| why | directives |\n| --- | --- |\n");
+  for (const IgnoredDirectives& row : ignored_directives()) {
+    if (!row.quiet_values) fmt::print("| {} | {} |\n", row.reason, code_words(row.names));
+  }
+  fmt::print(
+      "\nThese are accepted too. A value that asks for what Venn does not do is named in a "
+      "warning,\nat start and on `CONFIG SET`.\n\n"
+      "| directives | no warning for | what Venn does |\n| --- | --- | --- |\n");
+  for (const IgnoredDirectives& row : ignored_directives()) {
+    if (!row.quiet_values) continue;
+    const std::string quiet = code_words(row.quiet_values->empty() ? R"("")" : *row.quiet_values);
+    fmt::print("| {} | {} | {} |\n", code_words(row.names), quiet, row.reason);
+  }
+}
+
 void print_settings() {
   fmt::print(
       "{}\n\n# Configuration\n\n{}", kNotice,
-      "    venn-server [FILE] [--setting value]...\n\n"
+      "    venn-server [FILE] [--setting value]... [-]\n\n"
       "The file has redis.conf's form: one setting a line, in any letter case, with quotes, "
       "`include`\n"
       "and units such as `1gb`. Flags override the file, and the file overrides any flags in the\n"
-      "environment variable `VENN_DEFAULTS`. `CONFIG SET` changes the settings marked live.\n\n"
-      "Redis's directives for features that Venn lacks are accepted, and named in one warning. A "
+      "environment variable `VENN_DEFAULTS`. A last `-` reads more of the file from standard "
+      "input.\n"
+      "`CONFIG SET` changes the settings marked live. `--help` also lists `--version`, "
+      "`--test-memory`,\n"
+      "`--check-system` and `--sentinel`.\n\n"
+      "Redis's directives for features that Venn lacks are [accepted](#directives-without-effect). "
+      "A "
       "typo\n"
       "stops the start, and so does a directive whose neglect would weaken security or lose data: "
       "ACL\n"
@@ -71,6 +102,7 @@ void print_settings() {
                setting.access == Access::kAtStart ? "" : live, table_cell(setting.summary),
                setting.old_name.empty() ? "" : fmt::format(" Also `{}`.", setting.old_name));
   }
+  print_ignored_directives();
 }
 
 }  // namespace

@@ -3,66 +3,10 @@
 #include <algorithm>
 #include <array>
 
-#include "venn/config/config.h"
+#include <fmt/format.h>
 
 namespace venn {
 namespace {
-
-// Spelled out, not matched by prefix, so that a typo is never taken for one of them.
-constexpr std::string_view kIgnorable =
-    " acl-pubsub-default acllog-max-len active-defrag-cycle-max active-defrag-cycle-min"
-    " active-defrag-cycle-us active-defrag-ignore-bytes active-defrag-max-scan-fields"
-    " active-defrag-threshold-lower active-defrag-threshold-upper active-expire-effort"
-    " activedefrag activerehashing always-show-logo aof-load-corrupt-tail-max-size"
-    " aof-load-truncated aof-rewrite-cpulist aof-rewrite-incremental-fsync aof-timestamp-enabled"
-    " aof-use-rdb-preamble aof_rewrite_cpulist array-slice-size array-sparse-kmax"
-    " array-sparse-kmin availability-zone bgsave-cpulist bgsave_cpulist bind-source-addr"
-    " bio-cpulist bio_cpulist busy-reply-threshold cluster-allow-pubsubshard-when-down"
-    " cluster-allow-reads-when-down cluster-allow-replica-migration cluster-announce-bus-port"
-    " cluster-announce-client-ipv4 cluster-announce-client-ipv6 cluster-announce-client-port"
-    " cluster-announce-client-tls-port cluster-announce-hostname cluster-announce-human-nodename"
-    " cluster-announce-ip cluster-announce-port cluster-announce-tls-port cluster-blacklist-ttl"
-    " cluster-compatibility-sample-ratio cluster-config-file cluster-config-save-behavior"
-    " cluster-databases cluster-link-sendbuf-limit cluster-manual-failover-timeout"
-    " cluster-migration-barrier cluster-node-timeout cluster-port cluster-preferred-endpoint-type"
-    " cluster-replica-no-failover cluster-replica-validity-factor cluster-require-full-coverage"
-    " cluster-slave-no-failover cluster-slave-validity-factor"
-    " cluster-slot-migration-handoff-max-lag-bytes cluster-slot-migration-log-max-len"
-    " cluster-slot-migration-write-pause-timeout cluster-slot-stats-enabled"
-    " commandlog-execution-slower-than commandlog-large-reply-max-len"
-    " commandlog-large-request-max-len commandlog-reply-larger-than"
-    " commandlog-request-larger-than commandlog-slow-execution-max-len crash-log-enabled"
-    " crash-memcheck-enabled disable-thp dual-channel-replication-enabled dynamic-hz"
-    " enable-debug-command enable-module-command extended-redis-compatibility"
-    " hash-max-listpack-entries hash-max-listpack-value hash-max-ziplist-entries"
-    " hash-max-ziplist-value hash-seed hide-user-data-from-log hz ignore-warnings import-mode"
-    " io-threads io-threads-do-reads jemalloc-bg-thread key-memory-histograms"
-    " latency-monitor-threshold latency-tracking latency-tracking-info-percentiles"
-    " lazyfree-lazy-eviction lazyfree-lazy-expire lazyfree-lazy-server-del lazyfree-lazy-user-del"
-    " lazyfree-lazy-user-flush lfu-decay-time lfu-log-factor list-compress-depth"
-    " list-max-listpack-size list-max-ziplist-entries list-max-ziplist-size"
-    " list-max-ziplist-value loadmodule locale-collate log-format log-timestamp-format lookahead"
-    " lua-replicate-commands lua-time-limit max-new-connections-per-cycle"
-    " max-new-tls-connections-per-cycle maxmemory-eviction-tenacity mptcp"
-    " no-appendfsync-on-rewrite notify-keyspace-events oom-score-adj oom-score-adj-values"
-    " prefetch-batch-max-size proc-title-template propagation-error-behavior rdb-del-sync-files"
-    " rdb-save-incremental-fsync rdb-version-check rdbchecksum rdbcompression rdma-bind"
-    " rdma-completion-vector rdma-port rdma-rx-size repl-backlog-ttl repl-disable-tcp-nodelay"
-    " repl-diskless-load repl-diskless-sync-delay repl-diskless-sync-max-replicas repl-mptcp"
-    " repl-rdb-channel replica-full-sync-buffer-limit"
-    " replica-ignore-disk-write-errors replica-ignore-maxmemory replica-lazy-flush"
-    " sanitize-dump-payload server-cpulist server_cpulist set-proc-title"
-    " slave-ignore-maxmemory slave-lazy-flush"
-    " slot-migration-max-failover-repl-bytes slowlog-entry-max-argc slowlog-entry-max-string-len"
-    " socket-mark-id stream-idmp-duration stream-idmp-maxsize stream-node-max-bytes"
-    " stream-node-max-entries supervised syslog-enabled syslog-facility syslog-ident"
-    " tls-auth-clients tls-auth-clients-user tls-auto-reload-interval tls-ca-cert-dir"
-    " tls-ca-cert-file tls-cert-file tls-ciphers tls-ciphersuites tls-client-cert-file"
-    " tls-client-key-file tls-client-key-file-pass tls-dh-params-file tls-key-file"
-    " tls-key-file-pass tls-prefer-server-ciphers tls-protocols tls-session-cache-size"
-    " tls-session-cache-timeout tls-session-caching tracking-table-max-keys"
-    " vset-force-single-threaded-execution zset-max-listpack-entries zset-max-listpack-value"
-    " zset-max-ziplist-entries zset-max-ziplist-value ";
 
 struct Hazard {
   std::string_view name;
@@ -103,17 +47,53 @@ bool is_unrestricted_default_user(Texts words) {
          has("~*") && has("+@all");
 }
 
+bool lists(std::string_view words, std::string_view word) {
+  for (size_t start = 0; start < words.size();) {
+    const size_t end = std::min(words.find(' ', start), words.size());
+    if (words.substr(start, end - start) == word) return true;
+    start = end + 1;
+  }
+  return false;
+}
+
+const IgnoredDirectives* find_ignored(std::string_view name) {
+  for (const IgnoredDirectives& row : ignored_directives()) {
+    if (lists(row.names, name)) return &row;
+  }
+  return nullptr;
+}
+
+void refuse_hazard(std::string_view name, Texts words) {
+  const auto* const hazard = std::ranges::find(kHazards, name, &Hazard::name);
+  if (hazard == kHazards.end()) return;
+  if (name == "user" && is_unrestricted_default_user(words)) return;
+  if (words.size() == 1 && is_word(words[0], hazard->value_when_off)) return;
+  throw ConfigError(std::string(hazard->cause));
+}
+
 }  // namespace
 
-bool is_ignorable_directive(std::string_view name, Texts words) {
-  if (name == "user" && is_unrestricted_default_user(words)) return true;
-  for (const Hazard& hazard : kHazards) {
-    if (name != hazard.name) continue;
-    if (words.size() == 1 && is_word(words[0], hazard.value_when_off)) return true;
-    throw ConfigError(std::string(hazard.cause));
+bool is_foreign_directive(std::string_view name) {
+  return std::ranges::count(kHazards, name, &Hazard::name) != 0 || find_ignored(name) != nullptr;
+}
+
+bool ignore_directive(Config& config, std::string_view name, Texts words) {
+  if (!is_foreign_directive(name)) return false;
+  refuse_hazard(name, words);
+  config.ignored[std::string(name)] =
+      name.ends_with("-pass") ? "" : fmt::format("{}", fmt::join(words, " "));
+  return true;
+}
+
+void warn_of_ignored_directives(const Config& config, const Config& before, Log& log) {
+  for (const auto& [name, value] : config.ignored) {
+    const IgnoredDirectives* row = find_ignored(name);
+    if (row == nullptr || !row->quiet_values) continue;
+    if (value.empty() || lists(*row->quiet_values, lowercase(value))) continue;
+    const auto earlier = before.ignored.find(name);
+    if (earlier != before.ignored.end() && earlier->second == value) continue;
+    log.warning(fmt::format("{} has no effect. {}", name, row->reason));
   }
-  return name.find(' ') == std::string_view::npos &&
-         kIgnorable.find(' ' + std::string(name) + ' ') != std::string_view::npos;
 }
 
 }  // namespace venn

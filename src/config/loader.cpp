@@ -15,24 +15,6 @@
 namespace venn {
 namespace {
 
-bool is_flag(std::string_view argument) { return argument.starts_with("--"); }
-
-// "--name words" splits like a line of the file, and "--name=value" takes the value as it stands.
-std::vector<std::string_view> split_flag(std::string& flag) {
-  const std::string_view text = flag;
-  const size_t name_end = text.find_first_of(" =");
-  if (is_flag(text) && name_end != std::string_view::npos && text[name_end] == '=')
-    return {text.substr(2, name_end - 2), text.substr(name_end + 1)};
-  std::vector<std::string_view> words;
-  if (is_flag(text) && !split_words(std::span(flag).subspan(2), words))
-    throw ConfigError("command line: unbalanced quotes");
-  if (words.empty()) {
-    throw ConfigError(
-        "command line: expected an optional config file, then flags such as --port 6379");
-  }
-  return words;
-}
-
 bool is_comment(std::string_view line) {
   const size_t first = line.find_first_not_of(" \t");
   return first != std::string_view::npos && line[first] == '#';
@@ -63,26 +45,21 @@ void for_each_line(std::string_view text, const std::function<void(std::string_v
   }
 }
 
-void ConfigLoader::load_arguments(Texts arguments) {
-  if (!arguments.empty() && !is_flag(arguments[0])) {
-    const std::string path(arguments[0]);
-    load_file(path);
-    if (path != "-") config_.file = std::filesystem::absolute(path);
-    arguments = arguments.subspan(1);
+void ConfigLoader::load(const Invocation& invocation) {
+  if (invocation.file) {
+    load_file(*invocation.file);
+    config_.file = std::filesystem::absolute(*invocation.file);
   }
+  if (invocation.reads_standard_input) load_file("-");
   save_points_.clear();
-  while (!arguments.empty()) {
-    std::string flag(arguments[0]);
-    std::vector<std::string_view> directive = split_flag(flag);
-    // A setting that takes one word takes the next argument, even one that looks like a flag.
-    const Setting* setting = find_setting(directive[0]);
-    const bool needs_word = setting != nullptr && !setting->codec.is_list;
-    for (arguments = arguments.subspan(1); !arguments.empty(); arguments = arguments.subspan(1)) {
-      if (is_flag(arguments[0]) && (!needs_word || directive.size() > 1)) break;
-      directive.push_back(arguments[0]);
-    }
-    apply(directive, "command line");
-  }
+  for (const Words& directive : invocation.directives)
+    apply(std::vector<std::string_view>(directive.begin(), directive.end()), "command line");
+}
+
+void ConfigLoader::load_arguments(Texts words) {
+  const Invocation invocation = parse_arguments(words);
+  if (invocation.task != Invocation::Task::kServe) throw ConfigError("expected only settings");
+  load(invocation);
 }
 
 void ConfigLoader::load_file(const std::string& path) {
@@ -114,10 +91,7 @@ void ConfigLoader::apply(Texts directive, const std::string& place) {
       setting->set(config_, words);
     } else if (name == "include") {
       include(std::string(only_word(words)));
-    } else if (is_ignorable_directive(name, words)) {
-      config_.ignored[name] =
-          name.ends_with("-pass") ? "" : fmt::format("{}", fmt::join(words, " "));
-    } else {
+    } else if (!ignore_directive(config_, name, words)) {
       throw ConfigError("unknown directive");
     }
   } catch (const ConfigError& error) {

@@ -1,50 +1,52 @@
 #include "venn/server/command_line.h"
 
-#include <CLI/App.hpp>
-#include <CLI/Config.hpp>
-#include <CLI/Formatter.hpp>
+#include <cstdlib>
+#include <system_error>
 
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "venn/commands/engine.h"
 #include "venn/config/loader.h"
 #include "venn/config/settings.h"
 #include "venn/resp/words.h"
+#include "venn/server/machine_checks.h"
 
 namespace venn {
 namespace {
 
-// The flags themselves are read by ConfigLoader: Redis's forms of them are config-file lines.
-std::string help_text() {
-  CLI::App app("Venn, an in-memory set server that speaks Redis's protocol.", "venn-server");
-  app.get_formatter()->column_width(42);
-  app.set_version_flag("-v,--version", VENN_VERSION);
-  app.add_option("file", "A config file in redis.conf's form, before any flag. Flags override it.");
-  for (const Setting& setting : settings()) {
-    app.add_option("--" + std::string(setting.name), CLI::callback_t(),
-                   std::string(setting.summary))
-        ->option_text('[' + setting.get(Config()) + ']')
-        ->group("Settings, with their defaults");
-  }
-  return app.help();
+// Stock Sentinel watches Venn, so Venn has none of its own.
+[[noreturn]] void become_sentinel(char** argv) {
+  std::string program = "redis-sentinel";
+  argv[0] = program.data();
+  execvp(program.c_str(), argv);
+  throw std::system_error(errno, std::generic_category(),
+                          "--sentinel needs Redis's redis-sentinel on the PATH");
 }
 
 }  // namespace
 
-std::optional<std::string> answer_without_serving(Texts arguments) {
-  const auto asks = [&](std::string_view flag, std::string_view letter) {
-    return std::ranges::count(arguments, flag) > 0 ||
-           (!arguments.empty() && arguments[0] == letter);
-  };
-  if (asks("--help", "-h")) return help_text();
-  if (asks("--version", "-v")) return "venn-server " VENN_VERSION "\n";
-  return {};
+int run_other_task(const Invocation& invocation, char** argv) {
+  using enum Invocation::Task;
+  bool is_well = true;
+  if (invocation.task == kShowHelp) fmt::print("{}", help_text());
+  // Test harnesses take the field v= for the version of Redis that they may count on.
+  if (invocation.task == kShowVersion)
+    fmt::print("venn-server {} v={} bits=64\n", VENN_VERSION, kRedisVersion);
+  if (invocation.task == kTestMemory)
+    is_well = test_memory(static_cast<size_t>(invocation.megabytes_to_test));
+  if (invocation.task == kCheckSystem) is_well = check_system();
+  if (invocation.task == kSentinel) become_sentinel(argv);
+  return is_well ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-Config load_config(std::string defaults, Texts arguments) {
+Config load_config(std::string defaults, const Invocation& invocation) {
   std::vector<std::string_view> default_flags;
   if (!split_words(defaults, default_flags)) throw ConfigError("VENN_DEFAULTS: unbalanced quotes");
   ConfigLoader loader;
   loader.load_arguments(default_flags);
   const Config preset = loader.config();
-  loader.load_arguments(arguments);
+  loader.load(invocation);
   Config config = loader.config();
   for (const Setting& setting : settings()) {
     if (setting.get(preset) != setting.get(Config()))

@@ -23,14 +23,17 @@ asio::ip::address resolve_bind_address(asio::io_context& io, std::string_view na
       .address();
 }
 
-bool is_missing_here(const std::system_error& error) {
-  return error.code().value() == EADDRNOTAVAIL || error.code().value() == EAFNOSUPPORT;
+// The kernel was built or booted without the protocol or, if even ::1 is missing, has it off.
+bool lacks_protocol(std::string_view address, int error) {
+  return error == EAFNOSUPPORT || error == EPFNOSUPPORT || error == EPROTONOSUPPORT ||
+         error == ENOPROTOOPT || (error == EADDRNOTAVAIL && address == "::1");
 }
 
 }  // namespace
 
-Listeners::Listeners(asio::io_context& io, Config& config) : io_(io), config_(config) {
-  for (size_t i = 0; config.port != 0 && i < config.bind.size(); ++i) listen_on_tcp(config.bind[i]);
+Listeners::Listeners(asio::io_context& io, Config& config, Log& log) : io_(io), config_(config) {
+  for (size_t i = 0; config.port != 0 && i < config.bind.size(); ++i)
+    listen_on_tcp(config.bind[i], log);
   if (listeners_.empty()) config.port = 0;
   if (!config.unixsocket.empty()) listen_on_unix_socket();
   if (listeners_.empty())
@@ -50,14 +53,21 @@ void Listeners::listen(const StreamProtocol::endpoint& endpoint) {
   listeners_.push_back({std::move(acceptor)});
 }
 
-void Listeners::listen_on_tcp(std::string_view address) {
+void Listeners::listen_on_tcp(std::string_view address, Log& log) {
   const bool is_optional = address.starts_with('-');
   address.remove_prefix(is_optional ? 1 : 0);
   const auto port = static_cast<uint16_t>(config_.port == Config::kAnyFreePort ? 0 : config_.port);
   try {
     listen(asio::ip::tcp::endpoint(resolve_bind_address(io_, address), port));
   } catch (const std::system_error& error) {
-    if (is_optional && is_missing_here(error)) return;
+    const int cause = error.code().value();
+    if (is_optional && cause == EADDRNOTAVAIL) return;
+    if (lacks_protocol(address, cause)) {
+      if (!is_optional)
+        log.warning(
+            fmt::format("Not listening on {}: this host lacks its protocol", quote(address)));
+      return;
+    }
     throw std::runtime_error(fmt::format("Cannot listen on {}, port {}: {}", quote(address), port,
                                          error.code().message()));
   }

@@ -19,7 +19,8 @@ namespace {
 class Server {
  public:
   Server(Config& config, Log& log)
-      : listeners_(io_, config), engine_(config, system_.environment(), files_, background_, log) {}
+      : listeners_(io_, config, log),
+        engine_(config, system_.environment(), files_, background_, log) {}
 
   void run() {
     const Config& config = engine_.config;

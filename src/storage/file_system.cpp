@@ -13,4 +13,10 @@ std::string folder_of(std::string_view path) {
   return folder.empty() ? "." : folder;
 }
 
+std::string unused_path(FileSystem& files, const std::string& path) {
+  std::string candidate = path;
+  for (int n = 2; files.exists(candidate); ++n) candidate = path + '-' + std::to_string(n);
+  return candidate;
+}
+
 }  // namespace venn

@@ -15,7 +15,7 @@ Persistence::Persistence(const Config& config, Keyspace& keyspace, FileSystem& f
       child_(background),
       append_log_(context_, child_),
       snapshots_(context_, child_, append_log_),
-      skip_marker_(context_) {}
+      skip_marker_(config, files, context_.clock(), log) {}
 
 void Persistence::load(const Replay& replay, const LoadProgress& on_progress) {
   is_loading_ = true;
@@ -73,9 +73,8 @@ size_t Persistence::import_snapshot(File& snapshot, const LoadProgress& on_progr
   Keyspace& keyspace = context_.keyspace;
   Keyspace loaded(keyspace.shared().environment, context_.config.set_limits, keyspace.size());
   SkippedKeys skipped;
-  const StorageContext aside{context_.config,     loaded,      skipped, context_.files,
-                             context_.background, context_.log};
-  FileLoader loader(aside, snapshot, "the primary's snapshot", on_progress);
+  FileLoader loader(context_.config, loaded, skipped, context_.log, snapshot,
+                    "the primary's snapshot", on_progress);
   const size_t database = loader.load_snapshot(false).stream_database;
   keyspace.adopt(loaded);
   skipped_ = std::move(skipped);

@@ -79,7 +79,13 @@ class Recovery {
   FileLoader loader(File& file, const std::string& path) {
     const uint64_t before = std::exchange(opened_bytes_, opened_bytes_ + file.size());
     total_bytes_ = std::max(total_bytes_, opened_bytes_);
-    return {context_, file, quote(path), [this, before](uint64_t loaded, uint64_t) {
+    return {context_.config,
+            context_.keyspace,
+            context_.skipped,
+            context_.log,
+            file,
+            quote(path),
+            [this, before](uint64_t loaded, uint64_t) {
               loaded_bytes_ = before + loaded;
               report_progress();
             }};
@@ -106,7 +112,7 @@ class Recovery {
       if (!file) return;
       ByteReader bytes(*file, quote(path));
       bytes.on_progress = [this] { report_progress(); };
-      if (rdb::holds_foreign_types(bytes, context_.keyspace)) protect_snapshot();
+      if (rdb::holds_foreign_types(bytes, context_.keyspace.shared().sets)) protect_snapshot();
     } catch (const StorageError& error) {
       context_.log.warning(fmt::format("{}; the next save replaces it", error.what()));
     }
@@ -134,7 +140,7 @@ class Recovery {
     log.load_redis_log(replay_, true);
     write_first_log();
     const std::string kept = name_for_imported(log_path_);
-    copy(*file, kept);
+    copy_file(files_, *file, log_path_, kept, [this] { report_progress(); });
     set_snapshot_aside();
     append_log_.install_first(std::move(file));
     report_import(log_path_, kept);
@@ -160,19 +166,7 @@ class Recovery {
   }
 
   std::string name_for_imported(const std::string& path) const {
-    std::string name = path + ".imported";
-    for (int n = 2; files_.exists(name); ++n) name = fmt::format("{}.imported-{}", path, n);
-    return name;
-  }
-
-  void copy(File& file, const std::string& path) const {
-    constexpr uint64_t kChunk = uint64_t{256} << 10;
-    StagedFile staged(files_, path, log_path_);
-    for (ByteReader bytes(file, quote(log_path_)); bytes.remaining() > 0;) {
-      staged.file().append(bytes.take(std::min(bytes.remaining(), kChunk)));
-      report_progress();
-    }
-    staged.commit(IfExists::kFail);
+    return unused_path(files_, path + ".imported");
   }
 
   // Redis leaves its log behind when that is turned off, so the snapshot may be the newer.

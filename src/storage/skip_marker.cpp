@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "venn/core/text.h"
 #include "venn/storage/staged_file.h"
 #include "venn/storage/storage_error.h"
 
@@ -22,16 +23,16 @@ void SkipMarker::tick() {
       "Venn left keys of other types out of this data. While this file is here, it gives no full "
       "sync to Redis or Valkey. See sync-despite-skipped-keys.\n";
   if (pending_ == Change::kNone) return;
-  const int64_t now = context_.clock().steady_milliseconds();
+  const int64_t now = clock_.steady_milliseconds();
   if (now < next_attempt_) return;
   try {
-    if (pending_ == Change::kPut) replace_file(context_.files, path(), kText);
-    if (pending_ == Change::kRemove) context_.files.remove(path());
+    if (pending_ == Change::kPut) replace_file(files_, path(), kText);
+    if (pending_ == Change::kRemove) files_.remove(path());
     pending_ = Change::kNone;
   } catch (const StorageError& error) {
     next_attempt_ = now + kRetryMilliseconds;
     if (!std::exchange(has_warned_, true))
-      context_.log.warning(fmt::format("Cannot update {}: {}", quote(path()), error.what()));
+      log_.warning(fmt::format("Cannot update {}: {}", quote(path()), error.what()));
   }
 }
 

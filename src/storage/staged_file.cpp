@@ -1,9 +1,12 @@
 #include "venn/storage/staged_file.h"
 
+#include <algorithm>
 #include <random>
 
 #include <fmt/format.h>
 
+#include "venn/core/text.h"
+#include "venn/storage/byte_reader.h"
 #include "venn/storage/storage_error.h"
 
 namespace venn {
@@ -57,6 +60,17 @@ void replace_file(FileSystem& files, const std::string& path, std::string_view c
   StagedFile staged(files, path);
   staged.file().append(contents);
   staged.commit();
+}
+
+void copy_file(FileSystem& files, File& source, const std::string& source_path,
+               const std::string& target, const std::function<void()>& on_progress) {
+  constexpr uint64_t kChunk = uint64_t{256} << 10;
+  StagedFile staged(files, target, source_path);
+  ByteReader bytes(source, quote(source_path));
+  bytes.on_progress = on_progress;
+  while (bytes.remaining() > 0)
+    staged.file().append(bytes.take(std::min(bytes.remaining(), kChunk)));
+  staged.commit(IfExists::kFail);
 }
 
 }  // namespace venn

@@ -1,10 +1,13 @@
 #include <filesystem>
 #include <fstream>
+#include <set>
+#include <sstream>
 
 #include <gtest/gtest.h>
 #include <unistd.h>
 
 #include "config/fake_files.h"
+#include "venn/config/foreign_directives.h"
 #include "venn/config/rewrite.h"
 
 namespace venn::test {
@@ -129,6 +132,30 @@ TEST(ConfigFile, NotesHarmlessDirectivesForFeaturesThatVennLacks) {
                                                       {"user", "default on nopass ~* +@all"}}));
 }
 
+TEST(IgnoredDirectives, EachIsListedOnceAndIsNoSetting) {
+  std::set<std::string> seen;
+  for (const IgnoredDirectives& row : ignored_directives()) {
+    std::istringstream names{std::string(row.names)};
+    for (std::string name; names >> name;) {
+      EXPECT_TRUE(seen.insert(name).second) << name;
+      EXPECT_EQ(find_setting(name), nullptr) << name;
+      EXPECT_EQ(flags({"--" + name, "1"}), "") << name;
+    }
+  }
+}
+
+TEST(IgnoredDirectives, WarnOnceOfWhatVennDoesNotDo) {
+  struct Lines : Log {
+    void write(LogLevel, std::string_view message) override { text.append(message) += '\n'; }
+    std::string text;
+  } log;
+  const Config config = load_text("hz 50\nsyslog-enabled yes\noom-score-adj NO\nbio-cpulist ''");
+  warn_of_ignored_directives(config, Config(), log);
+  warn_of_ignored_directives(config, config, log);
+  EXPECT_EQ(log.text,
+            "syslog-enabled has no effect. Venn logs only to logfile or standard output.\n");
+}
+
 TEST(ConfigFile, IncludesInPlaceFromTheDirSoFar) {
   const Files files = {{"a.conf", "port 1\ntimeout 1"}, {"/etc/a.conf", "\nprot 1"}};
   EXPECT_EQ(file("port 2\ninclude a.conf\ntimeout 2", files), "port=1;timeout=2;");
@@ -173,6 +200,45 @@ TEST(Flags, TakeAValueAsItStands) {
     EXPECT_EQ(flags({"--requirepass=" + value}), "requirepass=" + value + ';');
   }
   EXPECT_EQ(flags({"--requirepass=", "--port=1"}), "port=1;");
+}
+
+TEST(Flags, TakeValuesThatLookLikeSyntax) {
+  for (const std::string value :
+       {"[a,b]", "[]", "++", "--", "-", "-h", "-1", "=", "--HELP", "--a b"}) {
+    EXPECT_EQ(flags({"--REQUIREPASS", value}), "requirepass=" + value + ';');
+    EXPECT_EQ(flags({"--masterauth", value, "--port", "1"}), "port=1;masterauth=" + value + ';');
+  }
+}
+
+TEST(Flags, ApplyInTheirOrder) {
+  const Files files = {{"a.conf", "port 1\ntimeout 1"}};
+  EXPECT_EQ(flags({"--port", "2", "--timeout 2", "--include", "a.conf", "--port=3"}, files),
+            "port=3;timeout=1;");
+  EXPECT_EQ(flags({"--slaveof", "a", "1", "--replicaof", "b", "2", "--slaveof c 3"}),
+            "replicaof=c 3;");
+}
+
+TEST(Flags, ADashReadsStandardInputBetweenTheFileAndTheFlags) {
+  const Files files = {{"a.conf", "port 1\ntimeout 1\ndatabases 1"},
+                       {"-", "timeout 2\ndatabases 2"}};
+  EXPECT_EQ(flags({"-"}, files), "timeout=2;databases=2;");
+  EXPECT_EQ(flags({"-", "--timeout", "3"}, files), "timeout=3;databases=2;");
+  EXPECT_EQ(flags({"a.conf", "--databases", "3", "-"}, files), "port=1;timeout=2;databases=3;");
+}
+
+TEST(Flags, AskForOtherTasks) {
+  using enum Invocation::Task;
+  const auto task_of = [](const std::vector<std::string_view>& words) {
+    return parse_arguments(words).task;
+  };
+  EXPECT_EQ(task_of({"-h"}), kShowHelp);
+  EXPECT_EQ(task_of({"a.conf", "--prot", "1", "--help"}), kShowHelp);
+  EXPECT_EQ(task_of({"-v"}), kShowVersion);
+  EXPECT_EQ(task_of({"--save", "--version"}), kShowVersion);
+  EXPECT_EQ(task_of({"--check-system"}), kCheckSystem);
+  EXPECT_EQ(task_of({"--test-memory", "8"}), kTestMemory);
+  EXPECT_EQ(task_of({"a.conf", "--sentinel", "monitor", "venn", "::1", "6379", "2"}), kSentinel);
+  EXPECT_THROW(task_of({"--test-memory"}), ConfigError);
 }
 
 TEST(Flags, OverrideTheFile) {

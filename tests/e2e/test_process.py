@@ -1,5 +1,6 @@
 """Starting and stopping: addresses, arguments, config files and signals."""
 
+import re
 import signal
 import socket
 import stat
@@ -7,7 +8,8 @@ import stat
 import pytest
 
 from harness.poll import until
-from harness.programs import SERVER, attempt, run
+from harness.process import Server, free_port
+from harness.programs import SERVER, attempt, peer, run
 from harness.resp import Null
 
 
@@ -32,6 +34,17 @@ def test_ipv4_and_ipv6(servers):
     server = servers.start(bind="127.0.0.1 ::1")
     server.client()("SADD", "s", "a")
     assert server.client(address=("::1", server.port))("SMEMBERS", "s") == [b"a"]
+
+
+@pytest.mark.venn_only
+def test_stock_bind_on_a_host_without_ipv6(servers):
+    script = 'echo 1 >/proc/sys/net/ipv6/conf/lo/disable_ipv6 && ip link set lo up && exec "$@"'
+    own_network = ["unshare", "--map-root-user", "--net", "sh", "-c", script, "sh"]
+    if attempt(*own_network, "true").returncode:
+        pytest.skip("needs a network namespace")
+    server = servers.start(bind="127.0.0.1 ::1", under=own_network)
+    assert 'Not listening on "::1"' in server.log
+    assert "Nothing to listen on" in servers.refuse(bind="::1", under=own_network)
 
 
 def test_unix_socket_alone(servers, tmp_path_factory):
@@ -82,6 +95,37 @@ def test_help_lists_the_settings():
     assert result.returncode == 0
     for name in ("port", "appendonly", "set-max-intset-entries"):
         assert f"--{name}" in result.stdout
+
+
+def test_version_has_the_field_that_harnesses_parse(client):
+    (version,) = re.findall(r" v=(\S+) ", run(SERVER, "-v"))
+    assert version == client.info("server")["redis_version"]
+
+
+def test_a_last_dash_reads_standard_input_after_the_file(servers, conf):
+    piped = ["sh", "-c", 'exec "$@" - <"$0"', conf("timeout 7\nmaxclients 8\n", "piped")]
+    server = servers.start(conf("databases 4\ntimeout 5\n"), under=piped, maxclients=9)
+    values = [setting(server, name) for name in ("databases", "timeout", "maxclients")]
+    assert values == ["4", "7", "9"]
+
+
+@pytest.mark.venn_only
+def test_machine_checks():
+    assert "passed" in run(SERVER, "--test-memory", 1)
+    result = attempt(SERVER, "--check-system")
+    assert "[overcommit]..." in result.stdout
+    assert result.returncode == ("WARNING" in result.stdout)
+
+
+@pytest.mark.venn_only
+def test_sentinel_flag_runs_the_stock_sentinel(servers, conf):
+    port = free_port()
+    arguments = [SERVER, conf(f"port {port}\nbind 127.0.0.1\n"), "--sentinel"]
+    assert "redis-sentinel" in attempt(*arguments, env={"PATH": "/nowhere"}).stdout
+    path = f"PATH={peer('redis', 'sentinel').parent}"
+    sentinel = servers.adopt(Server(["env", path, *arguments], servers.folder(), port, False))
+    sentinel.await_log("Sentinel ID")
+    assert sentinel.client()("ROLE")[0] == b"sentinel"
 
 
 def test_flags_override_the_file(servers, conf):

@@ -101,6 +101,7 @@ struct Config {
   std::string appendfilename = "appendonly.aof";
   std::string appenddirname = "appendonlydir";
   SyncPolicy appendfsync = SyncPolicy::kEverySecond;
+  bool aof_load_truncated = true;
   int64_t auto_aof_rewrite_percentage = 100;
   int64_t auto_aof_rewrite_min_size = 64 * kMebibyte;
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "venn/config/config.h"
+#include "venn/config/invocation.h"
 #include "venn/core/text.h"
 
 namespace venn {
@@ -23,8 +24,9 @@ class ConfigLoader {
 
   explicit ConfigLoader(ReadFile read_file = read_config_file) : read_file_(std::move(read_file)) {}
 
-  // An optional file, then `--name value...` flags. One argument may hold a flag and its values.
-  void load_arguments(Texts arguments);
+  void load(const Invocation& invocation);
+  // Takes only an optional file and settings.
+  void load_arguments(Texts words);
   void load_file(const std::string& path);
 
   const Config& config() const { return config_; }

@@ -1,17 +1,16 @@
 #pragma once
 
-#include <optional>
 #include <string>
 
 #include "venn/config/config.h"
-#include "venn/core/text.h"
+#include "venn/config/invocation.h"
 
 namespace venn {
 
-// What to print in place of serving, if the arguments ask for help or the version.
-std::optional<std::string> answer_without_serving(Texts arguments);
+// Does a task other than serving, and returns the exit status. `argv` is the process's.
+int run_other_task(const Invocation& invocation, char** argv);
 
 // `defaults` holds flags that the file and the arguments override. Throws ConfigError.
-Config load_config(std::string defaults, Texts arguments);
+Config load_config(std::string defaults, const Invocation& invocation);
 
 }  // namespace venn

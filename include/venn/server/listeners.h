@@ -10,7 +10,7 @@ namespace venn {
 class Listeners {
  public:
   // Binds them all, and replaces an automatic port with the one taken. Throws std::runtime_error.
-  Listeners(asio::io_context& io, Config& config);
+  Listeners(asio::io_context& io, Config& config, Log& log);
   Listeners(const Listeners&) = delete;
   Listeners& operator=(const Listeners&) = delete;
   ~Listeners();
@@ -26,7 +26,7 @@ class Listeners {
   };
 
   void listen(const StreamProtocol::endpoint& endpoint);
-  void listen_on_tcp(std::string_view address);
+  void listen_on_tcp(std::string_view address, Log& log);
   void listen_on_unix_socket();
   void accept(Listener& listener, Loop& loop);
 

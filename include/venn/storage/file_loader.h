@@ -9,11 +9,12 @@
 
 namespace venn {
 
-// Loads one file into the context's keyspace, and tells the server's log how that goes.
+// Loads one file into a keyspace, and tells the server's log how that goes.
 class FileLoader {
  public:
   // `name` is how messages refer to the file.
-  FileLoader(const StorageContext& context, File& file, std::string name, LoadProgress on_progress);
+  FileLoader(const Config& config, Keyspace& keyspace, SkippedKeys& skipped, Log& log, File& file,
+             std::string name, LoadProgress on_progress);
 
   bool is_venn_log() { return bytes_.next_is(kLogName); }
 
@@ -26,10 +27,15 @@ class FileLoader {
  private:
   rdb::ReadSummary read_snapshot(bool drops_overdue_keys);
   void report_progress();
-  void report_torn_tail(uint64_t offset) const;
+  // `mender` is the tool for this kind of log.
+  void accept_torn_tail(uint64_t offset, std::string_view mender) const;
   void report_end() const;
 
-  StorageContext context_;
+  const Config& config_;
+  Keyspace& keyspace_;
+  SkippedKeys& skipped_;
+  Log& log_;
+  Clock& clock_;
   LoadProgress on_progress_;
   File& file_;
   ByteReader bytes_;

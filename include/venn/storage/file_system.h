@@ -52,5 +52,7 @@ class FileSystem {
 
 std::string path_in(std::string_view folder, std::string_view name);
 std::string folder_of(std::string_view path);
+// The path itself or, if that is taken, the first free one of path-2, path-3 and so on.
+std::string unused_path(FileSystem& files, const std::string& path);
 
 }  // namespace venn

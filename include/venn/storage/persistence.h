@@ -26,6 +26,7 @@ class Persistence {
 
   // At start: reads whatever is in the folder, and opens the log if it is on.
   void load(const Replay& replay, const LoadProgress& on_progress = {});
+  bool is_loading() const { return is_loading_; }
 
   // Whether the data lacks keys that its source had. That is kept on disk and sent to replicas,
   // and only a full sync that lacks nothing ends it.

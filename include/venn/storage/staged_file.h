@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -38,5 +39,9 @@ class StagedFile {
 
 // Writes aside, syncs and renames, keeping the permissions of the file that it replaces.
 void replace_file(FileSystem& files, const std::string& path, std::string_view contents);
+
+// Copies the open file `source`, with its permissions, to a path that must be free.
+void copy_file(FileSystem& files, File& source, const std::string& source_path,
+               const std::string& target, const std::function<void()>& on_progress = {});
 
 }  // namespace venn

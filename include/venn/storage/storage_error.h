@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <stdexcept>
+#include <string>
 
 namespace venn {
 
@@ -27,6 +29,14 @@ class FileInUse : public StorageError {
 // The data ends in the middle of a record.
 class Truncated : public StorageError {
   using StorageError::StorageError;
+};
+
+// A log is sound up to `offset`, where a frame starts that is not.
+class DamagedFrame : public StorageError {
+ public:
+  DamagedFrame(const std::string& text, uint64_t start) : StorageError(text), offset(start) {}
+
+  uint64_t offset;
 };
 
 }  // namespace venn

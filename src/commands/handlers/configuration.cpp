@@ -57,10 +57,7 @@ void change_setting(const Call& call, Config& config, std::string_view name,
     check_together(config);
   } else if (is_word(name, "notify-keyspace-events") && !value.empty()) {
     throw ConfigError("Venn sends no keyspace notifications");
-  } else if (const std::string directive = lowercase(name);
-             is_ignorable_directive(directive, {&value, 1})) {
-    config.ignored[directive] = directive.ends_with("-pass") ? "" : value;
-  } else {
+  } else if (!ignore_directive(config, lowercase(name), {&value, 1})) {
     throw CommandError(
         fmt::format("ERR Unknown option or number of arguments for CONFIG SET - '{}'", name));
   }

@@ -15,7 +15,8 @@ constexpr int64_t kWriteRetryMilliseconds = 100;
 }  // namespace
 
 void AppendLog::resume(std::unique_ptr<File> file, LogExtent extent) {
-  file_ = std::make_unique<LogFile>(context_, context_.log_path(), std::move(file), extent);
+  file_ = std::make_unique<LogFile>(context_.files, context_.background, context_.log_path(),
+                                    std::move(file), extent);
   is_on_ = is_current_ = true;
 }
 

@@ -6,11 +6,12 @@
 
 namespace venn {
 
-LogFile::LogFile(const StorageContext& context, std::string path, std::unique_ptr<File> file,
-                 LogExtent extent)
-    : context_(context),
+LogFile::LogFile(FileSystem& files, Background& background, std::string path,
+                 std::unique_ptr<File> file, LogExtent extent)
+    : files_(files),
+      background_(background),
       path_(std::move(path)),
-      file_(closed_in_background(std::move(file), context.background)),
+      file_(closed_in_background(std::move(file), background)),
       size_(extent.whole_size),
       base_size_(extent.base_size) {}
 
@@ -45,7 +46,7 @@ void LogFile::sync() {
 
 bool LogFile::start_sync() {
   if (!has_unsynced_bytes_ || syncing_.valid()) return false;
-  syncing_ = context_.background.run_on_thread(take_sync_work());
+  syncing_ = background_.run_on_thread(take_sync_work());
   return true;
 }
 
@@ -56,7 +57,7 @@ void LogFile::collect_sync() {
 Background::Work LogFile::take_sync_work() {
   has_unsynced_bytes_ = false;
   if (!std::exchange(has_unsynced_name_, false)) return [file = file_] { file->sync(); };
-  return [file = file_, &files = context_.files, folder = folder_of(path_)] {
+  return [file = file_, &files = files_, folder = folder_of(path_)] {
     file->sync();
     files.sync_folder(folder);
   };

@@ -7,7 +7,6 @@
 
 #include "venn/resp/request_parser.h"
 #include "venn/storage/log/frame.h"
-#include "venn/storage/rdb/reader.h"
 #include "venn/storage/storage_error.h"
 
 namespace venn {
@@ -26,14 +25,6 @@ uint64_t size_without_trailing_zeros(File& file) {
     if (last != std::string_view::npos) return size + last + 1;
   }
   return 0;
-}
-
-void read_log_signature(ByteReader& bytes) {
-  if (!bytes.next_is(kLogName)) bytes.fail("this is not Venn's log");
-  const std::string_view signature = bytes.take(kLogSignature.size());
-  if (signature == kLogSignature) return;
-  throw StorageError(fmt::format("{} has the signature {} at offset 0: it is damaged, or too new",
-                                 bytes.name(), quote(signature)));
 }
 
 // False unless `commands` are whole RESP arrays.
@@ -56,28 +47,42 @@ bool for_each_command(std::span<char> commands, Run&& run) {
   }
 }
 
+[[noreturn]] void fail_at_frame(const ByteReader& log, uint64_t start, std::string_view cause) {
+  throw DamagedFrame(
+      fmt::format(
+          "{} is damaged at offset {}: {}. venn-check --fix cuts it there and keeps a copy; "
+          "redis-check-aof would erase it",
+          log.name(), start, cause),
+      start);
+}
+
 }  // namespace
 
-LogExtent replay_log(File& file, ByteReader& bytes, Keyspace& keyspace, SkippedKeys& skipped,
-                     const Replay& replay) {
-  read_log_signature(bytes);
-  rdb::read_snapshot(bytes, keyspace, skipped, {});
-  const uint64_t base_size = bytes.offset();
+void read_log_signature(ByteReader& bytes) {
+  if (!bytes.next_is(kLogName)) bytes.fail("this is not Venn's log");
+  const std::string_view signature = bytes.take(kLogSignature.size());
+  if (signature == kLogSignature) return;
+  throw StorageError(fmt::format("{} has the signature {} at offset 0: it is damaged, or too new",
+                                 bytes.name(), quote(signature)));
+}
+
+uint64_t replay_frames(File& file, ByteReader& bytes, SkippedKeys& skipped, const Replay& replay) {
   const uint64_t end = size_without_trailing_zeros(file);
   std::string commands;
   while (true) {
     const uint64_t start = bytes.offset();
-    if (start + sizeof(FrameHeader) > end) return {base_size, start};
+    if (start + sizeof(FrameHeader) > end) return start;
     const auto header = bytes.take<FrameHeader>();
-    if (!header.is_intact()) bytes.fail_at(start, "a frame's header has the wrong checksum");
-    if (header.size > end - bytes.offset()) return {base_size, start};
+    if (!header.is_intact()) fail_at_frame(bytes, start, "a frame's header has the wrong checksum");
+    if (header.size > end - bytes.offset()) return start;
     commands = bytes.take(header.size);
-    if (!header.matches(commands)) bytes.fail_at(start, "a frame has the wrong checksum");
+    if (!header.matches(commands)) fail_at_frame(bytes, start, "a frame has the wrong checksum");
     const auto run = [&](Texts command, std::string_view encoded) {
       encoded == kSkippedKeysRecord ? skipped.note()
                                     : replay_command(replay, command, bytes, start);
     };
-    if (!for_each_command(commands, run)) bytes.fail_at(start, "a frame does not hold commands");
+    if (!for_each_command(commands, run))
+      fail_at_frame(bytes, start, "a frame does not hold commands");
   }
 }
 

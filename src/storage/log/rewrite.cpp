@@ -57,7 +57,7 @@ std::unique_ptr<LogFile> LogRewrite::install(IfExists if_exists) {
   if (context_.config.appendfsync == SyncPolicy::kAlways) file().sync();
   const uint64_t size = file().size();
   staged_.rename(if_exists);
-  return std::make_unique<LogFile>(context_, target(), staged_.release(),
+  return std::make_unique<LogFile>(context_.files, context_.background, target(), staged_.release(),
                                    LogExtent{size - frames_size_, size});
 }
 

@@ -14,17 +14,18 @@ namespace {
 
 class SnapshotReader {
  public:
-  enum class Purpose : uint8_t { kLoad, kSurvey };
+  enum class Purpose : uint8_t { kLoad, kCheck, kSurvey };
 
-  SnapshotReader(ByteReader& bytes, Keyspace& keyspace, SkippedKeys& skipped,
-                 const ReadOptions& options, Purpose purpose)
+  // There is a keyspace only for a load.
+  SnapshotReader(ByteReader& bytes, const SetContext& sets, Keyspace* keyspace,
+                 SkippedKeys& skipped, const ReadOptions& options, Purpose purpose)
       : bytes_(bytes),
         keyspace_(keyspace),
         skipped_(skipped),
         options_(options),
         purpose_(purpose),
         decoder_(bytes),
-        values_(decoder_, keyspace.shared().sets) {}
+        values_(decoder_, sets) {}
 
   ReadSummary read() {
     bytes_.start_checksum();
@@ -128,14 +129,17 @@ class SnapshotReader {
       return;
     }
     key_ = decoder_.string();
-    const bool is_overdue = deadline && *deadline < keyspace_.shared().now;
-    if (purpose_ == Purpose::kSurvey || (is_overdue && options_.drops_overdue_keys)) {
+    const bool is_overdue =
+        options_.drops_overdue_keys && deadline && *deadline < keyspace_->shared().now;
+    if (purpose_ == Purpose::kSurvey || is_overdue) {
       values_.skip(*type);
       return;
     }
-    Database& database = database_at(database_);
     Value::Ptr value = values_.read(*type, key_);
     if (value->is_set() && SetView(value.get()).empty()) return;  // old versions wrote these
+    ++summary_.keys;
+    if (purpose_ == Purpose::kCheck) return;
+    Database& database = database_at(database_);
     const size_t before = database.size();
     database.put(std::move(value), deadline);
     if (database.size() == before) bytes_.fail(named_key() + " appears twice");
@@ -165,15 +169,15 @@ class SnapshotReader {
   }
 
   Database& database_at(uint64_t index) {
-    if (index < keyspace_.size()) return keyspace_[index];
+    if (index < keyspace_->size()) return (*keyspace_)[index];
     throw UnfitData(fmt::format("{} uses database {} (offset {}), but databases is {}",
-                                bytes_.name(), index, bytes_.offset(), keyspace_.size()));
+                                bytes_.name(), index, bytes_.offset(), keyspace_->size()));
   }
 
   std::string named_key() const { return "the key " + quote(key_.substr(0, 256)); }
 
   ByteReader& bytes_;
-  Keyspace& keyspace_;
+  Keyspace* keyspace_;
   SkippedKeys& skipped_;
   ReadOptions options_;
   Purpose purpose_;
@@ -196,13 +200,22 @@ bool starts_with_snapshot(ByteReader& bytes) {
 
 ReadSummary read_snapshot(ByteReader& bytes, Keyspace& keyspace, SkippedKeys& skipped,
                           const ReadOptions& options) {
-  return SnapshotReader(bytes, keyspace, skipped, options, SnapshotReader::Purpose::kLoad).read();
+  return SnapshotReader(bytes, keyspace.shared().sets, &keyspace, skipped, options,
+                        SnapshotReader::Purpose::kLoad)
+      .read();
 }
 
-bool holds_foreign_types(ByteReader& bytes, Keyspace& keyspace) {
+ReadSummary check_snapshot(ByteReader& bytes, const SetContext& sets) {
+  SkippedKeys skipped;
+  const ReadOptions options{.skips_foreign_types = true};
+  return SnapshotReader(bytes, sets, nullptr, skipped, options, SnapshotReader::Purpose::kCheck)
+      .read();
+}
+
+bool holds_foreign_types(ByteReader& bytes, const SetContext& sets) {
   try {
     SkippedKeys skipped;
-    SnapshotReader(bytes, keyspace, skipped, {}, SnapshotReader::Purpose::kSurvey).read();
+    SnapshotReader(bytes, sets, nullptr, skipped, {}, SnapshotReader::Purpose::kSurvey).read();
     return false;
   } catch (const ForeignType&) {
     return true;

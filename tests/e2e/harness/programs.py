@@ -10,6 +10,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[3]
 SERVER = Path(os.environ.get("VENN_SERVER", ROOT / "build/venn-server")).absolute()
+CHECKER = SERVER.with_name("venn-check")
 PEERS = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "venn-peers"
 
 

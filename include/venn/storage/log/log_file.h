@@ -4,15 +4,15 @@
 #include <memory>
 #include <string>
 
+#include "venn/storage/background.h"
 #include "venn/storage/log/frame.h"
-#include "venn/storage/storage_context.h"
 
 namespace venn {
 
 // An open log, and how much of it is safe. Failures are thrown as StorageError.
 class LogFile {
  public:
-  LogFile(const StorageContext& context, std::string path, std::unique_ptr<File> file,
+  LogFile(FileSystem& files, Background& background, std::string path, std::unique_ptr<File> file,
           LogExtent extent);
 
   const std::string& path() const { return path_; }
@@ -34,7 +34,8 @@ class LogFile {
  private:
   Background::Work take_sync_work();
 
-  StorageContext context_;
+  FileSystem& files_;
+  Background& background_;
   std::string path_;
   std::shared_ptr<File> file_;
   uint64_t size_;  // of what was written whole

@@ -6,10 +6,11 @@
 
 namespace venn {
 
-// Loads a log's snapshot and replays its whole frames. `bytes` reads `file` from its start.
-// Throws StorageError for damage.
-LogExtent replay_log(File& file, ByteReader& bytes, Keyspace& keyspace, SkippedKeys& skipped,
-                     const Replay& replay);
+void read_log_signature(ByteReader& bytes);
+
+// Replays the whole frames from where `bytes` stands in `file`, and returns where the last one
+// ends. Throws DamagedFrame.
+uint64_t replay_frames(File& file, ByteReader& bytes, SkippedKeys& skipped, const Replay& replay);
 
 // Runs a command, adding to any error the place that the command came from.
 void replay_command(const Replay& replay, Texts command, const ByteReader& source, uint64_t offset);

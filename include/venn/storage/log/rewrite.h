@@ -7,6 +7,7 @@
 
 #include "venn/storage/log/log_file.h"
 #include "venn/storage/staged_file.h"
+#include "venn/storage/storage_context.h"
 
 namespace venn {
 

@@ -18,6 +18,7 @@ struct ReadOptions {
 struct ReadSummary {
   // How many values of each foreign type were left out.
   std::map<std::string_view, uint64_t> skipped;
+  uint64_t keys = 0;  // of Venn's own types
   size_t stream_database = 0;
 };
 
@@ -28,8 +29,11 @@ bool starts_with_snapshot(ByteReader& bytes);
 ReadSummary read_snapshot(ByteReader& bytes, Keyspace& keyspace, SkippedKeys& skipped,
                           const ReadOptions& options);
 
-// Whether loading the snapshot would leave something out. It adds nothing to the keyspace, and
-// reads only the start of a file that Venn wrote.
-bool holds_foreign_types(ByteReader& bytes, Keyspace& keyspace);
+// Reads every value, and keeps none. Throws StorageError for damage.
+ReadSummary check_snapshot(ByteReader& bytes, const SetContext& sets);
+
+// Whether loading the snapshot would leave something out. It reads only the start of a file that
+// Venn wrote.
+bool holds_foreign_types(ByteReader& bytes, const SetContext& sets);
 
 }  // namespace venn::rdb

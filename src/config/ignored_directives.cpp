@@ -1,0 +1,125 @@
+// The table of directives that are accepted and have no effect. The manual prints it.
+#include <array>
+
+#include "venn/config/foreign_directives.h"
+
+namespace venn {
+namespace {
+
+// clang-format off
+constexpr auto kIgnoredDirectives = std::to_array<IgnoredDirectives>({
+  // These can do no harm.
+  {"array-slice-size array-sparse-kmax array-sparse-kmin hash-max-listpack-entries "
+   "hash-max-listpack-value hash-max-ziplist-entries hash-max-ziplist-value list-compress-depth "
+   "list-max-listpack-size list-max-ziplist-entries list-max-ziplist-size list-max-ziplist-value "
+   "stream-idmp-duration stream-idmp-maxsize stream-node-max-bytes stream-node-max-entries "
+   "vset-force-single-threaded-execution zset-max-listpack-entries zset-max-listpack-value "
+   "zset-max-ziplist-entries zset-max-ziplist-value",
+   "They tune types that Venn lacks."},
+  {"cluster-allow-pubsubshard-when-down cluster-allow-reads-when-down "
+   "cluster-allow-replica-migration cluster-announce-bus-port cluster-announce-client-ipv4 "
+   "cluster-announce-client-ipv6 cluster-announce-client-port cluster-announce-client-tls-port "
+   "cluster-announce-hostname cluster-announce-human-nodename cluster-announce-ip "
+   "cluster-announce-port cluster-announce-tls-port cluster-blacklist-ttl "
+   "cluster-compatibility-sample-ratio cluster-config-file cluster-config-save-behavior "
+   "cluster-databases cluster-link-sendbuf-limit cluster-manual-failover-timeout "
+   "cluster-migration-barrier cluster-node-timeout cluster-port cluster-preferred-endpoint-type "
+   "cluster-replica-no-failover cluster-replica-validity-factor cluster-require-full-coverage "
+   "cluster-slave-no-failover cluster-slave-validity-factor "
+   "cluster-slot-migration-handoff-max-lag-bytes cluster-slot-migration-log-max-len "
+   "cluster-slot-migration-write-pause-timeout cluster-slot-stats-enabled "
+   "slot-migration-max-failover-repl-bytes",
+   "They apply only with cluster-enabled yes, which stops the start."},
+  {"max-new-tls-connections-per-cycle tls-auth-clients tls-auth-clients-user "
+   "tls-auto-reload-interval tls-ca-cert-dir tls-ca-cert-file tls-cert-file tls-ciphers "
+   "tls-ciphersuites tls-client-cert-file tls-client-key-file tls-client-key-file-pass "
+   "tls-dh-params-file tls-key-file tls-key-file-pass tls-prefer-server-ciphers tls-protocols "
+   "tls-session-cache-size tls-session-cache-timeout tls-session-caching",
+   "They apply only with tls-port or tls-replication, which stop the start."},
+  {"acl-pubsub-default acllog-max-len",
+   "They apply only to ACL users, which stop the start."},
+  {"rdma-bind rdma-completion-vector rdma-rx-size oom-score-adj-values syslog-facility "
+   "syslog-ident active-defrag-cycle-max active-defrag-cycle-min active-defrag-cycle-us "
+   "active-defrag-ignore-bytes active-defrag-max-scan-fields active-defrag-threshold-lower "
+   "active-defrag-threshold-upper",
+   "They apply only with rdma-port, oom-score-adj, syslog-enabled or activedefrag, which warn."},
+  {"active-expire-effort activerehashing dynamic-hz hz io-threads io-threads-do-reads "
+   "jemalloc-bg-thread lookahead max-new-connections-per-cycle maxmemory-eviction-tenacity "
+   "prefetch-batch-max-size disable-thp",
+   "They tune the speed of Redis's own machinery, and change no reply."},
+  {"lazyfree-lazy-eviction lazyfree-lazy-expire lazyfree-lazy-server-del lazyfree-lazy-user-del "
+   "lazyfree-lazy-user-flush replica-lazy-flush slave-lazy-flush",
+   "Venn always frees large values in the background."},
+  {"rdbchecksum sanitize-dump-payload rdb-version-check",
+   "Venn always writes checksums, and checks every record that it reads."},
+  {"aof-use-rdb-preamble rdbcompression",
+   "They change only the size of files, whose form Venn chooses."},
+  {"aof-rewrite-incremental-fsync rdb-save-incremental-fsync no-appendfsync-on-rewrite",
+   "Venn syncs a file before it takes its name, and keeps the promise of appendfsync at all times."},
+  {"rdb-del-sync-files",
+   "Snapshots for replicas never have a name on the disk."},
+  {"dual-channel-replication-enabled repl-disable-tcp-nodelay repl-diskless-load "
+   "repl-diskless-sync-delay repl-diskless-sync-max-replicas repl-rdb-channel "
+   "replica-full-sync-buffer-limit",
+   "They change how a sync travels, and not what arrives."},
+  {"repl-backlog-ttl",
+   "Venn keeps its backlog, which repl-backlog-size bounds."},
+  {"propagation-error-behavior",
+   "A write from a primary that cannot be applied always halts the link."},
+  {"replica-ignore-disk-write-errors",
+   "A replica whose log cannot be written keeps the writes in memory, and retries."},
+  {"lua-replicate-commands",
+   "Redis ignores it too."},
+  {"extended-redis-compatibility",
+   "Venn always answers as Redis."},
+  {"always-show-logo crash-log-enabled crash-memcheck-enabled ignore-warnings "
+   "proc-title-template set-proc-title",
+   "They concern Redis's banner, crash report and process title."},
+  {"commandlog-large-reply-max-len commandlog-large-request-max-len commandlog-reply-larger-than "
+   "commandlog-request-larger-than key-memory-histograms latency-tracking "
+   "latency-tracking-info-percentiles",
+   "They shape statistics that Venn does not offer."},
+  {"busy-reply-threshold lua-time-limit",
+   "Venn runs no scripts."},
+  {"lfu-decay-time lfu-log-factor",
+   "They apply only to an LFU policy, which stops the start."},
+  {"tracking-table-max-keys",
+   "It applies only to CLIENT TRACKING, which is refused."},
+
+  // These warn.
+  {"notify-keyspace-events", "Venn sends no keyspace notifications.", ""},
+  {"activedefrag", "Venn does not move data to defragment memory.", "no"},
+  {"aof-load-corrupt-tail-max-size",
+   "Venn never drops a damaged frame by itself; venn-check --fix does.", "0"},
+  {"aof-timestamp-enabled", "Venn's log holds no times to restore to.", "no"},
+  {"aof-rewrite-cpulist aof_rewrite_cpulist bgsave-cpulist bgsave_cpulist bio-cpulist bio_cpulist "
+   "server-cpulist server_cpulist",
+   "Venn does not choose its processors; use taskset.", ""},
+  {"availability-zone", "Venn reports no zone to clients.", ""},
+  {"bind-source-addr", "The kernel chooses the address that a replica connects from.", ""},
+  {"enable-debug-command", "DEBUG is always refused.", "no"},
+  {"enable-module-command loadmodule", "Venn has no modules.", "no"},
+  {"hash-seed", "The order of a scan differs from process to process.", ""},
+  {"hide-user-data-from-log",
+   "Venn logs no value, but it names a key that stops a load or a link.", "no"},
+  {"import-mode", "A primary always expires and evicts its keys.", "no"},
+  {"latency-monitor-threshold", "Venn has no latency monitor; use SLOWLOG.", "0"},
+  {"locale-collate", "SORT ALPHA compares bytes.", "c posix"},
+  {"log-format log-timestamp-format", "Venn logs in Redis's form.", "legacy"},
+  {"mptcp repl-mptcp", "Venn uses plain TCP.", "no"},
+  {"oom-score-adj", "Venn leaves its OOM score alone; use choom or systemd.", "no"},
+  {"rdma-port", "Venn does not listen on RDMA.", "0"},
+  {"replica-ignore-maxmemory slave-ignore-maxmemory", "A replica never evicts.", "yes"},
+  {"slowlog-entry-max-argc", "SLOWLOG keeps 32 arguments.", "32"},
+  {"slowlog-entry-max-string-len", "SLOWLOG keeps 128 bytes of an argument.", "128"},
+  {"socket-mark-id", "Venn does not mark its sockets.", "0"},
+  {"supervised", "Venn does not signal readiness; under systemd use Type=exec.", "no"},
+  {"syslog-enabled", "Venn logs only to logfile or standard output.", "no"},
+});
+// clang-format on
+
+}  // namespace
+
+std::span<const IgnoredDirectives> ignored_directives() { return kIgnoredDirectives; }
+
+}  // namespace venn
