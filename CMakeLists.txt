@@ -28,7 +28,9 @@ function(venn_layer name)
   venn_optimise_at_link_time(venn_${name})
 endfunction()
 
-venn_layer(core venn::xxhash)
+venn_layer(core venn::xxhash venn::highway)
+# It compiles its kernels once for each instruction set, which a batch must not see.
+set_source_files_properties(src/core/vectors/kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 if(NOT VENN_CORE_ONLY)
   venn_layer(resp venn_core)
   venn_layer(config venn_resp venn::fmt)

@@ -28,6 +28,8 @@ endfunction()
 
 find_package(Threads REQUIRED)
 venn_find_header(xxhash xxhash.h libxxhash-dev)
+# Only the headers: Debian's libhwy.so calibrates a timer as it loads, which would slow every start.
+venn_find_header(highway hwy/highway.h libhwy-dev)
 
 if(NOT VENN_CORE_ONLY)
   venn_find_package(fmt libfmt-dev)

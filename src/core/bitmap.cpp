@@ -2,10 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 
 #include "venn/core/bytes.h"
-#include "venn/core/wide_vectors.h"
+#include "venn/core/vectors/kernels.h"
 
 namespace venn::bitmap {
 namespace {
@@ -62,13 +61,6 @@ struct Others {
   BitBlock missing{};
 };
 
-VENN_WIDE_VECTORS size_t count_words(const char* bytes, size_t words) {
-  size_t total = 0;
-  for (size_t i = 0; i < words; ++i)
-    total += static_cast<size_t>(std::popcount(load<uint64_t>(bytes + (8 * i))));
-  return total;
-}
-
 }  // namespace
 
 size_t count(std::string_view bytes, size_t begin, size_t end) {
@@ -76,7 +68,7 @@ size_t count(std::string_view bytes, size_t begin, size_t end) {
   for (size_t bit = begin; bit < end;) {
     if (starts_word(bit, end)) {
       const size_t words = (end - bit) / kWordBits;
-      total += count_words(&bytes[bit / 8], words);
+      total += vector_kernels().count_bits(&bytes[bit / 8], words);
       bit += words * kWordBits;
     } else {
       total += get(bytes, bit++) ? 1U : 0U;

@@ -1,172 +1,148 @@
 #include "venn/core/algebra/id_kernels.h"
 
-#include <array>
-
-#include "venn/core/wide_vectors.h"
+#include "venn/core/algebra/container_pairs.h"
+#include "venn/core/algebra/sorted_pairs.h"
 
 namespace venn {
 namespace {
 
-using Ids = std::span<const uint64_t>;
-using Bitmap = std::array<uint64_t, kChunkWords>;
+// These filter by the reader's next item or piece. They write the kept candidates at `out`, and
+// return their end.
 
-VENN_WIDE_VECTORS size_t combine_bitmaps(Operator op, const uint64_t* left, const uint64_t* right,
-                                         uint64_t* __restrict out) {
-  const auto mask = [](bool keep) { return keep ? UINT64_MAX : 0; };
-  const uint64_t left_only = mask(keeps_left_only(op));
-  const uint64_t shared = mask(keeps_shared(op));
-  const uint64_t right_only = mask(keeps_right_only(op));
-  for (size_t i = 0; i < kChunkWords; ++i) {
-    out[i] = (left[i] & ~right[i] & left_only) | (left[i] & right[i] & shared) |
-             (~left[i] & right[i] & right_only);
-  }
-  size_t count = 0;
-  for (size_t i = 0; i < kChunkWords; ++i) count += static_cast<size_t>(std::popcount(out[i]));
-  return count;
-}
-
-const uint64_t* as_bitmap(const IdBlock& block, Bitmap& space) {
-  if (block.is_dense()) return block.bitmap().data();
-  space.fill(0);
-  for (const uint64_t id : block.ids()) space[word_of(id)] |= bit_of(id);
-  return space.data();
-}
-
-// These write their result at `out` and return its end.
-
-uint64_t* merge_lists(Operator op, Ids left, Ids right, uint64_t* out) {
-  size_t i = 0;
-  size_t j = 0;
-  while (i < left.size() && j < right.size()) {
-    const uint64_t a = left[i];
-    const uint64_t b = right[j];
-    *out = std::min(a, b);
-    out += static_cast<size_t>(keeps(op, a <= b, b <= a));
-    i += static_cast<size_t>(a <= b);
-    j += static_cast<size_t>(b <= a);
-  }
-  if (keeps_left_only(op)) out = std::ranges::copy(left.subspan(i), out).out;
-  if (keeps_right_only(op)) out = std::ranges::copy(right.subspan(j), out).out;
-  return out;
-}
-
-template <typename IsPresent>
-uint64_t* keep_each(Operator op, Ids candidates, uint64_t* out, IsPresent is_present) {
+uint64_t* filter_by_container(Operator op, Ids candidates, const Container& container,
+                              uint64_t* out) {
   for (const uint64_t id : candidates) {
+    const bool is_present = id >= container.start && container.contains(low_of(id));
     *out = id;
-    out += static_cast<size_t>(is_present(id) == keeps_shared(op));
+    out += static_cast<size_t>(is_present == keeps_shared(op));
   }
   return out;
 }
 
-uint64_t* filter_list(Operator op, Ids candidates, const IdBlock& block, uint64_t* out) {
-  if (block.is_dense()) {
-    return keep_each(op, candidates, out, [&](uint64_t id) {
-      return chunk_start(id) == block.start() && (block.bitmap()[word_of(id)] & bit_of(id)) != 0;
-    });
+uint64_t* filter_by_list(Operator op, Ids candidates, IdReader& reader, Arena& scratch,
+                         uint64_t* out) {
+  // A search for each candidate spares an intset from being widened.
+  if (candidates.size() * 16 < reader.remaining()) {
+    for (const uint64_t id : candidates) {
+      reader.seek(id);
+      *out = id;
+      out += static_cast<size_t>((reader.peek() == id) == keeps_shared(op));
+    }
+    return out;
   }
-  const Ids ids = block.ids().subspan(ids_below(block.ids(), candidates.front()));
-  if (candidates.size() * 8 > ids_through(ids, candidates.back()))
-    return merge_lists(op, candidates, ids, out);
-  return keep_each(op, candidates, out, [&](uint64_t id) {
-    const size_t rank = ids_below(ids, id);
-    return rank < ids.size() && ids[rank] == id;
-  });
+  const IdBlock piece = reader.take(reader.count_through(candidates.back()), scratch);
+  return sorted::combine(op, candidates, piece.ids(), out);
 }
 
-// `front` may be the result of an earlier call with this scratch space.
-Ids join(Ids front, Ids back, IdKernels::Scratch& scratch) {
-  const bool is_in_place = front.data() == scratch.data();
-  uint64_t* const out = scratch.ensure(front.size() + back.size());
-  if (!is_in_place) std::ranges::copy(front, out);
-  return {out, std::ranges::copy(back, out + front.size()).out};
+IdBlock filter_list(Operator op, Ids candidates, IdReader reader, Arena& scratch) {
+  auto* const start = scratch.take<uint64_t>(candidates.size() + 1);
+  uint64_t* out = start;
+  while (!candidates.empty()) {
+    reader.seek(candidates.front());
+    if (reader.done()) break;
+    const uint64_t last =
+        reader.in_list() ? reader.peek(reader.remaining() - 1) : chunk_last(reader.peek());
+    const Ids group = candidates.first(count_through(candidates, last));
+    out = reader.in_list() ? filter_by_list(op, group, reader, scratch, out)
+                           : filter_by_container(op, group, reader.container(), out);
+    candidates = candidates.subspan(group.size());
+  }
+  if (keeps_left_only(op)) out = std::ranges::copy(candidates, out).out;
+  return IdBlock(Ids(start, out));
 }
 
-// Passes `visit` what remains of each leaf at or after `position`, a chunk's start, for as long as
-// it returns true.
-template <typename Visit>
-void visit_leaves(const IdTable& table, uint64_t position, Visit&& visit) {
-  for (size_t index = table.leaf_for(position); index < table.leaf_count(); ++index) {
-    const IdBlock leaf = table.leaf(index);
-    if ((leaf.is_dense() ? leaf.start() : leaf.ids().back()) < position) continue;
-    const bool is_whole = leaf.is_dense() || leaf.ids().front() >= position;
-    if (!visit(is_whole ? leaf : IdBlock(leaf.ids().subspan(ids_below(leaf.ids(), position)))))
-      return;
+// The reader's ids in a chunk, which may be none.
+Container container_at(uint64_t start, IdReader& reader, Arena& scratch) {
+  reader.seek(start);
+  if (reader.done() || chunk_start(reader.peek()) != start) return {};
+  if (!reader.in_list()) return reader.container();
+  const IdBlock listed = reader.take(reader.count_through(chunk_last(start)), scratch);
+  return Container::of_ids(listed.ids(), scratch);
+}
+
+IdBlock filter_containers(Operator op, Containers candidates, IdReader reader, Arena& scratch) {
+  auto* const start = scratch.take<Container>(candidates.size());
+  Container* out = start;
+  for (const Container& candidate : candidates) {
+    const Container other = container_at(candidate.start, reader, scratch);
+    if (other.size == 0 && !keeps_left_only(op)) continue;
+    Container kept =
+        other.size == 0 ? candidate : combine_containers(op, candidate, other, scratch);
+    if (kept.size == candidate.size && candidate.home != nullptr) {
+      kept = candidate;
+    } else if (kept.data == candidate.data) {
+      kept = candidate.copy(scratch);
+    }
+    if (kept.size != 0) *out++ = kept;
   }
+  return IdBlock(Containers(start, out));
+}
+
+IdBlock merge_containers(Operator op, Containers left, Containers right, Arena& scratch) {
+  auto* const start = scratch.take<Container>(left.size() + right.size());
+  Container* out = start;
+  while (!left.empty() && !right.empty()) {
+    const bool in_left = left.front().start <= right.front().start;
+    const bool in_right = right.front().start <= left.front().start;
+    if (in_left && in_right) {
+      *out = combine_containers(op, left.front(), right.front(), scratch);
+      out += out->size != 0 ? 1 : 0;
+    } else if (keeps(op, in_left, in_right)) {
+      *out++ = in_left ? left.front() : right.front();
+    }
+    left = left.subspan(in_left ? 1 : 0);
+    right = right.subspan(in_right ? 1 : 0);
+  }
+  if (keeps_left_only(op)) out = std::ranges::copy(left, out).out;
+  if (keeps_right_only(op)) out = std::ranges::copy(right, out).out;
+  return IdBlock(Containers(start, out));
 }
 
 }  // namespace
 
-std::optional<Window> IdKernels::next_window(std::span<const Table* const> tables,
-                                             uint64_t position, size_t share) {
-  constexpr uint64_t kNone = UINT64_MAX;  // no chunk starts here
-  uint64_t first = kNone;
-  uint64_t last = UINT64_MAX;
-  uint64_t first_bitmap = kNone;
-  for (const Table* table : tables) {
-    visit_leaves(*table, position, [&, wanted = share](const IdBlock& leaf) mutable {
-      if (leaf.is_dense()) {
-        first_bitmap = std::min(first_bitmap, leaf.start());
-        return false;
-      }
-      first = std::min(first, chunk_start(leaf.ids().front()));
-      if (leaf.size() >= wanted) last = std::min(last, chunk_last(leaf.ids()[wanted - 1]));
-      wanted -= std::min(wanted, leaf.size());
-      return wanted > 0;
-    });
+std::optional<Window> IdKernels::next_window(std::span<const SetView> sets, uint64_t position,
+                                             size_t share) {
+  // A full share takes any leaf whole, which lets the result share it.
+  constexpr size_t kIdsForAContainer = sizeof(uint64_t);
+  std::optional<Window> window;
+  for (const SetView set : sets) {
+    const IdReader reader = read_ids(set, position);
+    if (reader.done()) continue;
+    const size_t wanted = reader.in_list() ? share : share / kIdsForAContainer;
+    const size_t count = std::min(reader.remaining(), wanted);
+    // A set that ends here need not end the window.
+    const bool is_all = count == reader.remaining() && reader.in_last_piece();
+    const uint64_t last = is_all ? UINT64_MAX : chunk_last(reader.peek(count - 1));
+    window = {position, window ? std::min(window->last, last) : last};
   }
-  if (first < first_bitmap)
-    return Window{first, first_bitmap == kNone ? last : std::min(last, first_bitmap - 1)};
-  if (first_bitmap == kNone) return {};
-  return Window{first_bitmap, chunk_last(first_bitmap)};
+  return window;
 }
 
-IdBlock IdKernels::read(const Table& table, Window window, Scratch& scratch) {
-  IdBlock found;
-  visit_leaves(table, window.first, [&](const IdBlock& leaf) {
-    if (leaf.is_dense()) {
-      if (leaf.start() <= window.last) found = leaf;
-      return false;
-    }
-    const Ids inside = leaf.ids().first(ids_through(leaf.ids(), window.last));
-    if (!inside.empty())
-      found = IdBlock(found.empty() ? inside : join(found.ids(), inside, scratch));
-    return inside.size() == leaf.size();
-  });
-  return found;
+IdBlock IdKernels::read(SetView set, Window window, Arena& scratch) {
+  scratch.clear();
+  IdReader reader = read_ids(set, window.first);
+  return reader.done() ? IdBlock() : reader.take(reader.count_through(window.last), scratch);
 }
 
-IdBlock IdKernels::filter(Operator op, IdBlock candidates, const Table& table, Window window,
-                          Scratch& scratch) {
-  if (candidates.is_dense())
-    return combine(op, candidates, read(table, window, scratch), window, scratch);
-  uint64_t* const start = scratch.ensure(candidates.size() + 1);
-  uint64_t* out = start;
-  for (Ids rest = candidates.ids(); !rest.empty();) {
-    const size_t leaf = table.leaf_for(rest.front());
-    const size_t count = ids_through(rest, table.leaf_limit(leaf));
-    out = filter_list(op, rest.first(count), table.leaf(leaf), out);
-    rest = rest.subspan(count);
+IdBlock IdKernels::filter(Operator op, const IdBlock& candidates, SetView set, Arena& scratch) {
+  scratch.clear();
+  if (!candidates.is_list()) {
+    const Containers containers = candidates.containers();
+    return filter_containers(op, containers, read_ids(set, containers.front().start), scratch);
   }
-  return IdBlock({start, out});
+  const IdBlock kept =
+      filter_list(op, candidates.ids(), read_ids(set, candidates.front()), scratch);
+  return kept.size() == candidates.size() && candidates.home() != nullptr ? candidates : kept;
 }
 
-IdBlock IdKernels::combine(Operator op, IdBlock left, IdBlock right, Window window,
-                           Scratch& scratch) {
+IdBlock IdKernels::combine(Operator op, const IdBlock& left, const IdBlock& right, Arena& scratch) {
   if (right.empty()) return keeps_left_only(op) ? left : IdBlock();
   if (left.empty()) return keeps_right_only(op) ? right : IdBlock();
-
-  const bool one_chunk = window.last == chunk_last(window.first);
-  if (left.is_dense() || right.is_dense() ||
-      (one_chunk && left.size() + right.size() > kChunkWords)) {
-    Bitmap left_space;
-    Bitmap right_space;
-    uint64_t* out = scratch.ensure(kChunkWords);
-    return {out, window.first,
-            combine_bitmaps(op, as_bitmap(left, left_space), as_bitmap(right, right_space), out)};
-  }
-  uint64_t* out = scratch.ensure(left.size() + right.size());
-  return IdBlock({out, merge_lists(op, left.ids(), right.ids(), out)});
+  scratch.clear();
+  if (!left.is_list() || !right.is_list())
+    return merge_containers(op, left.as_containers(scratch), right.as_containers(scratch), scratch);
+  auto* const out = scratch.take<uint64_t>(left.size() + right.size());
+  return IdBlock(Ids(out, sorted::combine(op, left.ids(), right.ids(), out)));
 }
 
 }  // namespace venn

@@ -1,10 +1,32 @@
 #include "venn/core/algebra/sink.h"
 
+#include "venn/core/set/set_loader.h"
+
 namespace venn {
 
-void StoringSink::take(std::string_view member) { Set(value_, context_).add(member); }
+void StoringSink::take(Texts members) {
+  // Adding to a listpack searches it, which only a short one can afford.
+  constexpr size_t kMaxAdded = 24;
+  if (members.size() <= kMaxAdded) {
+    Set(value_, context_).add_all(members);
+    return;
+  }
+  SetLoader loader(context_);
+  loader.start(value_->label(), members.size());
+  for (const std::string_view member : members) loader.add(member);
+  while (loader.step()) {
+  }
+  value_ = loader.finish();
+}
 
-void StoringSink::take(const IdBlock& ids) { table().ids().append(ids); }
+void StoringSink::take(const IdBlock& ids) {
+  if (value_->encoding() == Encoding::kIntset &&
+      context_.limits.fits_intset(count() + ids.size())) {
+    Intset::append(value_, ids);
+  } else {
+    table().ids().append(ids);
+  }
+}
 
 void StoringSink::take(std::span<const Hashed> strings) {
   if (!strings_) strings_.emplace(table().strings());
@@ -13,13 +35,20 @@ void StoringSink::take(std::span<const Hashed> strings) {
 
 Hashtable& StoringSink::table() {
   if (value_->encoding() != Encoding::kHashtable) {
-    value_ = Value::make(value_->label(), std::make_unique<Hashtable>(context_.hasher));
+    auto grown = std::make_unique<Hashtable>(context_.hasher);
+    insert_all(*grown, SetView(value_.get()));
+    value_ = Value::make(value_->label(), std::move(grown));
   }
   return value_->table();
 }
 
-Value::Ptr StoringSink::finish() {
+void StoringSink::flush() {
   if (strings_) strings_->finish();
+  strings_.reset();
+}
+
+Value::Ptr StoringSink::finish() {
+  flush();
   Set(value_, context_).compact();
   return std::move(value_);
 }

@@ -6,7 +6,7 @@
 #include <numbers>
 
 #include "venn/core/bytes.h"
-#include "venn/core/wide_vectors.h"
+#include "venn/core/vectors/kernels.h"
 
 namespace venn::hll {
 namespace {
@@ -24,30 +24,6 @@ uint64_t murmur(std::string_view text) {
   for (size_t i = 0; i < text.size(); ++i) hash ^= uint64_t{load<uint8_t>(&text[i])} << (8 * i);
   if (!text.empty()) hash *= kFactor;
   return fold(fold(hash) * kFactor);
-}
-
-VENN_WIDE_VECTORS void merge_planes(const uint8_t* __restrict dense, uint8_t* __restrict first,
-                                    uint8_t* __restrict second, uint8_t* __restrict third,
-                                    uint8_t* __restrict fourth) {
-  const auto raise = [](uint8_t& held, int bits) {
-    held = std::max(held, static_cast<uint8_t>(bits & 63));
-  };
-  for (size_t i = 0; i < kRegisterCount / 4; ++i, dense += 3) {
-    raise(first[i], dense[0]);
-    raise(second[i], (dense[0] >> 6) | (dense[1] << 2));
-    raise(third[i], (dense[1] >> 4) | (dense[2] << 4));
-    raise(fourth[i], dense[2] >> 2);
-  }
-}
-
-VENN_WIDE_VECTORS void pack_planes(uint8_t* __restrict dense, const uint8_t* first,
-                                   const uint8_t* second, const uint8_t* third,
-                                   const uint8_t* fourth) {
-  for (size_t i = 0; i < kRegisterCount / 4; ++i, dense += 3) {
-    dense[0] = static_cast<uint8_t>(first[i] | (second[i] << 6));
-    dense[1] = static_cast<uint8_t>((second[i] >> 2) | (third[i] << 4));
-    dense[2] = static_cast<uint8_t>((third[i] >> 4) | (fourth[i] << 2));
-  }
 }
 
 // The two series of Ertl's estimator (arXiv 1702.01284), summed until they stop changing.
@@ -95,13 +71,15 @@ bool raise_dense(char* dense, Observation observation) {
 }
 
 void Registers::merge_dense(const char* dense) {
-  merge_planes(reinterpret_cast<const uint8_t*>(dense), planes_[0].data(), planes_[1].data(),
-               planes_[2].data(), planes_[3].data());
+  vector_kernels().raise_planes(
+      reinterpret_cast<const uint8_t*>(dense), kRegisterCount / 4,
+      {planes_[0].data(), planes_[1].data(), planes_[2].data(), planes_[3].data()});
 }
 
 void Registers::write_dense(char* dense) const {
-  pack_planes(reinterpret_cast<uint8_t*>(dense), planes_[0].data(), planes_[1].data(),
-              planes_[2].data(), planes_[3].data());
+  vector_kernels().pack_planes(
+      reinterpret_cast<uint8_t*>(dense), kRegisterCount / 4,
+      {planes_[0].data(), planes_[1].data(), planes_[2].data(), planes_[3].data()});
 }
 
 uint64_t Registers::estimate() const {

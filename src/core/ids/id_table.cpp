@@ -1,138 +1,212 @@
 #include "venn/core/ids/id_table.h"
 
 #include <algorithm>
+#include <array>
+
+#include "venn/core/ids/leaf_cutter.h"
 
 namespace venn {
+namespace {
 
-size_t IdTable::memory_usage() const {
-  size_t bytes =
-      allocated_size(starts_.data()) + allocated_size(leaves_.data()) + weights_.memory_usage();
-  for (const auto& leaf : leaves_) bytes += allocated_size(leaf.get()) + leaf->memory_usage();
-  return bytes;
+// Listing the bits of a computed bitmap takes far longer than computing it did, so it is done only
+// for a great saving. The bitmap is judged by the usual rule once it is written to.
+constexpr size_t kComputedBitmapFloor = kBitmapBytes / 8;
+
+constexpr size_t kSparseLoad = IdLeaf::kMaxLoad / 4;
+constexpr size_t kSplitLoad = IdLeaf::kMaxLoad * 5 / 8;
+constexpr size_t kMergedLoad = IdLeaf::kMaxLoad * 3 / 4;
+
+// The gap between two leaves goes to one that has room for more chunks.
+uint64_t boundary_between(const IdLeaf& lower, const IdLeaf& upper) {
+  return upper.is_bulky() ? upper.first() : chunk_last(lower.last()) + 1;
 }
 
-double IdTable::hint(size_t index, uint64_t id) const {
-  if (leaves_[index]->is_dense() || id < starts_[index]) return 0;
-  return static_cast<double>(id - starts_[index]) /
-         static_cast<double>(leaf_limit(index) - starts_[index]);
+bool should_merge(const IdLeaf& lower, const IdLeaf& upper) {
+  if (std::min(lower.load(), upper.load()) >= kSparseLoad) return false;
+  const bool are_lists = lower.is_list() && upper.is_list();
+  const auto merged_load = [&](const IdLeaf& leaf) {
+    return leaf.is_list() && !are_lists ? leaf.size() * IdLeaf::kChunkLoad : leaf.load();
+  };
+  return merged_load(lower) + merged_load(upper) <= kMergedLoad;
 }
 
-bool IdTable::contains(uint64_t id) const {
-  const size_t index = leaf_for(id);
-  return size_ != 0 && leaves_[index]->contains(id, hint(index, id));
+IdBlock block_of(const IdLeaf& leaf, Arena& arena) {
+  if (leaf.is_list()) return IdBlock(leaf.ids());
+  auto* const containers = arena.take<Container>(leaf.chunk_count());
+  for (size_t i = 0; i < leaf.chunk_count(); ++i) containers[i] = leaf.container(i);
+  return IdBlock(Containers(containers, leaf.chunk_count()));
 }
 
-void IdTable::prefetch(uint64_t id) const {
-  const size_t index = leaf_for(id);
-  if (size_ != 0) leaves_[index]->prefetch(id, hint(index, id));
+// The two may meet within a chunk.
+Containers concatenate(Containers lower, Containers upper, Arena& arena) {
+  auto* const joined = arena.take<Container>(lower.size() + upper.size());
+  Container* const seam = std::ranges::copy(lower, joined).out - 1;
+  if (seam->start == upper.front().start) {
+    auto* const bits = arena.take<uint64_t>(kBitmapWords);
+    std::fill_n(bits, kBitmapWords, 0);
+    seam->add_to(bits);
+    upper.front().add_to(bits);
+    *seam = Container::of_bitmap(seam->start, bits, size_t{seam->size} + upper.front().size);
+    upper = upper.subspan(1);
+  }
+  return {joined, std::ranges::copy(upper, seam + 1).out};
 }
+
+IdBlock concatenate(const IdBlock& lower, const IdBlock& upper, Arena& arena) {
+  if (!lower.is_list() || !upper.is_list())
+    return IdBlock(concatenate(lower.as_containers(arena), upper.as_containers(arena), arena));
+  auto* const ids = arena.take<uint64_t>(lower.size() + upper.size());
+  return IdBlock(
+      Ids(ids, std::ranges::copy(upper.ids(), std::ranges::copy(lower.ids(), ids).out).out));
+}
+
+}  // namespace
 
 bool IdTable::insert(uint64_t id) {
-  size_t index = leaf_for(id);
-  // An id between leaves goes to the list before it, else the list after it, else a new list.
-  if (size_ != 0 && !leaves_[index]->can_hold(id) && id > starts_[index]) ++index;
-  if (index == leaves_.size() || !leaves_[index]->can_hold(id)) {
-    add_leaf(index, IdBlock({&id, 1}));
-    ++size_;
+  if (size_ == 0) {
+    add_leaf(0, Leaf::make(Ids(&id, 1)));
     return true;
   }
-  IdLeaf& home = *leaves_[index];
-  if (!home.insert(id, hint(index, id))) return false;
+  const Place place = directory_.find(id);
+  const IdLeaf& seen = **place.leaf;
+  if (!seen.can_hold(id)) {
+    insert_beside(place, id);
+    return true;
+  }
+  const IdLeaf::Spot spot = seen.locate(id);
+  if (spot.found) return false;
+
+  leaf_bytes_ -= seen.memory_usage();
+  IdLeaf& leaf = directory_.edit(place, 1).edit();
+  const bool is_misshapen = leaf.insert(spot, id);
+  leaf_bytes_ += leaf.memory_usage();
   ++size_;
-  starts_[index] = std::min(starts_[index], chunk_start(id));
-  weights_.add(index, 1);
-  if (!home.is_dense() && home.size() > IdLeaf::kMaxListed) split(index);
+  if (is_misshapen) {
+    recut(id);
+  } else if (leaf.size() % 64 == 0 && leaf.load() < kSparseLoad) {
+    // An id that joins two runs shrinks its leaf.
+    merge_around(id);
+  }
   return true;
 }
 
 bool IdTable::erase(uint64_t id) {
-  const size_t index = leaf_for(id);
-  if (size_ == 0 || !leaves_[index]->erase(id, hint(index, id))) return false;
+  if (size_ == 0) return false;
+  const Place place = directory_.find(id);
+  const IdLeaf& seen = **place.leaf;
+  const IdLeaf::Spot spot = seen.locate(id);
+  if (!spot.found) return false;
+  if (seen.size() == 1) {
+    remove_leaf(id);
+    return true;
+  }
+
+  leaf_bytes_ -= seen.memory_usage();
+  IdLeaf& leaf = directory_.edit(place, -1).edit();
+  const bool is_misshapen = leaf.erase(spot, id);
+  leaf_bytes_ += leaf.memory_usage();
   --size_;
-  weights_.add(index, -1);
-  if (leaves_[index]->size() == 0) {
-    remove_leaf(index);
-  } else if (leaves_[index]->size() < IdLeaf::kMinDense) {
-    merge_with_next(index);
-    if (index > 0) merge_with_next(index - 1);
+  if (is_misshapen) {
+    recut(id);
+  } else if (leaf.size() % 8 == 0 && leaf.load() < kSparseLoad) {
+    merge_around(id);
   }
   return true;
 }
 
-uint64_t IdTable::pick(Random& random) const {
-  const auto place = weights_.locate(random.below(size_), leaves_.size(),
-                                     [&](size_t index) { return leaves_[index]->size(); });
-  return leaves_[place.part]->at(place.rank);
+void IdTable::insert_all(std::span<const uint64_t> ids) {
+  if (ids.empty()) return;
+  const bool ascend = std::ranges::adjacent_find(ids, std::greater_equal()) == ids.end();
+  if (ascend && visit_from(ids.front(), [](uint64_t) { return false; })) {
+    append(IdBlock(ids));
+  } else {
+    for (const uint64_t id : ids) insert(id);
+  }
 }
 
 void IdTable::append(const IdBlock& block) {
-  size_ += block.size();
-  if (block.is_dense()) {
-    if (!block.empty()) add_leaf(leaves_.size(), block);
-    if (leaves_.size() > 1) merge_with_next(leaves_.size() - 2);
-    return;
-  }
-  for (auto rest = block.ids(); !rest.empty();) {
-    // As many whole chunks as a list holds, or one chunk that is too full for a list.
-    size_t count = rest.size();
-    if (count > IdLeaf::kMaxListed) count = ids_below(rest, chunk_start(rest[IdLeaf::kMaxListed]));
-    if (count == 0) count = ids_through(rest, chunk_last(rest[0]));
-    add_leaf(leaves_.size(), IdBlock(rest.first(count)));
-    if (count > IdLeaf::kMaxListed) leaves_.back()->make_dense();
-    if (leaves_.size() > 1) merge_with_next(leaves_.size() - 2);
-    rest = rest.subspan(count);
-  }
-}
-
-bool IdTable::dismantle_some() {
-  if (leaves_.empty()) return false;
-  leaves_.resize(leaves_.size() - std::min<size_t>(leaves_.size(), 16));
-  return true;
-}
-
-void IdTable::add_leaf(size_t index, const IdBlock& block) {
-  const auto at = static_cast<ptrdiff_t>(index);
-  starts_.insert(starts_.begin() + at,
-                 block.is_dense() ? block.start() : chunk_start(block.ids()[0]));
-  leaves_.insert(leaves_.begin() + at, std::make_unique<IdLeaf>(block));
-  weights_.forget();
-}
-
-void IdTable::remove_leaf(size_t index) {
-  const auto at = static_cast<ptrdiff_t>(index);
-  starts_.erase(starts_.begin() + at);
-  leaves_.erase(leaves_.begin() + at);
-  weights_.forget();
-  if (leaves_.size() < leaves_.capacity() / 4) {
-    starts_.shrink_to_fit();
-    leaves_.shrink_to_fit();
+  LeafCutter cutter(IdLeaf::kMaxLoad, kComputedBitmapFloor);
+  cutter.cut(block);
+  for (Leaf& leaf : cutter.leaves()) {
+    if (size_ == 0) {
+      add_leaf(0, std::move(leaf));
+      continue;
+    }
+    const IdLeaf& tail = directory_.leaf_for(UINT64_MAX);
+    if (leaf->first() <= chunk_last(tail.last()) || should_merge(tail, *leaf)) {
+      join(tail, *leaf);
+    } else {
+      const uint64_t start = boundary_between(tail, *leaf);
+      add_leaf(start, std::move(leaf));
+    }
   }
 }
 
-void IdTable::split(size_t index) {
-  IdLeaf& full = *leaves_[index];
-  const auto ids = full.block().ids();
-  const uint64_t middle = ids[ids.size() / 2];
-  size_t cut = ids_below(ids, chunk_start(middle));
-  if (cut == 0) cut = ids_through(ids, chunk_last(middle));
-  if (cut == ids.size()) {
-    starts_[index] = chunk_start(middle);
-    full.make_dense();
-  } else {
-    add_leaf(index + 1, IdBlock(ids.subspan(cut)));
-    full = IdLeaf(IdBlock(ids.first(cut)));
-  }
+// Gives the id a leaf of its own, next to one that is full.
+void IdTable::insert_beside(const Place& place, uint64_t id) {
+  std::array leaves = {*place.leaf, Leaf::make(Ids(&id, 1))};
+  if (id < leaves[0]->first()) std::swap(leaves[0], leaves[1]);
+  replace_leaf(id, leaves);
+  merge_around(id);
 }
 
-void IdTable::merge_with_next(size_t index) {
-  if (index + 1 == leaves_.size()) return;
-  IdLeaf& first = *leaves_[index];
-  const IdBlock second = leaf(index + 1);
-  if (first.is_dense() || second.is_dense() ||
-      first.size() + second.size() > IdLeaf::kMaxListed * 3 / 4)
-    return;
-  first.extend(second);
-  remove_leaf(index + 1);
+void IdTable::add_leaf(uint64_t start, Leaf leaf) {
+  size_ += leaf->size();
+  leaf_bytes_ += leaf->memory_usage();
+  directory_.insert(start, std::move(leaf));
+}
+
+void IdTable::remove_leaf(uint64_t id) {
+  const IdLeaf& leaf = directory_.leaf_for(id);
+  size_ -= leaf.size();
+  leaf_bytes_ -= leaf.memory_usage();
+  directory_.remove(id);
+}
+
+// The leaves divide the range that has `id` among them.
+void IdTable::replace_leaf(uint64_t id, std::span<const Leaf> leaves) {
+  const Place place = directory_.find(id);
+  const IdLeaf& old = **place.leaf;
+  const size_t growth = leaves.front()->size() - old.size();
+  size_ += growth;
+  leaf_bytes_ += leaves.front()->memory_usage() - old.memory_usage();
+  directory_.edit(place, static_cast<ptrdiff_t>(growth)) = leaves.front();
+  for (size_t i = 1; i < leaves.size(); ++i)
+    add_leaf(boundary_between(*leaves[i - 1], *leaves[i]), leaves[i]);
+}
+
+void IdTable::recut(uint64_t id) {
+  LeafCutter cutter(kSplitLoad, IdLeaf::kBitmapFloor);
+  cutter.cut(block_of(directory_.leaf_for(id), cutter.arena()));
+  replace_leaf(id, cutter.leaves());
+  const uint64_t lowest = cutter.leaves().front()->first();
+  const uint64_t highest = cutter.leaves().back()->first();
+  merge_around(lowest);
+  if (highest != lowest) merge_around(highest);
+}
+
+void IdTable::merge_around(uint64_t id) {
+  const uint64_t last = directory_.find(id).last;
+  if (last != UINT64_MAX) merge_with_previous(last + 1);
+  merge_with_previous(id);
+}
+
+void IdTable::merge_with_previous(uint64_t id) {
+  const Place place = directory_.find(id);
+  if (place.first == 0) return;
+  const IdLeaf& lower = directory_.leaf_for(place.first - 1);
+  if (!should_merge(lower, **place.leaf)) return;
+  const Leaf upper = *place.leaf;
+  remove_leaf(id);
+  join(lower, *upper);
+}
+
+// `lower` is in the table, and its range covers `upper`, which is not.
+void IdTable::join(const IdLeaf& lower, const IdLeaf& upper) {
+  LeafCutter cutter(IdLeaf::kMaxLoad, IdLeaf::kBitmapFloor);
+  Arena& arena = cutter.arena();
+  cutter.cut(concatenate(block_of(lower, arena), block_of(upper, arena), arena));
+  replace_leaf(lower.first(), cutter.leaves());
 }
 
 }  // namespace venn

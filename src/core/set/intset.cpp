@@ -11,6 +11,14 @@ size_t width_of(int64_t number) {
   return std::in_range<int32_t>(number) ? 4 : 8;
 }
 
+template <typename Number>
+void write_narrowed(const IdBlock& ids, char* out) {
+  ids.visit_from(0, [&](uint64_t id) {
+    store(std::exchange(out, out + sizeof(Number)), static_cast<Number>(from_id(id)));
+    return true;
+  });
+}
+
 }  // namespace
 
 Value::Ptr Intset::make(std::string_view label, std::span<const int64_t> ascending) {
@@ -42,6 +50,19 @@ void Intset::widen(Value::Ptr& value, size_t width) {
     std::memcpy(wide->data() + 1 + (i * width), &number, width);
   }
   Value::replace(value, std::move(wide));
+}
+
+void Intset::append(Value::Ptr& value, const IdBlock& ids) {
+  const size_t needed = std::max(width_of(from_id(ids.front())), width_of(from_id(ids.back())));
+  if (!value->payload().empty() && needed > Intset(*value).width()) widen(value, needed);
+  const size_t width = std::max(needed, Intset(*value).width());
+  const size_t end = std::max<size_t>(value->payload().size(), 1);
+  Value::resize(value, end + (ids.size() * width));
+  *value->data() = static_cast<char>(width);
+  char* const out = value->data() + end;
+  if (width == 2) write_narrowed<int16_t>(ids, out);
+  if (width == 4) write_narrowed<int32_t>(ids, out);
+  if (width == 8) write_narrowed<int64_t>(ids, out);
 }
 
 bool Intset::insert(Value::Ptr& value, int64_t number) {

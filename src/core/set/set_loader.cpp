@@ -87,7 +87,9 @@ void SetLoader::become_hashtable() {
 
 void SetLoader::store_numbers() {
   IdTable& ids = value_->table().ids();
-  for (const int64_t number : numbers_) ids.insert(to_id(number));
+  std::vector<uint64_t> batch(numbers_.size());
+  std::ranges::transform(numbers_, batch.begin(), to_id);
+  ids.insert_all(batch);
   numbers_.clear();
 }
 

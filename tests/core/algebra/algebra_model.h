@@ -13,7 +13,28 @@ inline constexpr std::array kOperators = {Operator::kIntersection, Operator::kUn
 // Views of the inputs' models, ascending.
 using Sorted = std::vector<std::string_view>;
 
-// The result by the standard library's algorithms.
+// By the standard library's algorithms.
+template <typename List>
+List model_combination(Operator op, const List& left, const List& right) {
+  List result;
+  const auto out = std::back_inserter(result);
+  switch (op) {
+    case Operator::kIntersection:
+      std::ranges::set_intersection(left, right, out);
+      break;
+    case Operator::kUnion:
+      std::ranges::set_union(left, right, out);
+      break;
+    case Operator::kDifference:
+      std::ranges::set_difference(left, right, out);
+      break;
+    case Operator::kSymmetricDifference:
+      std::ranges::set_symmetric_difference(left, right, out);
+      break;
+  }
+  return result;
+}
+
 inline Sorted model_result(const Expression& expression, std::span<const MirroredSet> inputs) {
   if (expression.is_input()) {
     const auto input = std::ranges::find(inputs, expression.set.value(),
@@ -21,25 +42,8 @@ inline Sorted model_result(const Expression& expression, std::span<const Mirrore
     return input == inputs.end() ? Sorted() : Sorted(input->model.begin(), input->model.end());
   }
   Sorted result = model_result(expression.operands.front(), inputs);
-  for (const Expression& operand : std::span(expression.operands).subspan(1)) {
-    const Sorted left = std::exchange(result, {});
-    const Sorted right = model_result(operand, inputs);
-    const auto out = std::back_inserter(result);
-    switch (expression.op) {
-      case Operator::kIntersection:
-        std::ranges::set_intersection(left, right, out);
-        break;
-      case Operator::kUnion:
-        std::ranges::set_union(left, right, out);
-        break;
-      case Operator::kDifference:
-        std::ranges::set_difference(left, right, out);
-        break;
-      case Operator::kSymmetricDifference:
-        std::ranges::set_symmetric_difference(left, right, out);
-        break;
-    }
-  }
+  for (const Expression& operand : std::span(expression.operands).subspan(1))
+    result = model_combination(expression.op, result, model_result(operand, inputs));
   return result;
 }
 

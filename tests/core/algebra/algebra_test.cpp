@@ -86,6 +86,44 @@ TEST_P(AlgebraOperator, FollowsTheModelForManyInputs) {
   EXPECT_EQ(first_wrong_result({GetParam(), operands}, sets, 100), "");
 }
 
+// Enough operands for pools, and for rounds that end early or run to the last.
+TEST_P(AlgebraOperator, FollowsTheModelForHundredsOfInputs) {
+  for (const Shape shape : {Shape::kShortStrings, Shape::kMixed}) {
+    for (const auto& [first, universe] : {std::pair{10U, 300U}, {200U, 300U}, {3000U, 20'000U}}) {
+      std::vector<MirroredSet> sets;
+      std::vector<Expression> operands;
+      for (size_t i = 0; i < 200; ++i) {
+        const size_t draws = i == 0 ? first : random.below(i % 20 == 0 ? 400 : 20);
+        sets.push_back(random_set(shape, draws, universe, random));
+        sets.back().add({i % 50 == 0 ? "other" : "1", "common"});
+        operands.emplace_back(sets.back().view());
+      }
+      EXPECT_EQ(first_wrong_result({GetParam(), operands}, sets, 1 + (first / 8)), "") << first;
+    }
+  }
+}
+
+TEST(Algebra, FollowsTheModelWhenManySmallResultsAreSubtracted) {
+  Random random(1);
+  std::vector<MirroredSet> sets;
+  sets.push_back(random_set(Shape::kMixed, 6000, 3000, random));
+  std::vector<Expression> operands = {Expression(sets[0].view())};
+  for (size_t i = 1; i < 12; ++i) {
+    sets.push_back(random_set(Shape::kMixed, 150, 600, random));
+    operands.push_back(combined(kOperators.at(i % 4), sets[i], sets[i - (i > 1 ? 1 : 0)]));
+  }
+  EXPECT_EQ(first_wrong_result({Operator::kDifference, operands}, sets, 100), "");
+}
+
+TEST(Algebra, ListsFewMembersInTheOrderOfTheirSets) {
+  const MirroredSet left(Names{"d", "7", "a", "c"});
+  const MirroredSet right(Names{"c", "z", "d"});
+  EXPECT_EQ(listed_result(combined(Operator::kUnion, left, right)),
+            (Names{"d", "7", "a", "c", "z"}));
+  EXPECT_EQ(listed_result(combined(Operator::kIntersection, left, right)), (Names{"c", "d"}));
+  EXPECT_EQ(listed_result(combined(Operator::kDifference, left, right)), (Names{"7", "a"}));
+}
+
 // Each chunk of each set is a bitmap, a list or absent, so windows meet every arrangement.
 TEST(Algebra, FollowsTheModelWhereIdsVaryInDensity) {
   Random random(1);
@@ -166,7 +204,7 @@ TEST(Algebra, WorkIsSlicedAndFollowsTheSmallestInputAndTheLimit) {
   for (const Shape shape : {Shape::kWideIds, Shape::kShortStrings}) {
     const MirroredSet large(members_between(shape, 0, 20'000));
     const MirroredSet small(members_between(shape, 0, 200));
-    EXPECT_GE(steps(combined(Operator::kIntersection, large, large), SIZE_MAX), 10);
+    EXPECT_GE(steps(combined(Operator::kUnion, large, large), SIZE_MAX), 5);
     EXPECT_LE(steps(combined(Operator::kIntersection, large, small), SIZE_MAX), 3);
     EXPECT_LE(steps(combined(Operator::kUnion, large, large), 10), 2);
   }

@@ -1,31 +1,36 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "venn/core/algebra/expression.h"
+#include "venn/core/algebra/pass.h"
+#include "venn/core/algebra/rounds.h"
 #include "venn/core/algebra/sink.h"
 
 namespace venn {
 
-// Computes an expression into a sink, in steps of some microseconds each.
-// The inputs must stay unchanged until it is done.
+// Computes an expression into a sink, in steps of some tens of microseconds each. A small one takes
+// a single step and allocates nothing. The inputs must stay unchanged until it is done.
 class Evaluation {
  public:
-  Evaluation(Expression expression, const Hasher& hasher, Sink& sink);
+  Evaluation(Expression expression, const Hasher& hasher, Sink& sink)
+      : expression_(std::move(expression)), hasher_(hasher), sink_(sink) {}
   Evaluation(const Evaluation&) = delete;
   Evaluation& operator=(const Evaluation&) = delete;
-  ~Evaluation();
 
   // False once the result is complete.
   bool step();
 
  private:
-  class OnTables;
+  bool measure_some();
 
   Expression expression_;
   const Hasher& hasher_;
   Sink& sink_;
-  std::unique_ptr<OnTables> on_tables_;
+  size_t measured_ = 0;  // operands
+  std::unique_ptr<Rounds> rounds_;
+  std::optional<Pass> pass_;
 };
 
 }  // namespace venn

@@ -1,31 +1,22 @@
 #pragma once
 
-#include <cstdint>
 #include <span>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include "venn/core/algebra/operator.h"
 #include "venn/core/set/set.h"
 
 namespace venn {
 
-// Each operator is its own truth table. Bit 1 is for a member of the left set alone, bit 2 for one
-// of the right set alone, and bit 3 for a member of both.
-enum class Operator : uint8_t {
-  kIntersection = 0b1000,
-  kUnion = 0b1110,
-  kDifference = 0b0010,
-  kSymmetricDifference = 0b0110,
+// The most members that a result can have: in all, and in each half of a hashtable.
+struct Bounds {
+  size_t members = 0;
+  size_t ids = 0;
+  size_t strings = 0;
+  bool reads_listpack = false;
 };
-
-inline bool keeps(Operator op, bool in_left, bool in_right) {
-  const unsigned bit = static_cast<unsigned>(in_left) + (2 * static_cast<unsigned>(in_right));
-  return ((static_cast<unsigned>(op) >> bit) & 1U) != 0;
-}
-inline bool keeps_left_only(Operator op) { return keeps(op, true, false); }
-inline bool keeps_shared(Operator op) { return keeps(op, true, true); }
-inline bool keeps_right_only(Operator op) { return keeps(op, false, true); }
 
 // A set, or an operator applied from left to right to one or more operands.
 struct Expression {
@@ -54,8 +45,7 @@ struct Expression {
   Operator op = Operator::kUnion;
   std::vector<Expression> operands;
   SetView set;
-  // Filled in by evaluation: the input as a table, or null if it is empty.
-  const Hashtable* table = nullptr;
+  Bounds bounds;  // filled in by evaluation
 };
 
 }  // namespace venn

@@ -3,26 +3,26 @@
 #include <optional>
 #include <span>
 
-#include "venn/core/algebra/expression.h"
+#include "venn/core/algebra/operator.h"
 #include "venn/core/algebra/window.h"
+#include "venn/core/set/set.h"
 
 namespace venn {
 
-// Algebra on the integer halves of tables, with the same contract as StringKernels.
-// Windows are whole chunks, and a window in which a table is read as a bitmap is that one chunk.
+// For an intset or a hashtable.
+inline IdReader read_ids(SetView set, uint64_t position) {
+  if (set.has(Encoding::kHashtable)) return {set.value()->table().ids(), position};
+  return {Intset(*set.value()).numbers(), position};
+}
+
+// Algebra on intsets and the integer halves of hashtables, with the same contract as StringKernels.
+// A window is whole chunks, and lies within one piece of each set that it was made for.
 struct IdKernels {
-  using Table = IdTable;
-  using Block = IdBlock;
-  using Scratch = Buffer<uint64_t>;
-
-  static const Table& half_of(const Hashtable& table) { return table.ids(); }
-
-  static std::optional<Window> next_window(std::span<const Table* const> tables, uint64_t position,
+  static std::optional<Window> next_window(std::span<const SetView> sets, uint64_t position,
                                            size_t share);
-  static Block read(const Table& table, Window window, Scratch& scratch);
-  static Block filter(Operator op, Block candidates, const Table& table, Window window,
-                      Scratch& scratch);
-  static Block combine(Operator op, Block left, Block right, Window window, Scratch& scratch);
+  static IdBlock read(SetView set, Window window, Arena& scratch);
+  static IdBlock filter(Operator op, const IdBlock& candidates, SetView set, Arena& scratch);
+  static IdBlock combine(Operator op, const IdBlock& left, const IdBlock& right, Arena& scratch);
 };
 
 }  // namespace venn

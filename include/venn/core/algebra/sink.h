@@ -8,8 +8,8 @@
 
 namespace venn {
 
-// Receives a result: either single members, or ascending blocks of ids and then of strings.
-// It counts them, and tells the evaluation when it has had enough.
+// Receives a result: either one list of a few members, or ascending blocks of ids and then of
+// strings. It counts them, and tells the evaluation when it has had enough.
 class Sink {
  public:
   explicit Sink(size_t limit = SIZE_MAX) : limit_(limit) {}
@@ -20,13 +20,18 @@ class Sink {
   size_t count() const { return count_; }
   size_t room() const { return limit_ - count_; }
 
-  void put(std::string_view member) { pass_on(member, 1); }
+  void put(Texts members) { pass_on(members, members.size()); }
   void put(const IdBlock& ids) { pass_on(ids, ids.size()); }
   void put(std::span<const Hashed> strings) { pass_on(strings, strings.size()); }
 
+  // Whether an id costs it as much as a string does.
+  virtual bool spells_ids() const { return false; }
+  // What it was given is about to be freed, so it must keep no view of that.
+  virtual void flush() {}
+
  private:
   // A block may hold more than `room()`.
-  virtual void take(std::string_view /*member*/) {}
+  virtual void take(Texts /*members*/) {}
   virtual void take(const IdBlock& /*ids*/) {}
   virtual void take(std::span<const Hashed> /*strings*/) {}
 
@@ -47,8 +52,13 @@ class VisitingSink final : public Sink {
  public:
   VisitingSink(size_t limit, Visit visit) : Sink(limit), visit_(visit) {}
 
+  bool spells_ids() const override { return true; }
+
  private:
-  void take(std::string_view member) override { visit_(member); }
+  void take(Texts members) override {
+    for (const std::string_view member : members.first(std::min(members.size(), room())))
+      visit_(member);
+  }
 
   void take(const IdBlock& ids) override {
     ids.visit_from(0, [&, left = room()](uint64_t id) mutable {
@@ -65,17 +75,17 @@ class VisitingSink final : public Sink {
   Visit visit_;
 };
 
-// Builds the result as a new set. Until `finish`, the inputs must stay unchanged and the
-// Evaluation alive: members that are not yet stored are views into them.
+// Builds the result as a new set.
 class StoringSink final : public Sink {
  public:
   StoringSink(std::string_view label, const SetContext& context)
       : context_(context), value_(Set::make_empty(label)) {}
 
+  void flush() override;
   Value::Ptr finish();
 
  private:
-  void take(std::string_view member) override;
+  void take(Texts members) override;
   void take(const IdBlock& ids) override;
   void take(std::span<const Hashed> strings) override;
   Hashtable& table();

@@ -3,7 +3,7 @@
 #include <bit>
 #include <cstdint>
 
-#include "venn/core/ids/id_block.h"
+#include "venn/core/ids/id.h"
 
 namespace venn {
 

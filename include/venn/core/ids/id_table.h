@@ -1,72 +1,83 @@
 #pragma once
 
-#include <memory>
-#include <optional>
-#include <vector>
+#include <utility>
 
-#include "venn/core/ids/id_leaf.h"
+#include "venn/core/ids/id_directory.h"
 #include "venn/core/random.h"
-#include "venn/core/weight_tree.h"
 
 namespace venn {
 
-// The integer members of a hashtable set, in numeric order: a sorted directory of leaves.
-// Ids that lie close together cost a bit each, and scattered ones eight bytes.
-// No leaf is empty, and no chunk is shared by two leaves.
+// The integer members of a hashtable set, in numeric order. No leaf is empty, and no chunk is
+// divided between two. A copy takes constant time, and is never disturbed by writes to the other.
 class IdTable {
  public:
   IdTable() = default;
-  IdTable(const IdTable& other) : starts_(other.starts_), size_(other.size_) {
-    for (const auto& leaf : other.leaves_)
-      leaves_.push_back(std::make_unique<IdLeaf>(leaf->block()));
+  IdTable(const IdTable&) = default;
+  IdTable(IdTable&& other) noexcept { *this = std::move(other); }
+  IdTable& operator=(const IdTable&) = default;
+  IdTable& operator=(IdTable&& other) noexcept {
+    directory_ = std::move(other.directory_);
+    size_ = std::exchange(other.size_, 0);
+    leaf_bytes_ = std::exchange(other.leaf_bytes_, 0);
+    return *this;
   }
-  IdTable(IdTable&&) noexcept = default;
-  IdTable& operator=(IdTable&&) noexcept = default;
 
   size_t size() const { return size_; }
-  size_t memory_usage() const;
+  // Shared pieces count in full.
+  size_t memory_usage() const { return leaf_bytes_ + directory_.memory_usage(); }
+  const IdDirectory& directory() const { return directory_; }
 
-  bool contains(uint64_t id) const;
-  void prefetch(uint64_t id) const;
+  bool contains(uint64_t id) const {
+    return size_ != 0 && directory_.leaf_for(id).locate(id).found;
+  }
+  void prefetch(uint64_t id) const {
+    if (size_ != 0) directory_.leaf_for(id).prefetch(id);
+  }
   bool insert(uint64_t id);
   bool erase(uint64_t id);
-  uint64_t pick(Random& random) const;
-
-  // Adds ids from chunks beyond all that the table has.
-  void append(const IdBlock& block);
-
-  // The last leaf that starts at or before `id`, or else the first.
-  size_t leaf_for(uint64_t id) const { return std::max<size_t>(ids_through(starts_, id), 1) - 1; }
-  size_t leaf_count() const { return leaves_.size(); }
-  IdBlock leaf(size_t index) const { return leaves_[index]->block(); }
-  // The greatest id that could belong to a leaf.
-  uint64_t leaf_limit(size_t index) const {
-    return index + 1 < starts_.size() ? starts_[index + 1] - 1 : UINT64_MAX;
+  // Exactly uniform. The table must not be empty.
+  uint64_t pick(Random& random) const {
+    const auto [leaf, rank] = directory_.leaf_at(random.below(size_));
+    return leaf.pick(rank, random);
   }
+
+  // In any order, but far quicker if they ascend from above all that the table has.
+  void insert_all(std::span<const uint64_t> ids);
+  // Adds ids that are above all that the table has.
+  void append(const IdBlock& block);
 
   // Visits ids from `first` on, until `visit` returns false. True if it reached the end.
   template <typename Visit>
   bool visit_from(uint64_t first, Visit&& visit) const {
-    for (size_t index = leaf_for(first); index < leaves_.size(); ++index) {
-      if (!leaf(index).visit_from(first, visit)) return false;
-    }
+    if (size_ == 0) return true;
+    do {
+      const IdDirectory::Place place = directory_.find(first);
+      if (!(*place.leaf)->visit_from(first, visit)) return false;
+      first = place.last + 1;
+    } while (first != 0);
     return true;
   }
 
-  // Frees a few leaves. False when none was left. No lookup may follow.
-  bool dismantle_some();
+  // Frees a few leaves, of those that no copy holds. False when none was left. No lookup may
+  // follow.
+  bool dismantle_some() { return directory_.dismantle_some(); }
 
  private:
-  double hint(size_t index, uint64_t id) const;
-  void add_leaf(size_t index, const IdBlock& block);
-  void remove_leaf(size_t index);
-  void split(size_t index);
-  void merge_with_next(size_t index);
+  using Leaf = Shared<IdLeaf>;
+  using Place = IdDirectory::Place;
 
-  std::vector<uint64_t> starts_;  // each a chunk's start, at or below its leaf's least id
-  std::vector<std::unique_ptr<IdLeaf>> leaves_;
+  void insert_beside(const Place& place, uint64_t id);
+  void add_leaf(uint64_t start, Leaf leaf);
+  void remove_leaf(uint64_t id);
+  void replace_leaf(uint64_t id, std::span<const Leaf> leaves);
+  void recut(uint64_t id);
+  void merge_around(uint64_t id);
+  void merge_with_previous(uint64_t id);
+  void join(const IdLeaf& lower, const IdLeaf& upper);
+
+  IdDirectory directory_;
   size_t size_ = 0;
-  mutable WeightTree weights_;
+  size_t leaf_bytes_ = 0;
 };
 
 }  // namespace venn

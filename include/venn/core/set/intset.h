@@ -4,6 +4,7 @@
 #include <span>
 #include <string_view>
 
+#include "venn/core/ids/id_reader.h"
 #include "venn/core/set/value.h"
 
 namespace venn {
@@ -15,6 +16,8 @@ class Intset {
   explicit Intset(const Value& value) : bytes_(value.payload()) {}
 
   static Value::Ptr make(std::string_view label, std::span<const int64_t> ascending);
+  // The ids must be above all that the set has.
+  static void append(Value::Ptr& value, const IdBlock& ids);
   static bool insert(Value::Ptr& value, int64_t number);
   static bool erase(Value::Ptr& value, int64_t number);
 
@@ -22,6 +25,10 @@ class Intset {
     return bytes_.empty() ? 0 : (bytes_.size() - 1) >> std::countr_zero(width());
   }
   bool contains(int64_t number) const { return holds_at(lower_bound(number), number); }
+
+  PackedNumbers numbers() const {
+    return {bytes_.data() + (bytes_.empty() ? 0 : 1), size(), width()};
+  }
 
   int64_t operator[](size_t index) const {
     const char* at = &bytes_[1 + (index * width())];

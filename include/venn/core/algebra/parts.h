@@ -1,0 +1,154 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "venn/core/algebra/id_kernels.h"
+#include "venn/core/algebra/member_kernels.h"
+#include "venn/core/algebra/sink.h"
+#include "venn/core/algebra/string_kernels.h"
+
+// The kernels for each part of a result, in the one shape that a Walk uses. `deliver` returns false
+// if the sink has had only some of the block, and must then be called again.
+namespace venn {
+
+class MemberPart {
+ public:
+  using Block = Texts;
+  using Scratch = Arena;
+
+  MemberPart(std::span<const SetView> /*drivers*/, const Hasher& hasher, WorkingMemory& memory)
+      : kernels_(hasher, memory) {}
+
+  static Scratch make_scratch(WorkingMemory& memory) { return memory.arena(); }
+  static bool has_members(SetView /*set*/) { return true; }
+  static size_t work_of(Block members) { return 32 + (2 * members.size()); }
+
+  static std::optional<Window> next_window(uint64_t /*position*/, size_t /*share*/) {
+    return Window{0, UINT64_MAX};
+  }
+  Block read(SetView set, Window /*window*/, Scratch& scratch) {
+    return kernels_.read(set, scratch);
+  }
+  Block filter(Operator op, Block candidates, SetView set, Window /*window*/, Scratch& scratch) {
+    return kernels_.filter(op, candidates, set, scratch);
+  }
+  Block combine(Operator op, Block left, Block right, Window /*window*/, Scratch& scratch) {
+    return kernels_.combine(op, left, right, scratch);
+  }
+  static bool deliver(Block members, Sink& sink, size_t& /*work*/) {
+    sink.put(members);
+    return true;
+  }
+
+ private:
+  MemberKernels kernels_;
+};
+
+class IdPart {
+ public:
+  using Block = IdBlock;
+  using Scratch = Arena;
+
+  IdPart(std::span<const SetView> drivers, const Hasher& /*hasher*/, WorkingMemory& memory)
+      : drivers_(drivers), spelled_(memory.arena()) {}
+
+  static Scratch make_scratch(WorkingMemory& memory) { return memory.arena(); }
+  static bool has_members(SetView /*set*/) { return true; }
+  static size_t work_of(const Block& ids) {
+    if (ids.is_list()) return ids.size() / 2;
+    size_t work = 0;
+    for (const Container& each : ids.containers()) work += 8 + (each.bytes() / 64);
+    return work;
+  }
+
+  std::optional<Window> next_window(uint64_t position, size_t share) const {
+    return IdKernels::next_window(drivers_, position, share);
+  }
+  static Block read(SetView set, Window window, Scratch& scratch) {
+    return IdKernels::read(set, window, scratch);
+  }
+  static Block filter(Operator op, const Block& candidates, SetView set, Window /*window*/,
+                      Scratch& scratch) {
+    return IdKernels::filter(op, candidates, set, scratch);
+  }
+  static Block combine(Operator op, const Block& left, const Block& right, Window /*window*/,
+                       Scratch& scratch) {
+    return IdKernels::combine(op, left, right, scratch);
+  }
+
+  // A few bytes of runs can stand for millions of ids, too many to spell out in one step.
+  bool deliver(const Block& ids, Sink& sink, size_t& work) {
+    constexpr size_t kMaxSpelled = 1024;
+    if (sink.spells_ids()) work += 2 * ids.size();
+    if (!sink.spells_ids() || ids.size() <= kMaxSpelled) {
+      sink.put(ids);
+      return true;
+    }
+    spelled_.clear();
+    auto* const some = spelled_.take<uint64_t>(kMaxSpelled);
+    size_t count = 0;
+    const bool is_all = ids.visit_from(resume_, [&](uint64_t id) {
+      resume_ = id;
+      if (count == kMaxSpelled) return false;
+      some[count++] = id;
+      return true;
+    });
+    sink.put(IdBlock(Ids(some, count)));
+    return is_all || sink.room() == 0;
+  }
+
+ private:
+  std::span<const SetView> drivers_;
+  Arena spelled_;
+  uint64_t resume_ = 0;
+};
+
+class StringPart {
+ public:
+  using Block = StringKernels::Block;
+  using Scratch = StringKernels::Scratch;
+
+  StringPart(std::span<const SetView> drivers, const Hasher& /*hasher*/, WorkingMemory& memory)
+      : drivers_(&memory.resource()) {
+    for (const SetView set : drivers) {
+      if (has_members(set)) drivers_.push_back(&table_of(set));
+    }
+  }
+
+  static Scratch make_scratch(WorkingMemory& /*memory*/) { return {}; }
+  // A pool can turn out to be empty.
+  static bool has_members(SetView set) { return table_of(set).size() != 0; }
+  static size_t work_of(const Block& strings) { return strings.size(); }
+
+  std::optional<Window> next_window(uint64_t position, size_t share) const {
+    if (drivers_.empty()) return {};
+    return StringKernels::next_window(drivers_, position, share);
+  }
+  static Block read(SetView set, Window window, Scratch& scratch) {
+    return StringKernels::read(table_of(set), window, scratch);
+  }
+  static Block filter(Operator op, const Block& candidates, SetView set, Window window,
+                      Scratch& scratch) {
+    return StringKernels::filter(op, candidates, table_of(set), window, scratch);
+  }
+  static Block combine(Operator op, const Block& left, const Block& right, Window window,
+                       Scratch& scratch) {
+    return StringKernels::combine(op, left, right, window, scratch);
+  }
+  static bool deliver(const Block& strings, Sink& sink, size_t& work) {
+    sink.put(strings);
+    work += strings.size();
+    return true;
+  }
+
+ private:
+  static const StringTable& table_of(SetView set) {
+    return StringKernels::half_of(set.value()->table());
+  }
+
+  std::pmr::vector<const StringTable*> drivers_;
+};
+
+}  // namespace venn

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "venn/core/algebra/operator.h"
+#include "venn/core/ids/container.h"
+
+namespace venn {
+
+// Both must be runs.
+Container combine_runs(Operator op, const Container& left, const Container& right, Arena& arena);
+
+// Writes the values whose presence in the runs equals `wanted`, and returns their end.
+uint16_t* filter_by_runs(Lows values, Runs runs, bool wanted, uint16_t* out);
+
+}  // namespace venn

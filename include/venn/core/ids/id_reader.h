@@ -1,0 +1,94 @@
+#pragma once
+
+#include <cstdint>
+
+#include "venn/core/bytes.h"
+#include "venn/core/ids/id_table.h"
+
+namespace venn {
+
+// Ascending signed integers of 2, 4 or 8 bytes each, unaligned.
+struct PackedNumbers {
+  const char* bytes = nullptr;
+  size_t count = 0;
+  size_t width = 8;
+};
+
+// Goes forward through the ids of an unchanging table, or through packed numbers. What lies ahead
+// is a piece: the rest of a list, or the rest of a leaf's containers.
+class IdReader {
+ public:
+  // Both start as `seek` would leave them.
+  IdReader(const IdTable& table, uint64_t position) : directory_(&table.directory()) {
+    if (table.size() != 0) enter_leaf(position);
+  }
+  IdReader(const PackedNumbers& numbers, uint64_t position)
+      : list_(numbers.bytes),
+        end_(static_cast<uint32_t>(numbers.count)),
+        width_(static_cast<uint8_t>(numbers.width)) {
+    seek(position);
+  }
+
+  bool done() const { return index_ == end_; }
+  bool in_list() const { return list_ != nullptr; }
+  bool in_last_piece() const { return range_last_ == UINT64_MAX; }
+  // How many ids or containers the piece has left.
+  size_t remaining() const { return end_ - index_; }
+  // The id, or the start of the container, that is `skipped` items ahead in the piece.
+  uint64_t peek(size_t skipped = 0) const {
+    const size_t index = index_ + skipped;
+    if (!in_list()) return (*leaf_)->start_of(index);
+    if (leaf_ != nullptr) return load<uint64_t>(list_ + (8 * index));
+    if (width_ == 8) return to_id(load<int64_t>(list_ + (8 * index)));
+    return to_id(width_ == 4 ? load<int32_t>(list_ + (4 * index))
+                             : load<int16_t>(list_ + (2 * index)));
+  }
+
+  Container container() const {
+    Container next = (*leaf_)->container(index_);
+    next.home = leaf_;
+    return next;
+  }
+
+  void prefetch_ahead() const {
+    if (in_list()) prefetch(list_ + (size_t{std::min(index_ + 12, end_)} * width_));
+  }
+
+  void skip(size_t count) {
+    index_ += static_cast<uint32_t>(count);
+    if (done() && range_last_ != UINT64_MAX) enter_leaf(range_last_ + 1);
+  }
+
+  // Moves to the first id that is not below `id`, or to the first container that is not.
+  void seek(uint64_t id) {
+    if (done() || peek() >= (in_list() ? id : chunk_start(id))) return;
+    if (id > range_last_) {
+      enter_leaf(id);
+    } else {
+      skip(count_below(in_list() ? id : chunk_start(id)));
+    }
+  }
+
+  // How many items of the piece are not above `last`.
+  size_t count_through(uint64_t last) const {
+    return peek(remaining() - 1) <= last ? remaining() : count_below(last + 1);
+  }
+
+  // These take that many items of the piece.
+  IdBlock take(size_t count, Arena& arena);
+  uint64_t* copy_ids(size_t count, uint64_t* out);
+
+ private:
+  size_t count_below(uint64_t id) const;
+  void enter_leaf(uint64_t position);
+
+  const IdDirectory* directory_ = nullptr;
+  const Shared<IdLeaf>* leaf_ = nullptr;
+  const char* list_ = nullptr;
+  uint64_t range_last_ = UINT64_MAX;
+  uint32_t index_ = 0;
+  uint32_t end_ = 0;
+  uint8_t width_ = 8;
+};
+
+}  // namespace venn

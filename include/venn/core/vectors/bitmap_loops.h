@@ -1,0 +1,164 @@
+// Part of each_target.h.
+
+namespace venn::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+using Words = hn::CappedTag<uint64_t, 8>;
+inline constexpr size_t kWordLanes = hn::MaxLanes(Words());
+
+enum class Logic : uint8_t { kAnd, kOr, kAndNot, kXor };
+
+template <Logic kLogic>
+HWY_INLINE hn::Vec<Words> apply(hn::Vec<Words> left, hn::Vec<Words> right) {
+  if constexpr (kLogic == Logic::kAnd) return hn::And(left, right);
+  if constexpr (kLogic == Logic::kOr) return hn::Or(left, right);
+  if constexpr (kLogic == Logic::kAndNot) return hn::AndNot(right, left);
+  return hn::Xor(left, right);
+}
+
+HWY_INLINE size_t total_of(hn::Vec<Words> counts) {
+  return hn::GetLane(hn::SumOfLanes(Words(), counts));
+}
+
+template <Logic kLogic>
+size_t combine_bitmaps(const uint64_t* left, const uint64_t* right, uint64_t* out) {
+  const Words d;
+  auto counts = hn::Zero(d);
+  for (size_t i = 0; i < kBitmapWords; i += kWordLanes) {
+    const auto words = apply<kLogic>(hn::LoadU(d, left + i), hn::LoadU(d, right + i));
+    hn::StoreU(words, d, out + i);
+    counts = hn::Add(counts, hn::PopulationCount(words));
+  }
+  return total_of(counts);
+}
+
+inline void add_bitmap(const uint64_t* added, uint64_t* bitmap) {
+  const Words d;
+  for (size_t i = 0; i < kBitmapWords; i += kWordLanes)
+    hn::StoreU(hn::Or(hn::LoadU(d, added + i), hn::LoadU(d, bitmap + i)), d, bitmap + i);
+}
+
+HWY_INLINE void add_value(size_t value, uint64_t* bitmap) {
+  bitmap[value / 64] |= uint64_t{1} << (value % 64);
+}
+
+// Neighbours often share a word, and would wait for each other. Four distant ones do not.
+inline void add_values(VectorKernels::Values values, uint64_t* bitmap) {
+  const size_t quarter = values.size() / 4;
+  for (size_t i = 0; i < quarter; ++i) {
+    for (size_t part = 0; part < 4; ++part) add_value(values[(part * quarter) + i], bitmap);
+  }
+  for (const uint16_t value : values.subspan(4 * quarter)) add_value(value, bitmap);
+}
+
+inline void add_runs(std::span<const Run> runs, uint64_t* bitmap) {
+  for (const Run run : runs) {
+    const size_t word = run.first / 64;
+    const size_t shift = run.first % 64;
+    const size_t extra = size_t{run.last} - run.first;
+    if (extra < 64) [[likely]] {
+      // Writing the next word even when nothing spills into it saves an unpredictable branch.
+      const uint64_t ones = (uint64_t{2} << extra) - 1;
+      bitmap[word] |= ones << shift;
+      bitmap[(word + 1) % kBitmapWords] |= (ones >> 1) >> (63 - shift);
+    } else {
+      bitmap[word] |= UINT64_MAX << shift;
+      std::fill(bitmap + word + 1, bitmap + (run.last / 64), UINT64_MAX);
+      bitmap[run.last / 64] |= UINT64_MAX >> (63 - (run.last % 64));
+    }
+  }
+}
+
+HWY_INLINE hn::Vec<Words> load_words(const char* unaligned) {
+#if HWY_TARGET == HWY_SCALAR
+  return hn::Set(Words(), load<uint64_t>(unaligned));
+#else
+  const hn::Repartition<uint8_t, Words> bytes;
+  return hn::BitCast(Words(), hn::LoadU(bytes, reinterpret_cast<const uint8_t*>(unaligned)));
+#endif
+}
+
+inline size_t count_bits(const void* unaligned, size_t words) {
+  const Words d;
+  const auto* const bytes = static_cast<const char*>(unaligned);
+  auto counts = hn::Zero(d);
+  const size_t in_vectors = words - (words % kWordLanes);
+  for (size_t i = 0; i < in_vectors; i += kWordLanes)
+    counts = hn::Add(counts, hn::PopulationCount(load_words(bytes + (8 * i))));
+  size_t total = total_of(counts);
+  for (size_t i = 0; i < words % kWordLanes; ++i)
+    total += hwy::PopCount(load<uint64_t>(bytes + (8 * (in_vectors + i))));
+  return total;
+}
+
+// A run begins at each set bit whose lower neighbour is clear.
+inline size_t count_bitmap_runs(const uint64_t* bitmap, size_t enough) {
+  constexpr size_t kStride = 32;
+  const Words d;
+  size_t runs = 0;
+  uint64_t carry = 0;
+  for (const uint64_t word : std::span(bitmap, kStride)) {
+    runs += hwy::PopCount(word & ~((word << 1) | carry));
+    carry = word >> 63;
+  }
+  for (size_t begin = kStride; begin < kBitmapWords && runs < enough; begin += kStride) {
+    auto counts = hn::Zero(d);
+    for (size_t i = begin; i < begin + kStride; i += kWordLanes) {
+      const auto words = hn::LoadU(d, bitmap + i);
+      const auto carries = hn::ShiftRight<63>(hn::LoadU(d, bitmap + i - 1));
+      const auto neighbours = hn::Or(hn::ShiftLeft<1>(words), carries);
+      counts = hn::Add(counts, hn::PopulationCount(hn::AndNot(neighbours, words)));
+    }
+    runs += total_of(counts);
+  }
+  return runs;
+}
+
+inline uint16_t select_bit(const uint64_t* bitmap, size_t rank) {
+  constexpr size_t kStride = 32;
+  size_t word = 0;
+  for (size_t count = 0; (count = count_bits(bitmap + word, kStride)) <= rank; word += kStride)
+    rank -= count;
+  for (size_t count = 0; (count = hwy::PopCount(bitmap[word])) <= rank; ++word) rank -= count;
+  uint64_t bits = bitmap[word];
+  for (; rank > 0; --rank) bits &= bits - 1;
+  return static_cast<uint16_t>((word * 64) + static_cast<size_t>(std::countr_zero(bits)));
+}
+
+// Visits only the words that have bits, and writes two values whether or not there are two: how
+// many a word holds cannot be predicted.
+inline void list_bits(const uint64_t* bitmap, uint16_t* out) {
+  const Words d;
+  for (size_t begin = 0; begin < kBitmapWords; begin += 64) {
+    uint64_t occupied = 0;
+    for (size_t i = 0; i < 64; i += kWordLanes) {
+      std::array<uint8_t, 8> lanes{};
+      hn::StoreMaskBits(d, hn::Ne(hn::LoadU(d, bitmap + begin + i), hn::Zero(d)), lanes.data());
+      occupied |= uint64_t{lanes[0]} << i;
+    }
+    for (; occupied != 0; occupied &= occupied - 1) {
+      const size_t word = begin + static_cast<size_t>(std::countr_zero(occupied));
+      uint64_t bits = bitmap[word];
+      uint16_t* next = std::exchange(out, out + hwy::PopCount(bits));
+      do {
+        for (int i = 0; i < 2; ++i, bits &= bits - 1)
+          *next++ =
+              static_cast<uint16_t>((word * 64) + static_cast<size_t>(std::countr_zero(bits)));
+      } while (bits != 0);
+    }
+  }
+}
+
+inline size_t filter_by_bitmap(VectorKernels::Values values, const uint64_t* bitmap, bool wanted,
+                               uint16_t* out) {
+  const uint64_t flip = wanted ? 0 : 1;
+  size_t kept = 0;
+  for (const uint16_t value : values) {
+    out[kept] = value;
+    kept += ((bitmap[value / 64] >> (value % 64)) & 1) ^ flip;
+  }
+  return kept;
+}
+
+}  // namespace venn::HWY_NAMESPACE

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace venn {
+
+// A bitmap here has a bit for each 16-bit value. Arrays and runs of such values are ascending.
+inline constexpr size_t kBitmapWords = 1024;
+
+struct Run {
+  uint16_t first;
+  uint16_t last;
+};
+
+// The loops that gain from a newer processor, compiled for one instruction set.
+struct VectorKernels {
+  using Values = std::span<const uint16_t>;
+  // Returns the number of bits in `out`.
+  using BitmapOperation = size_t (*)(const uint64_t* left, const uint64_t* right, uint64_t* out);
+
+  // A kernel may write this many values past the end of its result.
+  static constexpr size_t kSlack = 8;
+
+  // How far an operation on two arrays got in whole vectors. The caller merges what is left.
+  struct Progress {
+    size_t left = 0;
+    size_t right = 0;
+    size_t written = 0;
+  };
+
+  std::string_view name;
+
+  BitmapOperation and_bitmaps;
+  BitmapOperation or_bitmaps;
+  BitmapOperation and_not_bitmaps;
+  BitmapOperation xor_bitmaps;
+  void (*add_bitmap)(const uint64_t* added, uint64_t* bitmap);
+  void (*add_values)(Values values, uint64_t* bitmap);
+  void (*add_runs)(std::span<const Run> runs, uint64_t* bitmap);
+  size_t (*count_bits)(const void* unaligned, size_t words);
+  // May stop once it has found `enough`.
+  size_t (*count_bitmap_runs)(const uint64_t* bitmap, size_t enough);
+  uint16_t (*select_bit)(const uint64_t* bitmap, size_t rank);
+  void (*list_bits)(const uint64_t* bitmap, uint16_t* out);
+  // Keeps the values whose bit equals `wanted`, and returns their number.
+  size_t (*filter_by_bitmap)(Values values, const uint64_t* bitmap, bool wanted, uint16_t* out);
+
+  size_t (*count_array_runs)(Values values);
+  // Keeps the values of `left` whose presence in `right` equals `wanted`.
+  Progress (*filter_by_array)(Values left, Values right, bool wanted, uint16_t* out);
+  Progress (*unite_arrays)(Values left, Values right, uint16_t* out);
+
+  // Each three packed bytes hold a 6-bit register for each plane. `count` is a multiple of 64.
+  void (*raise_planes)(const uint8_t* packed, size_t count, std::array<uint8_t*, 4> planes);
+  void (*pack_planes)(uint8_t* packed, size_t count, std::array<const uint8_t*, 4> planes);
+};
+
+// Those that this processor can run, the fastest first.
+std::vector<const VectorKernels*> supported_vector_kernels();
+
+// The kernels in use: the fastest, unless a test has put others here.
+inline const VectorKernels*& chosen_vector_kernels() {
+  static const VectorKernels* chosen = supported_vector_kernels().front();
+  return chosen;
+}
+
+inline const VectorKernels& vector_kernels() { return *chosen_vector_kernels(); }
+
+}  // namespace venn

@@ -1,0 +1,66 @@
+#include "venn/core/ids/id_reader.h"
+
+namespace venn {
+namespace {
+
+template <typename Number>
+uint64_t* widen_to_ids(const char* numbers, size_t count, uint64_t* out) {
+  for (size_t i = 0; i < count; ++i) out[i] = to_id(load<Number>(numbers + (i * sizeof(Number))));
+  return out + count;
+}
+
+}  // namespace
+
+IdBlock IdReader::take(size_t count, Arena& arena) {
+  if (count == 0) return {};
+  if (leaf_ == nullptr) {
+    auto* const ids = arena.take<uint64_t>(count);
+    return IdBlock(Ids(ids, copy_ids(count, ids)));
+  }
+  if (in_list()) {
+    const IdBlock ids((*leaf_)->ids().subspan(index_, count), count == end_ ? leaf_ : nullptr);
+    skip(count);
+    return ids;
+  }
+  auto* const containers = arena.take<Container>(count);
+  for (size_t i = 0; i < count; ++i) {
+    containers[i] = container();
+    skip(1);
+  }
+  return IdBlock(Containers(containers, count));
+}
+
+uint64_t* IdReader::copy_ids(size_t count, uint64_t* out) {
+  const char* const from = list_ + (size_t{index_} * width_);
+  if (leaf_ != nullptr) {
+    out = std::copy_n((*leaf_)->ids().data() + index_, count, out);
+  } else if (width_ == 8) {
+    out = widen_to_ids<int64_t>(from, count, out);
+  } else {
+    out = width_ == 4 ? widen_to_ids<int32_t>(from, count, out)
+                      : widen_to_ids<int16_t>(from, count, out);
+  }
+  skip(count);
+  return out;
+}
+
+// The answer is most often small.
+size_t IdReader::count_below(uint64_t id) const {
+  size_t reach = 4;
+  while (reach < remaining() && peek(reach) < id) reach *= 8;
+  return count_passing(std::min(reach, remaining()), [&](size_t i) { return peek(i) < id; });
+}
+
+void IdReader::enter_leaf(uint64_t position) {
+  const IdDirectory::Place place = directory_->find(position);
+  const IdLeaf& leaf = **place.leaf;
+  leaf_ = place.leaf;
+  range_last_ = place.last;
+  list_ = leaf.is_list() ? reinterpret_cast<const char*>(leaf.ids().data()) : nullptr;
+  end_ = static_cast<uint32_t>(leaf.is_list() ? leaf.size() : leaf.chunk_count());
+  index_ = 0;
+  if (position > leaf.first())
+    skip(leaf.is_list() ? leaf.locate(position).rank : leaf.chunks_below(position));
+}
+
+}  // namespace venn
