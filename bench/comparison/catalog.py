@@ -1,18 +1,19 @@
 """Every row of the comparison. Titles give sizes at scale 1.
 
-Adjacent rows with the same data and flags share one loaded process for each server.
+Rows with the same data and flags share one loaded process for each server.
 """
 
 from dataclasses import replace
 
 from . import datasets as data
+from .catalog_waits import WAITS
 from .datasets import MILLION, Dataset
 from .model import Group, Row
 from .probes.commands import Cpu
 from .probes.lifecycle import Load, Save, Start
 from .probes.memory import Churned, Footprint, Idle
-from .probes.stalls import Bystander, SlowestAdd
-from .probes.traffic import Replicated, Traffic
+from .probes.stalls import SlowestAdd
+from .probes.traffic import Evicting, Replicated, Traffic
 
 
 def on(dataset: Dataset, *rows: Row) -> list[Row]:
@@ -37,11 +38,13 @@ QUERY = Cpu('SQUERYSTORE {dest} "(k1 & k2) - k3" 3 a b c')
 
 # Forked children go unmeasured, so no server may move its work into a rewrite.
 APPEND_ONLY = "--appendonly yes --appendfsync everysec --auto-aof-rewrite-percentage 0"
+EVICTING = "--maxmemory 20mb --maxmemory-policy allkeys-lru"
 
 # fmt: off
 CORE = [
     Group("strings", "Strings: two sets of 1M `user:N`, half shared",
-          algebra(data.user_pair(MILLION), 7)),
+          [replace(row, target=12) if row.name == "sunionstore" else row
+           for row in algebra(data.user_pair(MILLION), 13)]),
     Group("ids", "Ids: two sets of 1M integers drawn from 10M", algebra(data.id_pair, 50)),
     Group("commands", "Commands: 50 clients, 2M possible members", [
         Row("sadd", "SADD, pipelined", SADD, 3),
@@ -50,6 +53,9 @@ CORE = [
             Row("unpipelined", "SISMEMBER, not pipelined",
                 replace(SISMEMBER, requests=50_000, pipeline=1), 1)),
         Row("pfadd", "PFADD, pipelined", PFADD, 2),
+        Row("maxmemory", "SADD to new keys at `maxmemory`",
+            Evicting(f"SADD new:__rand_int__ {USER}", 500_000, pipeline=32), 1.5,
+            data.keys_past_the_limit, tuple(EVICTING.split())),
     ]),
     Group("reads", "Reads", [
         Row("smembers", "SMEMBERS of 200,000 `user:N`", Cpu("SMEMBERS a"), 5,
@@ -63,10 +69,6 @@ CORE = [
         Row("sparse-ids", "1M random 62-bit ids", Footprint(), 1.8, data.random_id_set),
         Row("small-sets", "300,000 keys of 5 short tags", Footprint("DBSIZE"), 1.2,
             data.tagged_articles("article:{}:tags")),
-    ]),
-    Group("bystander", "A bystander's longest wait", [
-        Row("wait", "during SUNIONSTORE of two 2M string sets",
-            Bystander("SUNIONSTORE dest a b"), 200, data.user_pair(2 * MILLION)),
     ]),
 ]
 
@@ -108,10 +110,14 @@ OPERATIONS = [
         Row("churn", "memory for each of 1M, 90% replaced ten times",
             Churned(size=MILLION, rounds=10), None),
     ]),
-    Group("snapshot", "Snapshot of 10M `user:N`", on(data.user_set(10 * MILLION),
-        Row("save", "SAVE", Save(), 1),
-        Row("load", "load at start", Load(), 1),
-    )),
+    Group("snapshot", "Snapshots", [
+        *on(data.user_set(10 * MILLION),
+            Row("save", "SAVE of 10M `user:N`", Save(), 1),
+            Row("load", "loading them at start", Load(), 3)),
+        Row("load-ids", "loading 3M ids from 30M", Load(), 3, data.large_id_set),
+        Row("load-keys", "loading 300,000 keys of 5 short tags", Load(), 3,
+            data.tagged_articles("article:{}:tags")),
+    ]),
     Group("durability", "Pipelined SADD, with its writes passed on", [
         Row("appendonly", "to the log, `appendfsync everysec`", SHORTER_SADD, None,
             flags=tuple(APPEND_ONLY.split())),
@@ -125,4 +131,4 @@ OPERATIONS = [
 ]
 # fmt: on
 
-SUITES = {"core": CORE, "shapes": SHAPES, "operations": OPERATIONS}
+SUITES = {"core": CORE, "waits": WAITS, "shapes": SHAPES, "operations": OPERATIONS}

@@ -56,6 +56,8 @@ def _compare(plan: Plan, groups: list[Group]) -> Comparison:
     for result in run(plan, groups):
         print(f"{time.monotonic() - began:4.0f}s  {report.progress(result)}", file=sys.stderr)
         results.append(result)
+    paths = [group.path(row) for group in groups for row in group.rows]
+    results.sort(key=lambda result: paths.index(result.group.path(result.row)))
     return Comparison(servers, plan.scale.factor, plan.repeats, results)
 
 

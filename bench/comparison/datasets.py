@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import islice
 from random import Random
 from typing import TypeAlias
@@ -27,8 +27,16 @@ class Scale:
         return max(1, round(size * self.factor))
 
 
+@dataclass(frozen=True)
+class Stamped:
+    """Commands that were copied from a template, which is a hundred times quicker than encoding."""
+
+    requests: bytes
+    last_member: str
+
+
 Commands: TypeAlias = Iterator[Command]
-Dataset: TypeAlias = Callable[[Scale, Random], Commands]
+Dataset: TypeAlias = Callable[[Scale, Random], Iterator[Command | Stamped]]
 
 
 @dataclass(frozen=True)
@@ -37,12 +45,16 @@ class Payload:
     witnesses: list[str]  # Members from all over the data, to look for in a stored result.
 
 
-@lru_cache(maxsize=1)  # Rows that share data are adjacent.
+@lru_cache(maxsize=1)  # Rows that share data are run together.
 def generate(dataset: Dataset, scale: Scale) -> Payload:
     requests, members = [], []
     for command in dataset(scale, Random(SEED)):
-        requests.append(encode(command))
-        members.append(command[-1])
+        if isinstance(command, Stamped):
+            requests.append(command.requests)
+            members.append(command.last_member)
+        else:
+            requests.append(encode(command))
+            members.append(command[-1])
     return Payload(b"".join(requests), members[:: 1 + len(members) // WITNESSES])
 
 
@@ -54,6 +66,22 @@ def batched(verb: str, key: str, members: Iterable[object]) -> Commands:
 
 def users(numbers: Iterable[int]) -> Iterator[str]:
     return (f"user:{number}" for number in numbers)
+
+
+@cache
+def _thousand_users(key: str, stamp: str) -> bytes:
+    return encode(["SADD", key, *(f"user:{stamp}{number:03}" for number in range(1000))])
+
+
+def user_range(key: str, first: int, end: int) -> Iterator[Command | Stamped]:
+    """The same members as `users(range(first, end))`."""
+    thousands = range(first // 1000 + 1, end // 1000)
+    yield from batched("SADD", key, users(range(first, min(end, thousands.start * 1000))))
+    for digits in map(str, thousands):
+        stamp = "#" * len(digits)
+        request = _thousand_users(key, stamp).replace(stamp.encode(), digits.encode())
+        yield Stamped(request, f"user:{digits}999")
+    yield from batched("SADD", key, users(range(max(thousands.start, thousands.stop) * 1000, end)))
 
 
 def _shuffled(members: Iterable[object], random: Random) -> list[object]:
@@ -76,15 +104,30 @@ def nothing(_scale: Scale, _random: Random) -> Commands:
     yield from ()
 
 
+# Rows share a data set only if they have the same function for it, hence the caches.
+@cache
 def user_set(size: int) -> Dataset:
-    return lambda scale, _: batched("SADD", "a", users(range(scale(size))))
+    return lambda scale, _: user_range("a", 0, scale(size))
 
 
+@cache
+def ordered_pair(size: int) -> Dataset:
+    """Like `user_pair` but not shuffled, which at tens of millions would take minutes."""
+
+    def build(scale: Scale, _random: Random) -> Iterator[Command | Stamped]:
+        half = scale(size // 2)
+        yield from user_range("a", 0, 2 * half)
+        yield from user_range("b", half, 3 * half)
+
+    return build
+
+
+@cache
 def user_pair(size: int) -> Dataset:
     return lambda scale, random: _half_shared(users(range(scale(size * 3 // 2))), random)
 
 
-def user_trio(scale: Scale, random: Random) -> Commands:
+def user_trio(scale: Scale, random: Random) -> Iterator[Command | Stamped]:
     """`c` takes a quarter out of what `a` and `b` share."""
     yield from user_pair(MILLION)(scale, random)
     yield from batched("SADD", "c", users(range(0, scale(4 * MILLION), 4)))
@@ -139,6 +182,28 @@ def listpack_pair(_scale: Scale, random: Random) -> Commands:
     return _half_shared((f"tag{number}" for number in range(30)), random)
 
 
+def _one_member_keys(count: int) -> Iterator[Stamped]:
+    template = b"".join(encode(["SADD", f"key:######{n:03}", "member"]) for n in range(1000))
+    for thousand in range(max(1, count // 1000)):
+        yield Stamped(template.replace(b"######", b"%06d" % thousand), "member")
+
+
+def many_keys(scale: Scale, _random: Random) -> Iterator[Stamped]:
+    return _one_member_keys(scale(MILLION))
+
+
+def keys_past_the_limit(_scale: Scale, _random: Random) -> Iterator[Stamped]:
+    """Unscaled, since it must fill a `maxmemory` of 20 MB."""
+    return _one_member_keys(600_000)
+
+
+def large_id_set(scale: Scale, random: Random) -> Commands:
+    """One id in every ten."""
+    tens = range(0, scale(30 * MILLION), 10)
+    return batched("SADD", "a", (ten + int(10 * random.random()) for ten in tens))
+
+
+@cache
 def tagged_articles(key: str) -> Dataset:
     def build(scale: Scale, random: Random) -> Commands:
         tags = [f"tag{number}" for number in range(100)]

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import zip_longest
 from pathlib import Path
 
-from .datasets import Scale, generate
+from .datasets import Dataset, Scale, generate
 from .model import Group, Result, Row, Verdict
 from .probes.base import Context, Probe, Sample, Unit
 from .resp import ServerError
@@ -26,11 +26,16 @@ class Plan:
 
 
 def run(plan: Plan, groups: list[Group]) -> Iterator[Result]:
+    """Takes together the rows that have the same data, so that it is generated and loaded once."""
+    stages: dict[Dataset, dict[tuple[str, ...], list[tuple[Group, Row]]]] = {}
     for group in groups:
-        for _, rows in groupby(group.rows, key=lambda row: (row.data, row.flags)):
+        for row in group.rows:
+            stages.setdefault(row.data, {}).setdefault(row.flags, []).append((group, row))
+    for by_flags in stages.values():
+        for rows in by_flags.values():
             with ExitStack() as cleanup:
                 stage = _Stage(plan, cleanup)
-                yield from (stage.measure(group, row) for row in rows)
+                yield from (stage.measure(group, row) for group, row in rows)
 
 
 @dataclass
@@ -52,8 +57,8 @@ class _Stage:
             return result
         if any(sample.answer != rounds[0][0].answer for samples in rounds for sample in samples):
             return Result(group, row, problem="the answers differ")
-        by_server = zip(*rounds, strict=True)
-        return Result(group, row, [[sample.cost for sample in own] for own in by_server])
+        by_server = zip_longest(*rounds)
+        return Result(group, row, [[each.cost for each in own if each] for own in by_server])
 
     def _take_rounds(self, row: Row) -> list[list[Sample]]:
         witnesses = generate(row.data, self.plan.scale).witnesses
@@ -79,7 +84,8 @@ class _Stage:
                 return [list(pool.map(take, seats, probes))]
         # Servers take turns, so that a noisy spell on the machine falls on all of them.
         repeats = self.plan.repeats if row.probe.repeatable else 1
-        return [list(map(take, seats, probes)) for _ in range(repeats)]
+        again = seats if row.probe.repeatable_on_peers else seats[:1]
+        return [list(map(take, turn, probes)) for turn in [seats, *[again] * (repeats - 1)]]
 
     @contextmanager
     def _loaded(self, seat: int, row: Row) -> Iterator[Server]:

@@ -53,9 +53,12 @@ class Server:
     def connect(self) -> Connection:
         return Connection(self.port)
 
-    def name(self) -> str:
+    def info(self) -> dict[str, str]:
         lines = str(self.client.call("INFO")).splitlines()
-        info = dict(line.split(":", 1) for line in lines if ":" in line)
+        return dict(line.split(":", 1) for line in lines if ":" in line)
+
+    def name(self) -> str:
+        info = self.info()
         for product in ("venn", "valkey", "redis"):  # The others also claim a redis_version.
             if version := info.get(f"{product}_version"):
                 return f"{product.title()} {version}"
@@ -63,6 +66,11 @@ class Server:
 
     def resident_bytes(self) -> int:
         return usage.resident_bytes(self._process.pid)
+
+    def peak_resident_bytes_of(self, work: Callable[[], object]) -> int:
+        usage.forget_peak(self._process.pid)
+        work()
+        return usage.resident_bytes(self._process.pid, "VmHWM")
 
     def wait_until_quiet(self) -> None:
         usage.cpu_seconds_once_quiet(self._process.pid)

@@ -11,11 +11,15 @@ QUIET_SECONDS = 0.02
 QUIET_LOAD = 0.02  # Of one core: above an idle server's timers, far below any real work.
 
 
-def resident_bytes(pid: int) -> int:
-    _, found, rest = Path(f"/proc/{pid}/status").read_text().partition("VmRSS:")
+def resident_bytes(pid: int, field: str = "VmRSS") -> int:
+    _, found, rest = Path(f"/proc/{pid}/status").read_text().partition(f"{field}:")
     if not found:
         raise ServerError("the server has exited")
     return int(rest.split()[0]) * 1024
+
+
+def forget_peak(pid: int) -> None:
+    Path(f"/proc/{pid}/clear_refs").write_text("5")
 
 
 def cpu_seconds_once_quiet(pid: int) -> float:

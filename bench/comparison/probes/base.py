@@ -32,6 +32,7 @@ class Sample:
 class Probe(ABC):
     unit: ClassVar[Unit]
     repeatable: ClassVar[bool] = True  # False where a sample takes very long.
+    repeatable_on_peers: ClassVar[bool] = True  # False where theirs is long, and so steady.
 
     @property
     def needs_own_process(self) -> bool:

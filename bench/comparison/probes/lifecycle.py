@@ -38,4 +38,4 @@ class Load(Probe):
         server.start()
         size = server.client.call("SCARD", "a")
         found = server.client.call("SMISMEMBER", "a", *context.witnesses)
-        return Sample(server.startup_seconds, (size, found))
+        return Sample(server.startup_seconds, (server.client.call("DBSIZE"), size, found))

@@ -1,10 +1,11 @@
-"""Resident memory."""
+"""Memory."""
 
 import time
+from contextlib import ExitStack
 from dataclasses import dataclass
 
 from ..datasets import batched, users
-from ..resp import encode
+from ..resp import ServerError, encode
 from ..server import Server
 from .base import Context, Probe, Sample, Unit
 
@@ -55,3 +56,59 @@ class Churned(Footprint):
                     connection.pipeline(b"".join(map(encode, batched(verb, "a", changed))))
                 members = survivors + added
         return super().measure(server, context)
+
+
+@dataclass(frozen=True)
+class Allocated(Probe):
+    """The memory of `command`'s result `dest`, by the server's count, since it can be tiny."""
+
+    command: str
+
+    unit = Unit.MEMORY
+
+    def measure(self, server: Server, context: Context) -> Sample:
+        # Taken as what deleting the result gives back, since the command may also grow buffers.
+        server.client.call(*self.command.split())
+        size = server.client.call("SCARD", "dest")
+        with_result = _used_memory(server)
+        server.client.call("DEL", "dest")
+        return Sample(with_result - _used_memory(server), size)
+
+
+@dataclass(frozen=True)
+class StoresAtTheLimit(Probe):
+    """The peak growth of resident memory as many clients each store a union under `maxmemory`."""
+
+    clients: int
+    limit_over_data: float
+    gives_the_limit: bool = False  # Instead of the peak, as the figure to compare that with.
+
+    unit = Unit.MEMORY
+    needs_own_process = True
+
+    def measure(self, server: Server, context: Context) -> Sample:
+        limit = round(self.limit_over_data * _used_memory(server))
+        if self.gives_the_limit:
+            return Sample(limit)
+        server.client.call("CONFIG", "SET", "maxmemory", str(limit))
+        peak = server.peak_resident_bytes_of(lambda: self._store_together(server))
+        return Sample(peak - server.resident_at_start)
+
+    def _store_together(self, server: Server) -> None:
+        with ExitStack() as cleanup:
+            clients = [cleanup.enter_context(server.connect()) for _ in range(self.clients)]
+            for number, client in enumerate(clients):
+                client.send("SUNIONSTORE", f"dest:{number}", "a", "b")
+            for client in clients:
+                try:
+                    client.receive()
+                except ServerError as error:
+                    if not str(error).startswith("OOM"):
+                        raise
+        if server.client.call("DBSIZE") == 2:
+            raise ServerError("no union was stored")
+
+
+def _used_memory(server: Server) -> int:
+    server.wait_until_quiet()
+    return int(server.info()["used_memory"])

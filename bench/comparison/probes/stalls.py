@@ -1,6 +1,5 @@
-"""The longest that a server keeps a client waiting."""
+"""The longest that a server spends on one small command."""
 
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -10,30 +9,6 @@ from .base import Context, Probe, Sample, Unit
 
 SLOWLOG_THRESHOLD_MICROSECONDS = 20
 BLOCK = 10_000
-
-
-@dataclass(frozen=True)
-class Bystander(Probe):
-    """The slowest of another client's back-to-back SADDs while `command` fills `dest`."""
-
-    command: str
-
-    unit = Unit.WALL
-
-    def measure(self, server: Server, context: Context) -> Sample:
-        waits: list[float] = []
-        with server.connect() as bystander:
-            bystander.call("SADD", "bystander", "member")
-            server.wait_until_quiet()
-            server.client.send(*self.command.split())
-            while not (waits and server.client.has_reply()):
-                began = time.perf_counter()
-                bystander.call("SADD", "bystander", f"member:{len(waits)}")
-                waits.append(time.perf_counter() - began)
-        answer = server.client.receive()
-        server.client.call("DEL", "dest", "bystander")
-        server.wait_until_quiet()
-        return Sample(max(waits), answer)
 
 
 @dataclass(frozen=True)

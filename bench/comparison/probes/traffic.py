@@ -47,6 +47,20 @@ class Traffic(Probe):
         return [sorted(map(str, reply)) if isinstance(reply, list) else reply for reply in replies]
 
 
+class Evicting(Traffic):
+    """Writes to a server that is already at its memory limit."""
+
+    def measure(self, server: Server, context: Context) -> Sample:
+        before = server.info()["evicted_keys"]
+        sample = super().measure(server, context)
+        if server.info()["evicted_keys"] == before:
+            raise ServerError("nothing was evicted")
+        return sample
+
+    def answer(self, server: Server) -> object:
+        return None  # Each server evicts different keys.
+
+
 @dataclass(frozen=True)
 class Replicated(Probe):
     """The primary's cost for `traffic`, with one replica of the same build attached."""
@@ -58,15 +72,15 @@ class Replicated(Probe):
 
     def measure(self, server: Server, context: Context) -> Sample:
         with launch(server.binary, ["--replicaof", HOST, str(server.port)]) as replica:
-            _await_replica(server, "attached")
+            await_replica(server, "attached")
             sample = self.traffic.measure(server, context)
-            _await_replica(server, "finished")
+            await_replica(server, "finished")
             if self.traffic.answer(replica) != sample.answer:
                 raise ServerError("the replica differs from its primary")
             return sample
 
 
-def _await_replica(primary: Server, marker: str) -> None:
+def await_replica(primary: Server, marker: str) -> None:
     primary.client.call("SADD", "markers", marker)  # WAIT covers only this client's writes.
     if primary.client.call("WAIT", "1", "60000") != 1:
         raise ServerError("the replica did not catch up")
