@@ -6,9 +6,10 @@
 
 #include <fmt/format.h>
 
-#include "venn/commands/command_table.h"
+#include "venn/commands/families.h"
 #include "venn/config/foreign_directives.h"
 #include "venn/config/settings.h"
+#include "venn/engine/execution/command_table.h"
 
 namespace {
 
@@ -33,14 +34,14 @@ void print_commands() {
       "`[x]` is optional, `x...` repeats, and `a | b` is a choice. Each command that has "
       "subcommands\n"
       "also has `HELP`.\n");
-  const CommandTable table;
+  const CommandTable table(families::all(), families::help);
   std::string_view group;
   for (const Command& command : table.all()) {
     if (command.own_name() == "help" ||
         (command.handler.run == nullptr && command.handler.start == nullptr))
       continue;
-    if (group != command.group) {
-      group = command.group;
+    if (group != command.group.name) {
+      group = command.group.name;
       fmt::print("\n## {}{}\n\n| command | what it does |\n| --- | --- |\n",
                  uppercase(group.substr(0, 1)), group.substr(1));
     }

@@ -1,6 +1,7 @@
 include(GoogleTest)
 
-# One program for each layer, from the tests in the folder of that name.
+# One program for each layer, from the tests in the folder of that name. Further arguments are
+# libraries that it needs besides.
 function(venn_tests layer)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
   if(NOT sources)
@@ -11,7 +12,7 @@ function(venn_tests layer)
   target_compile_definitions(${layer}_tests PRIVATE VENN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   # Tests spend their time in the libraries, and optimising them only slows the build.
   target_compile_options(${layer}_tests PRIVATE -O1)
-  target_link_libraries(${layer}_tests PRIVATE venn_${layer} GTest::gmock GTest::gtest_main)
+  target_link_libraries(${layer}_tests PRIVATE venn_${layer} ${ARGN} GTest::gmock GTest::gtest_main)
   gtest_discover_tests(${layer}_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 endfunction()
 
@@ -22,5 +23,8 @@ if(NOT VENN_CORE_ONLY)
   venn_tests(db)
   venn_tests(storage)
   venn_tests(scripting)
+  # These drive their layer through real commands.
+  venn_tests(replication venn_commands)
+  venn_tests(engine venn_commands)
   venn_tests(commands)
 endif()

@@ -16,8 +16,7 @@ Database::Database(size_t index, SharedState& shared)
     : index_(index),
       shared_(shared),
       keys_(shared.environment.hasher),
-      deadlines_(shared.environment.hasher),
-      watched_(shared.environment.hasher) {}
+      deadlines_(shared.environment.hasher) {}
 
 const Value* Database::read(std::string_view key) {
   Value* value = KeyTable::value_at(locate_live(key).slot);
@@ -45,6 +44,12 @@ void Database::put(Value::Ptr value, Deadline deadline) {
     return;
   }
   const Hashed key = keys_.hashed(value->label());
+  install(key, std::move(value), deadline);
+  note_change(key.text, kStored);
+}
+
+void Database::install(const Hashed& key, Value::Ptr value, Deadline deadline) {
+  shared_.feed.publish(*this, key.text, kAboutToChange);
   stamp(*value);
   value->set_expires(deadline.has_value());
   ++tally(value->encoding());
@@ -56,26 +61,29 @@ void Database::put(Value::Ptr value, Deadline deadline) {
   } else {
     keys_.insert(key.hash, std::move(value));
   }
-  if (deadline) deadlines_.set(key, *deadline);
-  note_change(key.text);
+  if (deadline) deadlines_.set(key, *deadline, shared_.overdue == Overdue::kHide);
 }
 
 Value::Ptr Database::take(std::string_view key) {
   const KeyTable::Place place = locate_live(key);
   if (place.slot == nullptr) return nullptr;
-  note_change(key);
-  return unlink({place.hash, key});
+  shared_.feed.publish(*this, key, kAboutToChange);
+  Value::Ptr value = unlink({place.hash, key});
+  note_change(key, kDeleted);
+  leave_pinned(value);
+  return value;
 }
 
 bool Database::erase(std::string_view key) {
-  Value::Ptr value = take(key);
-  if (!value) return false;
-  shared_.reclaimer.discard(std::move(value));
+  const KeyTable::Place place = locate_live(key);
+  if (place.slot == nullptr) return false;
+  ++shared_.changes;
+  drop({place.hash, key}, kDeleted);
   return true;
 }
 
 void Database::clear() {
-  watched_.touch_if([&](std::string_view key) { return keys_.find(keys_.hashed(key)) != nullptr; });
+  shared_.feed.publish(*this, {}, kAboutToFlush);
   // Even a flush of nothing counts: a writable replica may have keys of its own.
   shared_.changes += std::max<size_t>(size(), 1);
   shared_.reclaimer.discard(KeyTable(std::move(keys_)));
@@ -84,10 +92,10 @@ void Database::clear() {
 }
 
 void Database::swap_data(Database& other) {
+  for (const Database* each : {this, &other}) each->shared_.feed.publish(*each, {}, kAboutToFlush);
   keys_.swap(other.keys_);
   deadlines_.swap(other.deadlines_);
   std::swap(by_encoding_, other.by_encoding_);
-  watched_.touch_if([](std::string_view) { return true; });
   shared_.changes += size();
 }
 
@@ -98,17 +106,23 @@ Deadline Database::deadline(const Value& value) const {
 
 bool Database::is_expired(const Value& value) const {
   if (shared_.overdue == Overdue::kKeep || !is_overdue(value)) return false;
-  return shared_.overdue == Overdue::kHide || !shared_.held.contains(value.label());
+  return !is_deleted_when_due(value) || !shared_.held.contains(value.label());
+}
+
+bool Database::is_deleted_when_due(const Value& value) const {
+  return shared_.overdue == Overdue::kDelete || deadlines_.is_local(keys_.hashed(value.label()));
 }
 
 void Database::set_deadline(std::string_view key, Deadline deadline) {
   const Hashed hashed = keys_.hashed(key);
   Value& value = *KeyTable::value_at(keys_.slot(hashed));
   if (!deadline && !value.expires()) return;
-  deadline ? deadlines_.set(hashed, *deadline) : deadlines_.erase(hashed);
+  shared_.feed.publish(*this, key, kAboutToChange);
+  deadline ? deadlines_.set(hashed, *deadline, shared_.overdue == Overdue::kHide)
+           : deadlines_.erase(hashed);
   value.set_expires(deadline.has_value());
   stamp(value);
-  note_change(key);
+  note_change(key, kDeadlineChanged);
 }
 
 size_t Database::memory_usage(const Value& value) const {
@@ -129,10 +143,15 @@ void Database::set_idle_milliseconds(std::string_view key, int64_t idle) {
     stamp(*value, std::min(idle, kMaxSettableIdle));
 }
 
-void Database::drop(std::string_view key) {
-  Value::Ptr value = unlink(keys_.hashed(key));
-  watched_.touch(value->label());
-  if (shared_.on_dropped) shared_.on_dropped(index_, value->label());
+void Database::evict(const Hashed& key) {
+  ++shared_.stats.evicted;
+  drop(key, kEvicted);
+}
+
+void Database::drop(const Hashed& key, Event event) {
+  shared_.feed.publish(*this, key.text, kAboutToChange);
+  Value::Ptr value = unlink(key);
+  shared_.feed.publish(*this, key.text, event);
   shared_.reclaimer.discard(std::move(value));
 }
 
@@ -144,27 +163,22 @@ bool Database::expire_some(size_t count) {
 
 bool Database::expire_if_due(const Value& value, const Hashed& key) {
   if (!is_expired(value)) return false;
-  if (shared_.overdue == Overdue::kDelete) {
+  if (is_deleted_when_due(value)) {
     ++shared_.stats.expired;
-    drop(key.text);
+    drop(key, kExpired);
   }
   return true;
 }
 
-void Database::finish_edit(const Hashed& key, Value& value, Encoding before, size_t changes) {
+void Database::finish_edit(const Hashed& key, Value& value, Encoding before) {
   stamp(value);
   if (value.encoding() != before) {
     --tally(before);
     ++tally(value.encoding());
   }
-  if (changes == 0) return;
-  note_change(key.text, changes);
-  if (is_empty_set(value)) unlink(key);
-}
-
-void Database::note_change(std::string_view key, size_t count) {
-  shared_.changes += count;
-  watched_.touch(key);
+  if (!is_empty_set(value)) return;
+  const Value::Ptr emptied = unlink(key);
+  shared_.feed.publish(*this, key.text, kEmptied);
 }
 
 Value::Ptr Database::unlink(const Hashed& key) {

@@ -1,53 +1,88 @@
 #include "venn/db/eviction.h"
 
-namespace venn {
-namespace {
+#include <algorithm>
 
-bool takes_any_key(EvictionPolicy policy) {
-  return policy == EvictionPolicy::kAllKeysLru || policy == EvictionPolicy::kAllKeysRandom;
+namespace venn {
+
+bool Evictor::evict_one(EvictionPolicy policy, int64_t samples) {
+  if (std::exchange(policy_, policy) != policy) victims_.clear();
+  if (policy == EvictionPolicy::kNone) return false;
+  for (;;) {
+    // Redis carries a pool of good candidates between evictions. A wider sample does as well.
+    if (victims_.empty()) choose_victims(2 * static_cast<size_t>(samples));
+    if (victims_.empty()) return false;
+    const Victim victim = std::move(victims_.back());
+    victims_.pop_back();
+    const Hashed key = victim.database->keys().hashed(victim.key);
+    const Value* value = victim.database->keys().find(key);
+    if (value == nullptr || value->stamp() != victim.stamp || !may_take(*value)) continue;
+    victim.database->evict(key);
+    return true;
+  }
 }
 
-// The higher, the sooner it goes.
-int64_t merit(EvictionPolicy policy, const Database& database, const Value& value, Random& random) {
-  switch (policy) {
+bool Evictor::takes_any_key() const {
+  return policy_ == EvictionPolicy::kAllKeysLru || policy_ == EvictionPolicy::kAllKeysRandom;
+}
+
+// Evicting a pinned value would free nothing.
+bool Evictor::may_take(const Value& value) const {
+  const SharedState& shared = keyspace_.shared();
+  return (takes_any_key() || value.expires()) && !shared.held.contains(value.label()) &&
+         !shared.reclaimer.is_pinned(value);
+}
+
+size_t Evictor::candidates_in(const Database& database) const {
+  return takes_any_key() ? database.size() : database.deadlines().size();
+}
+
+int64_t Evictor::merit(const Database& database, const Value& value) const {
+  switch (policy_) {
     case EvictionPolicy::kAllKeysLru:
     case EvictionPolicy::kVolatileLru:
       return database.idle_milliseconds(value);
     case EvictionPolicy::kVolatileTtl:
       return -database.deadline(value).value_or(INT64_MAX);
     default:
-      return static_cast<int64_t>(random());
+      return static_cast<int64_t>(keyspace_.shared().environment.random());
   }
 }
 
-}  // namespace
-
-bool evict_one(Keyspace& keyspace, EvictionPolicy policy, int64_t samples) {
-  if (policy == EvictionPolicy::kNone) return false;
-  SharedState& shared = keyspace.shared();
-  Random& random = shared.environment.random;
-  Database* home = nullptr;
-  const Value* victim = nullptr;
-  int64_t best = 0;
-  for (Database& database : keyspace) {
-    const KeyTable& keys = database.keys();
-    if ((takes_any_key(policy) ? keys.size() : database.deadlines().size()) == 0) continue;
-    // Redis carries a pool of 16 good candidates between evictions. A wider sample does as well.
-    for (int64_t i = 0; i < 3 * samples; ++i) {
-      const Value& value = takes_any_key(policy)
-                               ? keys.pick(random)
-                               : *keys.find(keys.hashed(database.deadlines().pick(random)));
-      const int64_t score = merit(policy, database, value, random);
-      if ((victim != nullptr && score <= best) || shared.held.contains(value.label())) continue;
-      home = &database;
-      victim = &value;
-      best = score;
-    }
+void Evictor::sample(Database& database, size_t count) {
+  const KeyTable& table = takes_any_key() ? database.keys() : database.deadlines().table();
+  const size_t wanted = samples_.size() + count;
+  const auto take = [&](const Value& entry) {
+    const Value* value = takes_any_key() ? &entry : database.find(entry.label());
+    prefetch(value);
+    samples_.push_back({&database, value, 0});
+  };
+  if (count >= table.size()) {
+    table.scan(0, SIZE_MAX, take);
+    return;
   }
-  if (victim == nullptr) return false;
-  ++shared.stats.evicted;
-  home->drop(victim->label());
-  return true;
+  uint64_t cursor = KeyTable::cursor_at(keyspace_.shared().environment.random());
+  while (samples_.size() < wanted) cursor = table.scan(cursor, wanted - samples_.size(), take);
+}
+
+void Evictor::choose_victims(size_t samples_for_each) {
+  constexpr size_t kVictims = 16;
+  size_t candidates = 0;
+  for (const Database& database : keyspace_) candidates += candidates_in(database);
+  samples_.clear();
+  for (Database& database : keyspace_) {
+    if (const size_t own = candidates_in(database); own != 0)
+      sample(database, 1 + (kVictims * samples_for_each * own / candidates));
+  }
+  std::erase_if(samples_, [&](const Sample& each) { return !may_take(*each.value); });
+  if (samples_.empty()) return;
+  for (Sample& each : samples_) each.merit = merit(*each.database, *each.value);
+
+  const size_t count = std::clamp<size_t>(samples_.size() / samples_for_each, 1, kVictims);
+  const auto best = std::span(samples_).last(count);
+  std::ranges::nth_element(samples_, samples_.end() - std::ssize(best), {}, &Sample::merit);
+  std::ranges::sort(best, {}, &Sample::merit);
+  for (const Sample& each : best)
+    victims_.push_back({each.database, std::string(each.value->label()), each.value->stamp()});
 }
 
 }  // namespace venn

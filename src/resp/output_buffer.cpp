@@ -25,26 +25,30 @@ void OutputBuffer::append(std::string_view bytes) {
   }
 }
 
+void OutputBuffer::Chunk::replace(size_t from, size_t to, std::string_view text) {
+  const size_t kept = size - to;
+  const size_t kept_at = from + text.size();
+  size = kept_at + kept;
+  if (size >= bytes.capacity()) bytes.resize(size);
+  if (kept_at != to) std::memmove(bytes.data() + kept_at, bytes.data() + to, kept);
+  copy_bytes(bytes.data() + from, text);
+}
+
 void OutputBuffer::splice(uint64_t begin, uint64_t end, std::string_view text) {
   const uint64_t new_position = position() - (end - begin) + text.size();
-  // Edits one chunk's share of the range. True if the range begins there.
+  // Chunks are edited from the last one back, as far as the one in which the range begins.
   const auto edit = [&](Chunk& chunk, uint64_t start) {
     const size_t from = std::clamp(begin, start, start + chunk.size) - start;
     const size_t to = std::clamp(end, start, start + chunk.size) - start;
-    const std::string_view inserted = begin >= start ? text : "";
-    const size_t kept = chunk.size - to;
-    chunk.size = from + inserted.size() + kept;
-    if (chunk.size >= chunk.bytes.capacity()) chunk.bytes.resize(chunk.size);
-    char* at = chunk.bytes.data() + from;
-    if (at + inserted.size() != chunk.bytes.data() + to)
-      std::memmove(at + inserted.size(), chunk.bytes.data() + to, kept);
-    copy_bytes(at, inserted);
-    return begin >= start;
+    chunk.replace(from, to, begin >= start ? text : "");
   };
   uint64_t start = tail_position_;
-  if (!edit(tail_, start)) {
-    for (auto chunk = sealed_.rbegin(); !edit(*chunk, start -= chunk->size);) ++chunk;
-    sealed_.remove_if([](const Chunk& chunk) { return chunk.size == 0; });
+  edit(tail_, start);
+  for (auto chunk = sealed_.end(); begin < start;) {
+    --chunk;
+    start -= chunk->size;
+    edit(*chunk, start);
+    if (chunk->size == 0) chunk = sealed_.erase(chunk);
   }
   tail_position_ = new_position - tail_.size;
 }

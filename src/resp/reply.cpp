@@ -24,6 +24,16 @@ void Reply::header_at(uint64_t position, char type, size_t count) {
   insert_at(position, {text.data(), write_header(text.data(), type, count)});
 }
 
+void Reply::bulk_part(std::string_view bytes) {
+  if (bytes.size() >= room()) throw ReplyTooLarge();
+  out_.append(bytes);
+}
+
+void Reply::bulk_at(uint64_t position) {
+  header_at(position, '$', out_.position() - position);
+  out_.append("\r\n");
+}
+
 void Reply::line(char type, std::string_view text) {
   std::string whole = type + std::string(text);
   std::ranges::replace_if(whole, [](char c) { return c == '\r' || c == '\n'; }, ' ');

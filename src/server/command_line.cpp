@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include "venn/commands/engine.h"
+#include "venn/commands/instance.h"
 #include "venn/config/loader.h"
 #include "venn/config/settings.h"
 #include "venn/resp/words.h"

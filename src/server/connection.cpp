@@ -4,21 +4,25 @@
 
 #include <poll.h>
 
-#include "venn/server/loop.h"
-
 namespace venn {
 
-Session& Connection::open(Peer peer, Role role) {
+Session& Connection::open(Clients& clients, Peer peer, Role role) {
   wake();
-  return session_.emplace(loop_.engine(), *this, std::move(peer), role);
+  session_ = clients.open(*this, std::move(peer), role);
+  return *session_;
 }
 
 void Connection::wake() {
-  if (!std::exchange(is_woken_, true)) loop_.wake(shared_from_this());
+  if (!std::exchange(is_woken_, true)) owner_.wake(shared_from_this());
+}
+
+void Connection::release_input() {
+  // Cancelling would end a wait for room too.
+  if (is_reading_ && !awaits_room_) socket_.cancel();
 }
 
 void Connection::pump() {
-  if (session_ && !session_->is_over()) send();
+  if (session_ && !session_->outbox.is_over()) send();
   if (!session_) return;
   if (session_->is_over()) {
     end();
@@ -43,14 +47,14 @@ void Connection::on_read(std::error_code error, size_t count) {
   if (!error) {
     session_->input().commit(count);
     session_->on_input(count);
-  } else if (error == asio::error::eof && session_->role != Role::kReplica) {
-    session_->close_after_reply();
+  } else if (error == asio::error::operation_aborted) {
+    session_->trim_input();
+  } else if (error == asio::error::eof && session_->caller.role != Role::kReplica) {
+    session_->outbox.close_after_sending();
   } else {
-    session_->close();
+    session_->outbox.close();
   }
-  // Replies to logged writes wait for the round that flushes the log once for everyone.
-  loop_.engine().needs_flush() ? wake() : pump();
-  loop_.keep_working();
+  owner_.on_input(*this);
 }
 
 void Connection::send() {
@@ -58,7 +62,7 @@ void Connection::send() {
   constexpr size_t kMaxPieces = 8;
   if (!session_ || awaits_room_) return;
   std::array<std::string_view, kMaxPieces> storage;
-  const auto pieces = session_->output.peek(session_->sendable_end(), storage);
+  const auto pieces = session_->outbox.peek(storage);
   if (pieces.empty()) return;
 
   std::error_code error;
@@ -72,11 +76,11 @@ void Connection::send() {
     sent = socket_.write_some(buffers, error);
   }
   if (error && error != asio::error::would_block) {
-    session_->close();
+    session_->outbox.close();
     return;
   }
   session_->on_sent(sent);
-  if (session_->output.sent() == session_->sendable_end()) return;
+  if (!session_->outbox.has_sendable()) return;
   awaits_room_ = true;
   socket_.async_wait(Socket::wait_write, [self = shared_from_this()](std::error_code) {
     self->awaits_room_ = false;
@@ -85,9 +89,9 @@ void Connection::send() {
 }
 
 void Connection::check_for_hangup() {
-  if (!session_ || !session_->call || session_->call->command.name != "wait") return;
+  if (!session_ || !session_->is_blocked()) return;
   pollfd watched{socket_.native_handle(), POLLRDHUP, 0};
-  if (poll(&watched, 1, 0) > 0) session_->close();
+  if (poll(&watched, 1, 0) > 0) session_->outbox.close();
 }
 
 void Connection::end() {
@@ -97,7 +101,7 @@ void Connection::end() {
   socket_.shutdown(Socket::shutdown_send, ignored);  // NOLINT(bugprone-unused-return-value)
   socket_.close(ignored);                            // NOLINT(bugprone-unused-return-value)
   session_.reset();
-  loop_.forget(shared_from_this());
+  owner_.forget(shared_from_this());
 }
 
 }  // namespace venn

@@ -89,28 +89,28 @@ void Listeners::listen_on_unix_socket() {
   }
 }
 
-void Listeners::accept_into(Loop& loop) {
+void Listeners::accept_into(Loop& loop, Log& log) {
   for (Listener& listener : listeners_) {
-    if (!listener.is_accepting) accept(listener, loop);
+    if (!listener.is_accepting) accept(listener, loop, log);
   }
 }
 
-void Listeners::accept(Listener& listener, Loop& loop) {
+void Listeners::accept(Listener& listener, Loop& loop, Log& log) {
   listener.is_accepting = true;
   listener.acceptor.async_accept(
-      io_.get_executor(), [this, &listener, &loop](std::error_code error, Socket socket) {
+      io_.get_executor(), [this, &listener, &loop, &log](std::error_code error, Socket socket) {
         // Trying again at once would spin while descriptors are short, so that is left to the tick.
         listener.is_accepting = false;
         if (error && !listener.is_failing)
-          loop.engine().log.warning("Cannot accept clients for now: " + error.message());
+          log.warning("Cannot accept clients for now: " + error.message());
         listener.is_failing = static_cast<bool>(error);
         if (error) return;
         try {
           loop.adopt(std::move(socket), Role::kClient);
         } catch (const std::system_error& gone) {
-          loop.engine().log.verbose(fmt::format("A client left as it arrived: {}", gone.what()));
+          log.verbose(fmt::format("A client left as it arrived: {}", gone.what()));
         }
-        accept(listener, loop);
+        accept(listener, loop, log);
       });
 }
 

@@ -11,9 +11,10 @@ Loop::~Loop() {
 
 Session& Loop::adopt(Socket socket, Role role) {
   Peer peer = prepare_socket(socket, engine_.config);
-  const auto connection = std::make_shared<Connection>(*this, std::move(socket));
+  const auto connection =
+      std::make_shared<Connection>(static_cast<Connection::Owner&>(*this), std::move(socket));
   connections_.insert(connection);
-  return connection->open(std::move(peer), role);
+  return connection->open(engine_.clients, std::move(peer), role);
 }
 
 void Loop::wake(std::shared_ptr<Connection> connection) {
@@ -25,8 +26,14 @@ void Loop::wake(std::shared_ptr<Connection> connection) {
   });
 }
 
+// Replies to logged writes wait for the round that flushes the log once for everyone.
+void Loop::on_input(Connection& connection) {
+  engine_.needs_settling() ? connection.wake() : connection.pump();
+  keep_working();
+}
+
 void Loop::run_round() {
-  if (engine_.needs_flush()) engine_.flush_log();
+  engine_.settle();
   for (const auto& connection : std::exchange(woken_, {})) connection->on_woken();
   keep_working();
 }

@@ -1,11 +1,13 @@
 #include "venn/server/server.h"
 
+#include <new>
 #include <ranges>
 
 #include <asio/signal_set.hpp>
 #include <asio/steady_timer.hpp>
 #include <fmt/format.h>
 
+#include "venn/commands/instance.h"
 #include "venn/server/listeners.h"
 #include "venn/server/primary_link.h"
 #include "venn/server/process.h"
@@ -18,34 +20,50 @@ namespace {
 
 class Server {
  public:
-  Server(Config& config, Log& log)
-      : listeners_(io_, config, log),
-        engine_(config, system_.environment(), files_, background_, log) {}
+  Server(Config& config, ServerLog& log)
+      : log_(log),
+        listeners_(io_, config, log),
+        instance_(config, {system_.environment(), files_, background_, log}) {
+    log_.follow(&engine_.replication.role);
+  }
+  Server(const Server&) = delete;
+  Server& operator=(const Server&) = delete;
+  ~Server() { log_.follow(nullptr); }
 
-  void run() {
-    const Config& config = engine_.config;
-    engine_.log.notice(fmt::format("Venn {} is starting", kVersion));
+  void run() try {
+    log_.notice(fmt::format("Venn {} is starting", kVersion));
     warn_of_ignored_directives();
     write_pid_file();
-    engine_.load();
     await_signal();
-    tick();
-    if (config.port != 0)
-      engine_.log.notice(fmt::format("Ready to accept connections tcp on port {}", config.port));
-    if (!config.unixsocket.empty())
-      engine_.log.notice("Ready to accept connections unix at " + quote(config.unixsocket));
-    port_file_.emplace(config.port_file, config.port);
-    io_.run();
+    listeners_.accept_into(loop_, log_);
+    if (engine_.load([this] { io_.poll(); })) {
+      tick();
+      announce_readiness();
+      io_.run();
+    }
     loop_.send_last_replies();
-    engine_.log.notice("Venn has stopped");
+    log_.notice("Venn has stopped");
+  } catch (const std::bad_alloc&) {
+    // A change may be half made, so nothing more may run, and above all no save.
+    log_.warning("Out of memory: an allocation failed, and Venn must stop");
+    std::_Exit(EXIT_FAILURE);
   }
 
  private:
+  void announce_readiness() {
+    const Config& config = engine_.config;
+    if (config.port != 0)
+      log_.notice(fmt::format("Ready to accept connections tcp on port {}", config.port));
+    if (!config.unixsocket.empty())
+      log_.notice("Ready to accept connections unix at " + quote(config.unixsocket));
+    port_file_.emplace(config.port_file, config.port);
+  }
+
   void warn_of_ignored_directives() {
     const auto names = std::views::keys(engine_.config.ignored);
     if (!names.empty())
-      engine_.log.warning(fmt::format("Ignoring directives for features that Venn lacks: {}",
-                                      fmt::join(names, ", ")));
+      log_.warning(fmt::format("Ignoring directives for features that Venn lacks: {}",
+                               fmt::join(names, ", ")));
   }
 
   // A stock redis.conf names a file that only root may write, so this must not stop the start.
@@ -53,22 +71,24 @@ class Server {
     try {
       pid_file_.emplace(engine_.config.pidfile, getpid());
     } catch (const std::runtime_error& error) {
-      engine_.log.warning(error.what());
+      log_.warning(error.what());
     }
   }
 
   void await_signal() {
     signals_.async_wait([this](std::error_code error, int number) {
       if (error) return;
-      engine_.log.notice(number == SIGINT ? "Shutting down on SIGINT" : "Shutting down on SIGTERM");
-      if (!engine_.shut_down(!engine_.config.save.empty())) await_signal();
+      log_.notice(number == SIGINT ? "Shutting down on SIGINT" : "Shutting down on SIGTERM");
+      // A second signal ends the wait for replicas.
+      engine_.shutdown.request({!engine_.config.save.empty(), !engine_.shutdown.is_pending()});
+      await_signal();
       loop_.keep_working();
     });
   }
 
   void tick() {
     engine_.tick();
-    listeners_.accept_into(loop_);
+    listeners_.accept_into(loop_, log_);
     primary_link_.tick();
     if (++ticks_ % (1000 / Engine::kTickMilliseconds) == 0) loop_.check_for_hangups();
     loop_.keep_working();
@@ -78,15 +98,18 @@ class Server {
     });
   }
 
+  ServerLog& log_;
   System system_;
   PosixFileSystem files_;
-  PosixBackground background_;
+  PosixBackground background_{system_.thread_reporter()};
+  PosixBackground resolver_{system_.thread_reporter()};
   asio::io_context io_{ASIO_CONCURRENCY_HINT_UNSAFE_IO};
   asio::signal_set signals_{io_, SIGINT, SIGTERM};
   Listeners listeners_;
-  Engine engine_;
+  Instance instance_;
+  Engine& engine_ = instance_.engine;
   Loop loop_{io_, engine_};
-  PrimaryLink primary_link_{io_, loop_};
+  PrimaryLink primary_link_{io_, loop_, engine_, resolver_};
   asio::steady_timer ticker_{io_};
   int64_t ticks_ = 0;
   std::optional<NumberFile> pid_file_;
@@ -95,6 +118,6 @@ class Server {
 
 }  // namespace
 
-void serve(Config& config, Log& log) { std::make_unique<Server>(config, log)->run(); }
+void serve(Config& config, ServerLog& log) { std::make_unique<Server>(config, log)->run(); }
 
 }  // namespace venn

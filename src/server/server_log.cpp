@@ -27,7 +27,8 @@ void ServerLog::write(LogLevel level, std::string_view message) {
   if (level < config_.loglevel) return;
   std::string line(message);
   std::ranges::replace_if(line, [](char c) { return static_cast<uint8_t>(c) < ' '; }, ' ');
-  logger_->set_pattern(fmt::format("%P:{} %d %b %Y %T.%e {} %v", config_.replicaof ? 'S' : 'M',
+  const bool is_replica = role_ != nullptr ? role_->is_replica() : config_.replicaof.has_value();
+  logger_->set_pattern(fmt::format("%P:{} %d %b %Y %T.%e {} %v", is_replica ? 'S' : 'M',
                                    kMarks[static_cast<size_t>(level)]));
   logger_->log(spdlog::level::info, spdlog::string_view_t(line));
 }

@@ -52,13 +52,28 @@ AllocatorMeter::AllocatorMeter() {
   mallctl("thread.deallocatedp", static_cast<void*>(&ever_freed_), &size, nullptr, 0);
 }
 
-size_t AllocatorMeter::allocated() { return *ever_allocated_ - *ever_freed_; }
+size_t AllocatorMeter::allocated() {
+  return *ever_allocated_ - *ever_freed_ + on_other_threads_.load(std::memory_order_relaxed);
+}
+
+void AllocatorMeter::report_thread(uint64_t& reported) {
+  uint64_t allocated = 0;
+  uint64_t freed = 0;
+  size_t size = sizeof(allocated);
+  mallctl("thread.allocated", &allocated, &size, nullptr, 0);
+  mallctl("thread.deallocated", &freed, &size, nullptr, 0);
+  on_other_threads_ += allocated - freed - reported;
+  reported = allocated - freed;
+}
 
 std::string_view AllocatorMeter::allocator() const { return "jemalloc"; }
 
 #else
 
 AllocatorMeter::AllocatorMeter() = default;
+
+// NOLINTNEXTLINE(readability-convert-member-functions-to-static): these count all threads
+void AllocatorMeter::report_thread(uint64_t& /*reported*/) {}
 
 size_t AllocatorMeter::allocated() {
 #if defined(VENN_SANITIZE)

@@ -84,9 +84,9 @@ size_t Persistence::import_snapshot(File& snapshot, const LoadProgress& on_progr
 }
 
 // A child that ends leaves the slot free until the next tick, so that an export gets its turn.
-void Persistence::tick() {
-  append_log_.start_due_rewrite();
-  if (!is_busy()) snapshots_.start_if_due();
+void Persistence::tick(bool may_fork) {
+  if (may_fork) append_log_.start_due_rewrite();
+  if (may_fork && !is_busy()) snapshots_.start_if_due();
   child_.collect();
   append_log_.tick();
   skip_marker_.tick();

@@ -142,6 +142,8 @@ void PosixBackground::serve_queue() {
     queue_.pop_front();
     lock.unlock();
     task();
+    task = {};
+    after_work_();
   }
 }
 

@@ -3,20 +3,22 @@
 #include "support/world.h"
 #include "venn/db/eviction.h"
 #include "venn/db/prefetch.h"
+#include "venn/db/watched_keys.h"
 
 namespace venn::test {
 namespace {
 
 using Dropped = std::vector<std::string>;
 
+struct Drops final : ChangeFeed::Listener, Dropped {
+  explicit Drops(ChangeFeed& feed) : Listener(feed) { listen(kExpired | kEvicted); }
+  void on_change(const Change& change) override {
+    push_back(std::to_string(change.database.index()) + ':' + std::string(change.key));
+  }
+};
+
 class Data : public testing::Test {
  protected:
-  Data() {
-    shared.on_dropped = [this](size_t index, std::string_view key) {
-      dropped.push_back(std::to_string(index) + ':' + std::string(key));
-    };
-  }
-
   static void put(Database& home, std::string_view key, Deadline deadline = {}) {
     home.put(Value::make(key, Encoding::kString, "text"), deadline);
   }
@@ -40,7 +42,8 @@ class Data : public testing::Test {
   Keyspace keyspace{world.environment(), limits, 2};
   SharedState& shared = keyspace.shared();
   Database& db = keyspace[0];
-  Dropped dropped;
+  Drops drops{shared.feed};
+  Dropped& dropped = drops;
 };
 
 TEST_F(Data, ASetExistsOnlyWhileItHasMembers) {
@@ -187,11 +190,12 @@ TEST_F(Data, ASweepFindsADeadlineThatWasSetBehindIt) {
 }
 
 TEST_F(Data, AWatchSeesEveryChangeAndNothingElse) {
-  db.watched().watch("k");
-  uint64_t seen = db.watched().version("k");
+  WatchedKeys watched(shared);
+  watched.watch(db, "k");
+  uint64_t seen = watched.version(db, "k");
   const auto after = [&](auto action) {
     action();
-    return std::exchange(seen, db.watched().version("k")) != db.watched().version("k");
+    return std::exchange(seen, watched.version(db, "k")) != watched.version(db, "k");
   };
   EXPECT_FALSE(after([&] { db.clear(); }));
   EXPECT_FALSE(after([&] { db.erase("k"); }));
@@ -202,8 +206,8 @@ TEST_F(Data, AWatchSeesEveryChangeAndNothingElse) {
   EXPECT_TRUE(after([&] { db.set_deadline("k", shared.now - 1); }));
   EXPECT_TRUE(after([&] { db.peek("k"); }));
   EXPECT_TRUE(after([&] { put(db, "k"); }));
-  db.watched().watch("k");
-  db.watched().unwatch("k");
+  watched.watch(db, "k");
+  watched.unwatch(db, "k");
   EXPECT_TRUE(after([&] { db.clear(); }));
 }
 
@@ -230,7 +234,7 @@ TEST_F(Data, EvictionTakesTheBestVictimOfItsPolicyFromAnyDatabase) {
     put(keyspace[1], "late", shared.now + 9000);
     shared.now += 1000;
     put(db, "soon", shared.now + 1000);
-    while (evict_one(keyspace, policy, 5)) {
+    for (Evictor evictor(keyspace); evictor.evict_one(policy, 5);) {
     }
     return dropped;
   };

@@ -81,7 +81,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   test::Client client(server);
 
   const auto& table = server.engine.commands.all();
-  while (input.remaining_bytes() > 0 && client.session.is_open()) {
+  while (input.remaining_bytes() > 0 && client.session.outbox.is_open()) {
     const Command& command = table[input.ConsumeIntegralInRange<size_t>(0, table.size() - 1)];
     if (is_left_out(command)) continue;
     std::vector<std::string> words;
@@ -95,7 +95,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     encode_request(request, std::vector<std::string_view>(words.begin(), words.end()));
     client.send_bytes(request);
     server.pass_milliseconds(1);
-    if (client.receive().empty() && !command.has(kAdmin) && client.session.is_open()) std::abort();
+    if (client.receive().empty() && !command.has(kAdmin) && client.session.outbox.is_open())
+      std::abort();
   }
 
   test::TestServer replayed(config, server.files.image());

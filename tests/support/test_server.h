@@ -8,8 +8,7 @@
 #include "support/fake_background.h"
 #include "support/fake_file_system.h"
 #include "support/world.h"
-#include "venn/commands/engine.h"
-#include "venn/commands/session.h"
+#include "venn/commands/instance.h"
 #include "venn/resp/words.h"
 
 namespace venn::test {
@@ -46,7 +45,8 @@ struct TestServer {
   Config config;
   FakeFileSystem files;
   FakeBackground background;
-  Engine engine{config, world.environment(), files, background, world.log};
+  Instance instance{config, {world.environment(), files, background, world.log}};
+  Engine& engine = instance.engine;
 };
 
 struct Answer {
@@ -87,11 +87,18 @@ struct Answer {
 };
 
 class Client : public Transport {
+  TestServer& server_;
+  Clients::Handle handle_;
+
  public:
   explicit Client(TestServer& server, bool is_local = true)
-      : session(server.engine, *this, {"test:1", "test:2", -1, is_local}), server_(server) {}
+      : Client(server, Role::kClient, is_local) {}
+  Client(TestServer& server, Role role, bool is_local = true)
+      : server_(server),
+        handle_(server.engine.clients.open(*this, {"test:1", "test:2", -1, is_local}, role)) {}
 
   void wake() override {}
+  void release_input() override { session.trim_input(); }
 
   void send_bytes(std::string_view bytes) {
     session.input().append(bytes);
@@ -109,12 +116,12 @@ class Client : public Transport {
     send_bytes(bytes);
   }
 
-  bool has_output() const { return session.sendable_end() > session.output.sent(); }
+  bool has_output() const { return session.outbox.has_sendable(); }
   std::string receive_bytes() {
-    if (server_.engine.needs_flush()) server_.engine.flush_log();
+    server_.engine.settle();
     std::string bytes;
     for (std::array<std::string_view, 1> piece; has_output(); session.on_sent(piece[0].size())) {
-      bytes += session.output.peek(session.sendable_end(), piece)[0];
+      bytes += session.outbox.peek(piece)[0];
     }
     return bytes;
   }
@@ -151,10 +158,7 @@ class Client : public Transport {
     ask(line);
   }
 
-  Session session;
-
- private:
-  TestServer& server_;
+  Session& session = *handle_;
 };
 
 }  // namespace venn::test

@@ -1,17 +1,14 @@
 #pragma once
 
-#include <array>
 #include <span>
+#include <vector>
 
-#include "venn/commands/command.h"
+#include "venn/engine/execution/command_table.h"
 
-// Each family of commands lives in one file under handlers/, with its rows at the end.
+// Each family of commands lives in one file, with its rows at the end.
 namespace venn::families {
 
 using Rows = std::span<const CommandRow>;
-
-// How many members a job may list between two looks at the clock.
-inline constexpr size_t kMembersPerPause = 1024;
 
 Rows sets();
 Rows set_draws();
@@ -33,9 +30,42 @@ Rows configuration();
 Rows information();
 Rows introspection();
 Rows persistence();
+Rows dumps();
 Rows replication();
 
 // Lists the subcommands of the container that it is called under.
 void help(Call& call);
+
+// In the manual's order.
+inline std::vector<CommandFamily> all() {
+  constexpr CommandGroup kSet{"set", "@set"};
+  constexpr CommandGroup kGeneric{"generic", "@keyspace"};
+  constexpr CommandGroup kConnection{"connection", "@connection"};
+  constexpr CommandGroup kServer{"server", ""};
+  return {
+      {kSet, sets()},
+      {kSet, set_draws()},
+      {kSet, set_algebra()},
+      {kSet, set_scans()},
+      {{"hyperloglog", "@hyperloglog"}, hyperloglog()},
+      {{"string", "@string"}, strings()},
+      {{"bitmap", "@bitmap"}, bitmaps()},
+      {kGeneric, keys()},
+      {kGeneric, scans()},
+      {kGeneric, expiry()},
+      {kGeneric, sorting()},
+      {{"transactions", "@transaction"}, transactions()},
+      {kConnection, connection()},
+      {kConnection, clients()},
+      {{"pubsub", "@pubsub"}, pubsub()},
+      {kServer, administration()},
+      {kServer, configuration()},
+      {kServer, information()},
+      {kServer, introspection()},
+      {kServer, persistence()},
+      {kServer, dumps()},
+      {kServer, replication()},
+  };
+}
 
 }  // namespace venn::families

@@ -8,7 +8,6 @@
 #include "venn/db/deadlines.h"
 #include "venn/db/key_table.h"
 #include "venn/db/shared_state.h"
-#include "venn/db/watched_keys.h"
 
 namespace venn {
 
@@ -22,8 +21,8 @@ class WrongType : public std::runtime_error {
 using Deadline = std::optional<int64_t>;
 
 // One numbered database. Every change goes through here, and so gets the same follow-up: an empty
-// set is dropped, watchers are told, and the change is counted, which is what has it logged.
-// Values and views that it returns last until that key next changes.
+// set is dropped, the feed is told, and the change is counted, which is what has it logged.
+// Values and views that it returns last until that key next changes, unless they are pinned.
 class Database {
  public:
   Database(size_t index, SharedState& shared);
@@ -34,7 +33,14 @@ class Database {
   // These two include overdue keys.
   const KeyTable& keys() const { return keys_; }
   const Deadlines& deadlines() const { return deadlines_; }
-  WatchedKeys& watched() { return watched_; }
+  // The key's value as stored, overdue or not.
+  const Value* find(std::string_view key) const { return keys_.find(keys_.hashed(key)); }
+
+  // The same, unless a lookup would pass over it.
+  const Value* find_live(std::string_view key) const {
+    const Value* value = find(key);
+    return value == nullptr || is_expired(*value) ? nullptr : value;
+  }
 
   // A lookup that leaves no trace in the statistics or on the key's idle time.
   const Value* peek(std::string_view key) { return KeyTable::value_at(locate_live(key).slot); }
@@ -43,17 +49,28 @@ class Database {
   SetView read_set(std::string_view key);
   std::optional<std::string_view> read_string(std::string_view key);
 
+  // These return how many members they added or removed, and throw WrongType.
+  size_t add_members(std::string_view key, Texts members) {
+    return edit(key, Encoding::kIntset, kMembersAdded, members,
+                [&](Value::Ptr& value, bool) { return Set(value, shared_.sets).add_all(members); });
+  }
+  size_t remove_members(std::string_view key, Texts members) {
+    return edit(key, Encoding::kIntset, kMembersRemoved, members, [&](Value::Ptr& value, bool) {
+      return Set(value, shared_.sets).remove_all(members);
+    });
+  }
+
   // These call `change` on the key's value, or on a new empty one, and return its result, which
   // must be true or a count if it changed anything. `change` must not use the database.
   template <typename Change>
   auto edit_set(std::string_view key, Change&& change) {
-    return edit(key, Encoding::kIntset,
+    return edit(key, Encoding::kIntset, kEdited, {},
                 [&](Value::Ptr& value, bool) { return change(Set(value, shared_.sets)); });
   }
   // `change` is also told whether the key existed.
   template <typename Change>
   auto edit_string(std::string_view key, Change&& change) {
-    return edit(key, Encoding::kString, change);
+    return edit(key, Encoding::kString, kEdited, {}, change);
   }
 
   // Stores a value under its label, in place of any other. An empty set just deletes.
@@ -80,8 +97,7 @@ class Database {
   int64_t idle_milliseconds(const Value& value) const;
   void set_idle_milliseconds(std::string_view key, int64_t idle);
 
-  // Removes a key that no command asked to remove: it expired, or is evicted.
-  void drop(std::string_view key);
+  void evict(const Hashed& key);
   // Expires what it finds among the next `count` deadlines. False if none could be due.
   bool expire_some(size_t count);
 
@@ -90,26 +106,37 @@ class Database {
   static constexpr int64_t kStampMilliseconds = 100;
 
   template <typename Change>
-  auto edit(std::string_view key, Encoding empty, Change&& change) {
+  std::invoke_result_t<Change, Value::Ptr&, bool> edit(std::string_view key, Encoding empty,
+                                                       Event event, Texts members,
+                                                       Change&& change) {
     const KeyTable::Place place = locate_live(key);
     KeyTable::Slot slot = place.slot;
     if (slot == nullptr) {
       Value::Ptr value = Value::make(key, empty);
       const auto result = change(value, false);
       if (result) {
-        put(std::move(value));
-        shared_.changes += size_t{result} - 1;
+        install({place.hash, key}, std::move(value), {});
+        note_change(key, event, size_t{result}, members);
       }
       return result;
     }
     const Encoding before = KeyTable::value_at(slot)->encoding();
     if ((before == Encoding::kString) != (empty == Encoding::kString)) throw WrongType();
+    shared_.feed.publish(*this, key, kAboutToChange);
     const auto result = [&] {
       KeyTable::Loan loan(*slot);
+      leave_pinned(loan.value);
       return change(loan.value, true);
     }();
-    finish_edit({place.hash, key}, *KeyTable::value_at(slot), before, size_t{result});
+    if (result) note_change(key, event, size_t{result}, members);
+    finish_edit({place.hash, key}, *KeyTable::value_at(slot), before);
     return result;
+  }
+
+  // A job may be reading the value, which must then stay as it is. A clone takes its place.
+  void leave_pinned(Value::Ptr& value) {
+    if (shared_.reclaimer.is_pinned(*value)) [[unlikely]]
+      shared_.reclaimer.discard(std::exchange(value, value->clone(value->label())));
   }
 
   KeyTable::Place locate_live(std::string_view key) {
@@ -120,9 +147,15 @@ class Database {
     return place;
   }
 
+  bool is_deleted_when_due(const Value& value) const;
   bool expire_if_due(const Value& value, const Hashed& key);
-  void finish_edit(const Hashed& key, Value& value, Encoding before, size_t changes);
-  void note_change(std::string_view key, size_t count = 1);
+  void install(const Hashed& key, Value::Ptr value, Deadline deadline);
+  void finish_edit(const Hashed& key, Value& value, Encoding before);
+  void note_change(std::string_view key, Event event, size_t count = 1, Texts members = {}) {
+    shared_.changes += count;
+    shared_.feed.publish(*this, key, event, members);
+  }
+  void drop(const Hashed& key, Event event);
   void stamp(Value& value, int64_t idle = 0) const {
     value.set_stamp(static_cast<uint64_t>((shared_.now - idle) / kStampMilliseconds));
   }
@@ -133,7 +166,7 @@ class Database {
   SharedState& shared_;
   KeyTable keys_;
   Deadlines deadlines_;
-  WatchedKeys watched_;
+
   std::array<size_t, 4> by_encoding_{};
 };
 

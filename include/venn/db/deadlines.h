@@ -20,9 +20,14 @@ class Deadlines {
   int64_t of(const Hashed& key) const { return time_in(*table_.find(key)); }
   size_t memory_usage(const Hashed& key) const { return table_.find(key)->memory_usage(); }
   int64_t average() const { return size() == 0 ? 0 : static_cast<int64_t>(total_ / size()); }
-  std::string_view pick(Random& random) const { return table_.pick(random).label(); }
+  // Its labels are the keys.
+  const KeyTable& table() const { return table_; }
 
-  void set(const Hashed& key, int64_t deadline);
+  // A local deadline was set by a replica's own client, so no primary will see to it.
+  bool has_local() const { return local_count_ != 0; }
+  bool is_local(const Hashed& key) const { return has_local() && is_local(*table_.find(key)); }
+
+  void set(const Hashed& key, int64_t deadline, bool is_local);
   void erase(const Hashed& key);
   // Empties this, and returns what there is to free.
   KeyTable clear();
@@ -33,9 +38,13 @@ class Deadlines {
   std::vector<std::string> sweep(int64_t now, size_t count);
 
  private:
+  // An entry has no other use for this mark.
+  static bool is_local(const Value& entry) { return entry.expires(); }
+  void forget(const Value& entry);
   static int64_t time_in(const Value& entry) { return load<int64_t>(entry.payload().data()); }
 
   KeyTable table_;
+  size_t local_count_ = 0;
   Uint128 total_ = 0;
   uint64_t cursor_ = 0;
   // No deadline is before `earliest_`, so an idle server need not sweep. Each round renews it.

@@ -81,6 +81,11 @@ class KeyTable {
   void prefetch_index(uint64_t hash) const;
   void prefetch_value(uint64_t hash) const;
 
+  // The cursor from which a scan comes to this hash.
+  static uint64_t cursor_at(uint64_t hash) {
+    return hash >> (64 - HashDirectory<KeySegment>::kCursorBits);
+  }
+
   template <typename Visit>
   uint64_t scan(uint64_t cursor, size_t count, Visit&& visit) const {
     return directory_.scan(cursor, count, [&](const KeySegment&, uint64_t slot) {

@@ -1,26 +1,60 @@
 #pragma once
 
 #include <list>
+#include <unordered_map>
 #include <vector>
 
 #include "venn/db/key_table.h"
 
 namespace venn {
 
-// Frees large values and flushed tables a little at a time, so that deleting stalls no one.
+// Decides when a value is freed: not while a job has it pinned, and a little at a time if it is
+// large, so that deleting stalls no one.
 class Reclaimer {
  public:
-  // A small value is freed at once.
   void discard(Value::Ptr value);
   void discard(KeyTable table);
+
+  // A pinned value stays where it is, unchanged: the database writes to a clone in its place.
+  void pin(const Value& value) { ++pins_[&value].count; }
+  void unpin(const Value& value);
+  bool is_pinned(const Value& value) const { return !pins_.empty() && pins_.contains(&value); }
 
   size_t pending() const { return sets_.size() + tables_.size(); }
   // False when there was nothing to free.
   bool step();
+  // Small tables are freed at once, but only so many of their members between two calls of this.
+  void renew_allowance() { members_freed_at_once_ = 0; }
 
  private:
+  struct Pin {
+    size_t count = 0;
+    Value::Ptr discarded;
+  };
+
+  std::unordered_map<const Value*, Pin> pins_;
   std::vector<Value::Ptr> sets_;
   std::list<KeyTable> tables_;
+  size_t members_freed_at_once_ = 0;  // since `renew_allowance`
+};
+
+// A value that a job is building, which may be large by the time that the job is dropped.
+class Draft {
+ public:
+  Draft(Reclaimer& reclaimer, Value::Ptr initial)
+      : value(std::move(initial)), reclaimer_(reclaimer) {}
+  Draft(const Draft&) = delete;
+  Draft& operator=(const Draft&) = delete;
+  ~Draft() {
+    if (value) reclaimer_.discard(std::move(value));
+  }
+
+  SetView view() const { return SetView(value.get()); }
+
+  Value::Ptr value;
+
+ private:
+  Reclaimer& reclaimer_;
 };
 
 }  // namespace venn

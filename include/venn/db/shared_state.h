@@ -1,10 +1,10 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <string_view>
 
 #include "venn/core/set/set.h"
+#include "venn/db/change_feed.h"
 #include "venn/db/environment.h"
 #include "venn/db/reclaimer.h"
 #include "venn/db/text_map.h"
@@ -38,11 +38,11 @@ struct SharedState {
   // In Unix milliseconds. It stands still during a command, so no key expires halfway through one.
   int64_t now;
   Overdue overdue = Overdue::kDelete;
-  // Names that sliced commands are reading. In every database, they neither expire nor are evicted.
+  // Names that paused transactions hold. In every database, they neither expire nor are evicted.
   TextCounts held;
-  // Changes made by commands, ever. Expiry and eviction report to `on_dropped` instead.
+  // Changes made by commands, ever. Expiry and eviction do not count.
   uint64_t changes = 0;
-  std::function<void(size_t database, std::string_view key)> on_dropped;
+  ChangeFeed feed;
   KeyspaceStats stats;
   Reclaimer reclaimer;
 };

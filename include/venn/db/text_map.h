@@ -28,10 +28,8 @@ class TextCounts {
  public:
   explicit TextCounts(const Hasher& hasher) : counts_(hasher) {}
 
+  bool empty() const { return counts_.empty(); }
   bool contains(std::string_view name) const { return !counts_.empty() && counts_.contains(name); }
-  ptrdiff_t count(std::string_view name) const {
-    return contains(name) ? counts_.find(name)->second : 0;
-  }
   void add(std::string_view name) { ++counts_[std::string(name)]; }
   void remove(std::string_view name) {
     if (const auto found = counts_.find(name); --found->second == 0) counts_.erase(found);

@@ -1,31 +1,22 @@
 #pragma once
 
-#include <cstdint>
-#include <string_view>
+#include <map>
 
+#include "venn/db/database.h"
 #include "venn/db/text_map.h"
 
 namespace venn {
 
 // A version for each key that some client watches. It rises with every change to the key.
-class WatchedKeys {
+class WatchedKeys final : ChangeFeed::Listener {
  public:
-  explicit WatchedKeys(const Hasher& hasher) : keys_(hasher) {}
+  explicit WatchedKeys(SharedState& shared)
+      : Listener(shared.feed), hasher_(shared.environment.hasher) {}
 
-  void watch(std::string_view key) { ++keys_[std::string(key)].watchers; }
-  void unwatch(std::string_view key) {
-    if (const auto found = keys_.find(key); --found->second.watchers == 0) keys_.erase(found);
-  }
-  uint64_t version(std::string_view key) const { return keys_.find(key)->second.version; }
-
-  void touch(std::string_view key) {
-    if (keys_.empty()) return;
-    if (const auto found = keys_.find(key); found != keys_.end()) ++found->second.version;
-  }
-
-  template <typename Changed>
-  void touch_if(Changed&& changed) {
-    for (auto& [key, entry] : keys_) entry.version += changed(key) ? 1U : 0U;
+  void watch(const Database& database, std::string_view key);
+  void unwatch(const Database& database, std::string_view key);
+  uint64_t version(const Database& database, std::string_view key) const {
+    return by_database_.at(&database).find(key)->second.version;
   }
 
  private:
@@ -34,7 +25,10 @@ class WatchedKeys {
     uint64_t version = 0;
   };
 
-  TextMap<Entry> keys_;
+  void on_change(const Change& change) override;
+
+  const Hasher& hasher_;
+  std::map<const Database*, TextMap<Entry>> by_database_;
 };
 
 }  // namespace venn

@@ -18,6 +18,11 @@ class InputBuffer {
   std::span<char> unread() { return {bytes_.data() + start_, end_ - start_}; }
   void consume(size_t count) { start_ += count; }
 
+  // Gives back the memory of an empty buffer. No read into it may be under way.
+  void trim() {
+    if (size() == 0) *this = InputBuffer();
+  }
+
   size_t size() const { return end_ - start_; }
   size_t memory_usage() const { return bytes_.bytes(); }
 

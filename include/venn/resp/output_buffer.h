@@ -42,6 +42,8 @@ class OutputBuffer {
 
  private:
   struct Chunk {
+    void replace(size_t from, size_t to, std::string_view text);
+
     Buffer<char> bytes;
     size_t size = 0;
   };

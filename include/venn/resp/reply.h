@@ -26,6 +26,7 @@ class Reply {
   // A bulk string that would take the unsent output past this size throws ReplyTooLarge. It is
   // checked only when a chunk fills, so the output may pass it by one chunk.
   void set_limit(size_t limit) { limit_ = limit; }
+  size_t limit() const { return limit_; }
   size_t room() const { return limit_ - std::min(limit_, out_.size()); }
 
   void ok() { out_.append("+OK\r\n"); }
@@ -78,6 +79,9 @@ class Reply {
   uint64_t position() const { return out_.position(); }
   void array_at(uint64_t position, size_t count) { header_at(position, '*', count); }
   void set_at(uint64_t position, size_t count) { header_at(position, set_type(), count); }
+  // Likewise for a bulk string that is written in parts.
+  void bulk_part(std::string_view bytes);
+  void bulk_at(uint64_t position);
   void insert_at(uint64_t position, std::string_view bytes) {
     out_.splice(position, position, bytes);
   }

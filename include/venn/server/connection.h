@@ -1,30 +1,39 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 
+#include "venn/engine/clients/clients.h"
 #include "venn/server/sockets.h"
 
 namespace venn {
-
-class Loop;
 
 // Carries one session's bytes. It keeps reading while replies wait, so a client that writes a
 // whole pipeline before it reads cannot deadlock.
 class Connection final : public Transport, public std::enable_shared_from_this<Connection> {
  public:
-  Connection(Loop& loop, Socket socket) : loop_(loop), socket_(std::move(socket)) {}
+  class Owner {
+   public:
+    virtual ~Owner() = default;
+    // It is to call `on_woken` soon.
+    virtual void wake(std::shared_ptr<Connection> connection) = 0;
+    // Commands have run. It is to call `pump` or `wake`.
+    virtual void on_input(Connection& connection) = 0;
+    virtual void forget(const std::shared_ptr<Connection>& connection) = 0;
+  };
 
-  Session& open(Peer peer, Role role);
+  Connection(Owner& owner, Socket socket) : owner_(owner), socket_(std::move(socket)) {}
+
+  Session& open(Clients& clients, Peer peer, Role role);
   // Does what the session now calls for: sends, reads or ends.
   void pump();
-  // Ends a client that has left while it waits for replicas: nothing is reading its socket.
+  // Ends a client that has left while it is blocked: nothing is reading its socket.
   void check_for_hangup();
   // Sends what the socket takes at once.
   void send();
   void end();
 
   void wake() override;
+  void release_input() override;
   void on_woken() {
     is_woken_ = false;
     pump();
@@ -34,9 +43,9 @@ class Connection final : public Transport, public std::enable_shared_from_this<C
   void read();
   void on_read(std::error_code error, size_t count);
 
-  Loop& loop_;
+  Owner& owner_;
   Socket socket_;
-  std::optional<Session> session_;
+  Clients::Handle session_;
   bool is_reading_ = false;
   bool awaits_room_ = false;
   bool is_woken_ = false;

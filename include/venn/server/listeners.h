@@ -16,7 +16,7 @@ class Listeners {
   ~Listeners();
 
   // Starts accepting, or starts again after running out of descriptors.
-  void accept_into(Loop& loop);
+  void accept_into(Loop& loop, Log& log);
 
  private:
   struct Listener {
@@ -28,7 +28,7 @@ class Listeners {
   void listen(const StreamProtocol::endpoint& endpoint);
   void listen_on_tcp(std::string_view address, Log& log);
   void listen_on_unix_socket();
-  void accept(Listener& listener, Loop& loop);
+  void accept(Listener& listener, Loop& loop, Log& log);
 
   asio::io_context& io_;
   Config& config_;

@@ -4,29 +4,24 @@
 #include <unordered_set>
 #include <vector>
 
-#include "venn/commands/engine.h"
+#include "venn/engine/engine.h"
 #include "venn/server/connection.h"
 
 namespace venn {
 
 // Shares the one thread between connections and the engine's sliced work.
-class Loop {
+class Loop final : Connection::Owner {
  public:
   Loop(asio::io_context& io, Engine& engine) : io_(io), engine_(engine) {}
   Loop(const Loop&) = delete;
   Loop& operator=(const Loop&) = delete;
-  ~Loop();
-
-  Engine& engine() { return engine_; }
+  ~Loop() override;
 
   // Throws std::system_error if the peer has already gone.
   Session& adopt(Socket socket, Role role);
-  void forget(const std::shared_ptr<Connection>& connection) { connections_.erase(connection); }
-  // The connection is pumped in the next round, once the log is flushed.
-  void wake(std::shared_ptr<Connection> connection);
   // To be called after anything that may have given the engine work, or told it to stop.
   void keep_working() {
-    if (engine_.is_stopping) {
+    if (engine_.availability.has_stopped) {
       io_.stop();
     } else if (!is_slice_posted_ && engine_.has_work()) {
       post_slice();
@@ -37,6 +32,13 @@ class Loop {
   void send_last_replies();
 
  private:
+  // The connection is pumped in the next round, once the engine has settled.
+  void wake(std::shared_ptr<Connection> connection) override;
+  void on_input(Connection& connection) override;
+  void forget(const std::shared_ptr<Connection>& connection) override {
+    connections_.erase(connection);
+  }
+
   void post_slice();
   void run_round();
 

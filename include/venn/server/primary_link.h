@@ -12,7 +12,8 @@ class SyncAttempt;
 // ordinary connection.
 class PrimaryLink {
  public:
-  PrimaryLink(asio::io_context& io, Loop& loop) : io_(io), loop_(loop) {}
+  PrimaryLink(asio::io_context& io, Loop& loop, Engine& engine, Background& resolver)
+      : io_(io), loop_(loop), engine_(engine), resolver_(resolver) {}
 
   void tick();
 
@@ -22,6 +23,8 @@ class PrimaryLink {
 
   asio::io_context& io_;
   Loop& loop_;
+  Engine& engine_;
+  Background& resolver_;
   std::shared_ptr<SyncAttempt> attempt_;
   uint64_t generation_ = 0;
   int64_t retry_at_ = 0;  // steady milliseconds

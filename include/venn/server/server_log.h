@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "venn/config/config.h"
+#include "venn/replication/server_role.h"
 
 namespace spdlog {
 class logger;  // NOLINT(readability-identifier-naming): spdlog's name
@@ -16,10 +17,13 @@ class ServerLog final : public Log {
   // Throws if the file cannot be opened.
   explicit ServerLog(const Config& config);
 
+  // Lines are marked with the role at start, unless they are told to follow one.
+  void follow(const ServerRole* role) { role_ = role; }
   void write(LogLevel level, std::string_view message) override;
 
  private:
   const Config& config_;
+  const ServerRole* role_ = nullptr;
   std::shared_ptr<spdlog::logger> logger_;
 };
 

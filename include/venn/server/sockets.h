@@ -7,7 +7,7 @@
 #include <asio/io_context.hpp>
 #include <asio/ip/tcp.hpp>
 
-#include "venn/commands/session.h"
+#include "venn/engine/clients/session.h"
 
 namespace venn {
 

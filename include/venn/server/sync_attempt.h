@@ -1,48 +1,46 @@
 #pragma once
 
 #include <string>
-#include <utility>
-#include <vector>
 
 #include <asio/awaitable.hpp>
 #include <asio/ip/tcp.hpp>
 
+#include "venn/replication/handshake.h"
 #include "venn/server/loop.h"
 
 namespace venn {
 
-// One try at joining a primary: connect, shake hands, then resume or load its snapshot.
+// One try at joining a primary: it connects, and carries a handshake's bytes.
 class SyncAttempt {
  public:
-  SyncAttempt(asio::io_context& io, Loop& loop, Address primary);
+  // Names are looked up on `resolver`'s thread.
+  SyncAttempt(asio::io_context& io, Loop& loop, Engine& engine, Background& resolver,
+              Address primary);
 
   // Ends with the link handed to the loop, or throws std::runtime_error.
   asio::awaitable<void> run();
   // False once another primary, or none, has been chosen.
-  bool is_wanted() const { return generation_ == engine_.upstream.generation; }
+  bool is_wanted() const { return generation_ == engine_.replication.role.generation(); }
   // Makes `run` fail if it is no longer wanted, or the primary has been silent for too long.
   void cancel_if_stale();
 
  private:
-  using Request = std::vector<std::string>;
-
-  std::vector<Request> introductions() const;
-  Request sync_request() const;
   asio::awaitable<void> connect();
-  asio::awaitable<std::string> ask(const Request& request);
-  asio::awaitable<void> receive();
-  asio::awaitable<std::string> read_line();
-  asio::awaitable<void> receive_snapshot(File& file);
+  asio::awaitable<void> exchange();
+  void load_snapshot();
   void note_progress();
 
+  asio::io_context& io_;
   Loop& loop_;
   Engine& engine_;
+  Background& resolver_;
   Address primary_;
   uint64_t generation_;
-  asio::ip::tcp::resolver resolver_;
+  Handshake handshake_;
   Socket socket_;
   std::string received_;
   int64_t heard_at_;  // steady milliseconds
+  bool is_cancelled_ = false;
 };
 
 }  // namespace venn

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <atomic>
+#include <functional>
+
 #include "venn/db/environment.h"
 
 namespace venn {
@@ -10,7 +13,8 @@ class SystemClock final : public Clock {
   int64_t steady_nanoseconds() override;
 };
 
-// Asks the allocator that the server was built with. It must be used from the loop's thread.
+// Asks the allocator that the server was built with. It must be used from the loop's thread, except
+// for `report_thread`.
 class AllocatorMeter final : public MemoryMeter {
  public:
   AllocatorMeter();
@@ -18,10 +22,14 @@ class AllocatorMeter final : public MemoryMeter {
   size_t allocated() override;
   size_t resident() override;
   std::string_view allocator() const override;
+  // Counts another thread's part, since one thread may free what another allocated. `reported` is
+  // what has been counted of the calling thread so far.
+  void report_thread(uint64_t& reported);
 
  private:
   [[maybe_unused]] const uint64_t* ever_allocated_ = nullptr;
   [[maybe_unused]] const uint64_t* ever_freed_ = nullptr;
+  [[maybe_unused]] std::atomic<uint64_t> on_other_threads_ = 0;
 };
 
 // The real world, with a seed and a hash secret from the kernel.
@@ -30,6 +38,10 @@ class System {
   System();
 
   Environment environment() { return {clock_, memory_, random_, hasher_}; }
+  // For one other thread to call after it has allocated or freed.
+  std::function<void()> thread_reporter() {
+    return [this, reported = uint64_t{0}]() mutable { memory_.report_thread(reported); };
+  }
 
  private:
   SystemClock clock_;

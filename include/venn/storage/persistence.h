@@ -74,7 +74,8 @@ class Persistence {
 
   // Every few milliseconds: collects a finished child, follows save points and the rewrite
   // threshold, starts the second's sync, and retries after a fault. Never throws.
-  void tick();
+  // Only if `may_fork` does it begin a save or a rewrite.
+  void tick(bool may_fork = true);
   // Stops background work, syncs the log, and saves if asked to.
   void shut_down(bool save);
 

@@ -14,7 +14,8 @@ namespace venn {
 // A forked child, and one thread that starts with its first work.
 class PosixBackground : public Background {
  public:
-  PosixBackground() = default;
+  // The thread calls `after_work` each time that it has done some.
+  explicit PosixBackground(Work after_work = [] {}) : after_work_(std::move(after_work)) {}
   PosixBackground(const PosixBackground&) = delete;
   PosixBackground& operator=(const PosixBackground&) = delete;
   // Kills the child, and lets the thread finish its work.
@@ -31,6 +32,7 @@ class PosixBackground : public Background {
   [[noreturn]] void run_child(pid_t parent, int output, const Work& work);
   void serve_queue();
 
+  Work after_work_;
   pid_t child_ = 0;
   std::shared_ptr<Report> report_;
 

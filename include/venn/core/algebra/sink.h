@@ -83,6 +83,8 @@ class StoringSink final : public Sink {
 
   void flush() override;
   Value::Ptr finish();
+  // Gives up an unfinished result, which is fit only to be freed. Null after `finish`.
+  Value::Ptr release() { return std::move(value_); }
 
  private:
   void take(Texts members) override;

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+#include <tuple>
+
+#include "venn/engine/engine.h"
+
+namespace venn {
+
+inline constexpr std::string_view kVersion = VENN_VERSION;
+// The version whose replies Venn gives, for clients that gate features on it.
+inline constexpr std::string_view kRedisVersion = "8.8.0";
+
+// Tells one run of a server from another.
+struct Identity {
+  std::string run_id;
+  int64_t started_at;  // steady milliseconds
+};
+
+// A whole server but for its sockets and timers: an engine that knows Venn's commands.
+class Instance {
+ public:
+  Instance(Config& config, const Surroundings& surroundings);
+
+  // The part of that type, for a handler that names it.
+  template <typename Part>
+  Part& part() {
+    Replication& replication = engine.replication;
+    return std::get<std::remove_const_t<Part>&>(std::tie(
+        identity, engine.config, engine.log, engine.files, engine.commands, engine.stats,
+        engine.availability, engine.keyspace, engine.watched_keys, engine.persistence, replication,
+        replication.role, replication.replicas, replication.stream, replication.upstream,
+        engine.journal, engine.timer, engine.scheduler, engine.budget, engine.room,
+        engine.observers, engine.invoker, engine.channels, engine.clients, engine.shutdown));
+  }
+
+  CommandTable commands;
+  Engine engine;
+  Identity identity;
+};
+
+}  // namespace venn

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "venn/core/algebra/expression.h"
+#include "venn/engine/execution/call.h"
+
+namespace venn::jobs {
+
+// Makes an expression of some sets. It is asked again whenever those have changed.
+using Formula = std::function<Expression(std::span<const SetView>)>;
+// Puts the result in place. The sets are the inputs as they are at that instant.
+using Commit = std::function<void(Value::Ptr result, std::span<const SetView> inputs)>;
+
+// Every key's type is checked, even where a missing one has already decided the result.
+std::vector<SetView> read_sets(Database& database, Texts keys);
+
+// Computes a formula of the sets at `keys`, commits it under `destination` and replies with its
+// size.
+Job store_result(Call& call, std::string_view destination, Texts keys, Formula formula,
+                 Commit commit);
+
+}  // namespace venn::jobs

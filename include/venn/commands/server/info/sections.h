@@ -1,0 +1,50 @@
+#pragma once
+
+#include <iterator>
+#include <string>
+#include <string_view>
+
+#include <fmt/format.h>
+
+#include "venn/commands/instance.h"
+
+// The sections of INFO, under Redis's field names and in its order: tools parse them.
+namespace venn::info {
+
+class Fields {
+ public:
+  explicit Fields(std::string& text) : text_(text) {}
+
+  // A path or a host name must not start a field of its own.
+  void add(std::string_view name, std::string_view value) {
+    text_.append(name).push_back(':');
+    for (const char c : value) text_.push_back(c == '\r' || c == '\n' ? ' ' : c);
+    text_.append("\r\n");
+  }
+  void add(std::string_view name, std::integral auto number) {
+    add(name, Decimal(static_cast<int64_t>(number)).text());
+  }
+
+ private:
+  std::string& text_;
+};
+
+void server(Fields& out, const Config& config, const Identity& identity, const SliceTimer& timer,
+            const Keyspace& data);
+void clients(Fields& out, const Config& config, const Clients& all, const Scheduler& scheduler);
+void memory(Fields& out, const Config& config, const Keyspace& data, const MemoryBudget& budget,
+            const RoomMaker& room, const ServerStats& stats, const Replication& replication);
+void persistence(Fields& out, const Persistence& stored, const Availability& availability,
+                 const Keyspace& data);
+void stats(Fields& out, const ServerStats& server, const Keyspace& data, const Replicas& replicas,
+           const Channels& channels);
+void replication(Fields& out, const Config& config, const Replication& state,
+                 const Persistence& stored, const SliceTimer& timer);
+void cpu(Fields& out);
+void commandstats(Fields& out, const CommandTable& commands);
+void errorstats(Fields& out, const ServerStats& stats);
+void cluster(Fields& out);
+void sets(Fields& out, const Keyspace& data);
+void keyspace(Fields& out, const Keyspace& data);
+
+}  // namespace venn::info

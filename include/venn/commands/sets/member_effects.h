@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "venn/core/set/set.h"
+#include "venn/engine/execution/call.h"
+
+namespace venn {
+
+// States an effect as `verb key member...`, in as many commands of moderate size as it takes.
+inline void log_members(Call& call, std::string_view verb, std::string_view key, SetView members) {
+  if (!call.is_logged()) return;
+  uint64_t cursor = 0;
+  do {
+    std::vector<std::string> words = {std::string(verb), std::string(key)};
+    cursor = members.scan(cursor, 1024, [&](Member member) {
+      member.with_text([&](std::string_view text) { words.emplace_back(text); });
+    });
+    if (words.size() > 2) call.log_as(std::vector<std::string_view>(words.begin(), words.end()));
+  } while (cursor != 0);
+}
+
+}  // namespace venn

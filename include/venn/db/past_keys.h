@@ -1,0 +1,50 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "venn/db/database.h"
+#include "venn/db/text_map.h"
+
+namespace venn {
+
+// Some of a database's keys as they were at one instant, for a job that reads keys which it cannot
+// name beforehand. It costs nothing until one of them changes.
+class PastKeys final : ChangeFeed::Listener {
+ public:
+  using Filter = std::function<bool(std::string_view key)>;
+  enum class Remembers : uint8_t { kNames, kStrings };
+
+  // The instant is now. `is_lost` is set if the database is flushed, after which this is useless.
+  PastKeys(Database& database, SharedState& shared, Filter filter, Remembers remembers,
+           bool& is_lost);
+
+  // The string that was at the key, if any. It lasts until the database or this next changes.
+  std::optional<std::string_view> read_string(std::string_view key);
+
+  // Visits about `count` more of the keys, each only once. False when all have been visited.
+  bool visit_some(size_t count, const std::function<void(std::string_view)>& visit);
+
+ private:
+  struct Past {
+    bool existed = false;
+    std::optional<std::string> text;
+  };
+
+  void on_change(const Change& change) override;
+  bool was_alive(const Value* value) const;
+  bool was_visited(std::string_view key) const;
+
+  Database& database_;
+  const int64_t instant_;
+  Filter filter_;
+  Remembers remembers_;
+  bool& is_lost_;
+  TextMap<Past> changed_;
+  uint64_t cursor_ = 0;
+  bool has_scanned_all_ = false;
+  bool has_seen_change_ = false;
+};
+
+}  // namespace venn

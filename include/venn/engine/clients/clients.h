@@ -1,0 +1,49 @@
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "venn/engine/clients/channels.h"
+#include "venn/engine/clients/session.h"
+
+namespace venn {
+
+// Every session: admits them, finds them, and closes those that idle or take too much memory.
+class Clients {
+ public:
+  struct Dismiss {
+    Clients* clients;
+    void operator()(Session* session) const { clients->dismiss(session); }
+  };
+  using Handle = std::unique_ptr<Session, Dismiss>;
+
+  Clients(const Session::Context& context, Keyspace& keyspace, Channels& channels,
+          Observers& observers)
+      : context_(context), keyspace_(keyspace), channels_(channels), observers_(observers) {}
+
+  // A client that is refused gets a session all the same, which says why and closes.
+  Handle open(Transport& transport, Peer peer, Role role = Role::kClient);
+
+  // By id.
+  const std::map<uint64_t, Session*>& all() const { return sessions_; }
+  // Throws CommandError if the caller is not a connection's.
+  Session& session_of(const Caller& caller) const;
+
+  bool are_over_budget() const { return context_.budget.client_excess() > 0; }
+  // Closes the largest until they are not.
+  void shed();
+  void each_second();
+
+ private:
+  std::string_view refusal_for(const Caller& caller) const;
+  void dismiss(Session* session);
+
+  Session::Context context_;
+  Keyspace& keyspace_;
+  Channels& channels_;
+  Observers& observers_;
+  std::map<uint64_t, Session*> sessions_;
+  uint64_t last_id_ = 0;
+};
+
+}  // namespace venn

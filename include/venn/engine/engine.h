@@ -1,0 +1,93 @@
+#pragma once
+
+#include <string>
+
+#include "venn/engine/clients/clients.h"
+#include "venn/engine/housekeeping.h"
+#include "venn/engine/loader.h"
+#include "venn/engine/shutdown.h"
+
+namespace venn {
+
+// What the engine takes from the program around it, and tests replace.
+struct Surroundings {
+  Environment environment;
+  FileSystem& files;
+  Background& background;
+  Log& log;
+};
+
+// Builds the parts of a server, hands each the others that it uses, and drives them. No part knows
+// it. Whoever runs it feeds sessions, calls `tick`, and calls `run_slice` while there is work.
+class Engine {
+ public:
+  static constexpr int64_t kTickMilliseconds = 25;
+
+  Engine(Config& settings, const Surroundings& surroundings, CommandTable& table,
+         Instance& instance);
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
+
+  // These throw StorageError. If a shutdown is requested meanwhile, they give up and return false.
+  bool load(const Loader::Poll& poll = [] {});
+  bool load_snapshot(Handshake& handshake, const Loader::Poll& poll = [] {});
+
+  void tick();
+  bool has_work() const { return scheduler.has_turns() || housekeeping.has_work(); }
+  void run_slice();
+  // What must be done between running commands and sending their replies.
+  bool needs_settling() const {
+    return acknowledgements.needs_flush() || clients.are_over_budget();
+  }
+  void settle();
+
+  Config& config;
+  Log& log;
+  FileSystem& files;
+  CommandTable& commands;
+  ServerStats stats;
+  Availability availability;
+
+  Keyspace keyspace;
+  WatchedKeys watched_keys{keyspace.shared()};
+  Persistence persistence;
+  Replication replication{config, keyspace.shared().environment, persistence, log};
+  Journal journal{keyspace.shared().feed, persistence, replication.stream};
+
+  SliceTimer timer{keyspace.shared(), config};
+  Scheduler scheduler;
+  Holds holds{keyspace, scheduler};
+  MemoryBudget budget{config, keyspace.shared().environment.memory, replication.role};
+  RoomMaker room{config, budget, keyspace, persistence, replication.replicas, timer};
+
+  Gate gate{config, availability, room, persistence, replication};
+  Observers observers{stats};
+  ForeignEffects foreign_effects{config, commands, replication.upstream, log};
+  Invoker invoker;
+  JobRunner jobs{invoker, gate, holds, scheduler, budget};
+  Dispatcher dispatcher{gate, holds, invoker, jobs, foreign_effects, replication};
+
+  Channels channels{keyspace.shared().environment.hasher};
+  Acknowledgements acknowledgements{persistence};
+  Clients clients{{config, availability, commands, dispatcher, scheduler, timer, budget,
+                   acknowledgements, replication, stats, log},
+                  keyspace,
+                  channels,
+                  observers};
+
+  Housekeeping housekeeping{keyspace, room, replication.role, availability, timer};
+  Loader loader{availability, keyspace, persistence, commands, dispatcher, timer, log};
+  Shutdown shutdown{config,      availability,     timer,       holds,
+                    replication, acknowledgements, persistence, log};
+
+ private:
+  void start_due_forks();
+  void each_second();
+
+  int64_t next_second_ = 0;
+  int64_t last_still_at_ = 0;  // steady milliseconds
+  uint64_t commands_a_second_ago_ = 0;
+  bool housekeeping_goes_first_ = false;
+};
+
+}  // namespace venn

@@ -1,0 +1,108 @@
+#pragma once
+
+#include <initializer_list>
+#include <string_view>
+
+#include "venn/db/keyspace.h"
+#include "venn/engine/execution/caller.h"
+#include "venn/engine/execution/journal.h"
+#include "venn/engine/slices/input_changes.h"
+#include "venn/engine/slices/slice_timer.h"
+
+namespace venn {
+
+// The whole server. Only `with_parts` opens it, to hand a handler the parts that it names.
+class Instance;
+
+// What every call has in common.
+struct CallContext {
+  const Config& config;
+  Keyspace& keyspace;
+  Journal& journal;
+  SliceTimer& timer;
+  Instance& instance;
+};
+
+// One run of one command: what every handler sees.
+struct Call {
+  Call(const CallContext& common, Caller& from, Command& called, Texts words)
+      : context(common),
+        caller(from),
+        config(common.config),
+        shared(common.keyspace.shared()),
+        db(*from.db),
+        reply(from.reply),
+        command(called),
+        request(words),
+        args(words.subspan(called.container == nullptr ? 1 : 2)),
+        reply_start(reply.position()) {}
+
+  const CallContext& context;
+  Caller& caller;
+  const Config& config;
+  SharedState& shared;
+  Database& db;
+  Reply& reply;
+  Command& command;
+  Texts request;
+  Arguments args;
+  const uint64_t reply_start;
+
+  Random& random() const { return shared.environment.random; }
+  // Throws unless the text is a database's number.
+  Database& database(std::string_view index) const;
+  // Whether setting this deadline should delete the key instead. Never during a replay.
+  bool has_passed(int64_t deadline) const {
+    return shared.overdue == Overdue::kDelete && deadline <= shared.now;
+  }
+
+  // A command that changed data is logged and replicated as it was sent. One that would not replay
+  // the same (it is random, depends on the time, or is Venn's own) states its effects instead.
+  void log_as(Texts effect) {
+    states_effects = true;
+    context.journal.record(db.index(), effect);
+  }
+  void log_as(std::initializer_list<std::string_view> effect) {
+    log_as(Texts(effect.begin(), effect.size()));
+  }
+  void log_as(Effects effects) {
+    states_effects = true;
+    context.journal.record(std::move(effects));
+  }
+  // Whether anything takes effects, for those that cost something to put together.
+  bool is_logged() const { return context.journal.is_wanted(); }
+
+  // For jobs, to `co_await`. The values that a job read before its first pause stay as they were.
+  // Lets others run if the slice is used up.
+  Job::Pause pause() const {
+    return {may_pause && context.timer.check_slice_over(earliest_pause), Stop::kSliceOver};
+  }
+  // For a loop that writes a member in each round: looks at the clock only now and then.
+  Job::Pause pause_after_member();
+  // Must come just before a job's changes. Waits until no transaction holds the request's keys.
+  Job::Pause last_step() const { return {input_changes != nullptr, Stop::kLastStep}; }
+  // Sleeps until something has changed. Only if `may_wait`.
+  static Job::Pause wait() { return {true, Stop::kWaiting}; }
+  bool may_wait() const { return may_pause && !caller.transaction; }
+
+  // False during a replay, and wherever else a job has to run to its end.
+  bool may_pause = false;
+  bool states_effects = false;
+  bool has_changed_data = false;
+  // Set when others have spoiled a paused job's work.
+  bool must_restart = false;
+  // False if the time that it takes is left to be counted with the next command's.
+  bool is_timed = true;
+  int64_t earliest_pause = 0;  // steady nanoseconds
+  // Null unless this is a write that has paused outside a transaction.
+  InputChanges* input_changes = nullptr;
+  int64_t nanoseconds = 0;
+  // What its slices have added to the heap, its reply included. Kept only under `maxmemory`.
+  int64_t allocated = 0;
+
+ private:
+  uint64_t work_at_last_look_ = 0;
+  uint64_t members_written_ = 0;
+};
+
+}  // namespace venn

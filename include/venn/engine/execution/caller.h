@@ -1,0 +1,77 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+
+#include "venn/config/config.h"
+#include "venn/engine/execution/transaction.h"
+#include "venn/resp/reply.h"
+
+namespace venn {
+
+enum class Role : uint8_t {
+  kClient,
+  kMonitor,
+  kReplica,  // a server that follows this one
+  kPrimary,  // the server that this one follows
+  kReplay,   // the append-only log, at start
+};
+
+struct Peer {
+  std::string address;  // "host:port", or a Unix socket's path and ":0"
+  std::string local_address;
+  int descriptor = -1;
+  bool is_local = true;
+};
+
+struct Subscriptions {
+  using Names = std::set<std::string, std::less<>>;
+
+  size_t size() const { return channels.size() + patterns.size(); }
+
+  Names channels;
+  Names patterns;
+};
+
+// Whoever a command runs for: where its keys are, where its reply goes, and what decides its
+// rights. A client has one, and so do a primary's stream and the log's replay. It is no connection.
+struct Caller {
+  Caller(Role initial_role, Database& database) : role(initial_role), db(&database) {}
+  Caller(const Caller&) = delete;
+  Caller& operator=(const Caller&) = delete;
+
+  // Its writes have already happened elsewhere, so no limit or refusal applies to them.
+  bool applies_effects() const { return role == Role::kPrimary || role == Role::kReplay; }
+  // The other end of a replication link expects no replies, only the stream.
+  bool reads_replies() const { return role == Role::kClient || role == Role::kMonitor; }
+  bool needs_auth(const Config& config) const {
+    return !is_authenticated && !config.requirepass.empty();
+  }
+  // Whether it may only manage its subscriptions, since RESP2 cannot tell a message from a reply.
+  bool only_listens() const { return subscriptions.size() > 0 && reply.protocol() == 2; }
+
+  void end_transaction() {
+    transaction.reset();
+    watches.clear();
+  }
+
+  Role role;
+  Database* db;
+  OutputBuffer output;
+  Reply reply{output};
+  bool is_authenticated = true;
+  bool is_too_far_behind = false;  // in reading its replies
+  std::optional<Transaction> transaction;
+  Watches watches;
+  Subscriptions subscriptions;
+
+  uint64_t id = 0;  // of its session, if it has one
+  Peer peer;
+  std::string name;
+  const Command* last_command = nullptr;
+  // The replication offset that covers its writes.
+  int64_t written_offset = 0;
+};
+
+}  // namespace venn

@@ -1,0 +1,145 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "venn/core/text.h"
+#include "venn/engine/slices/job.h"
+
+namespace venn {
+
+struct Call;
+
+enum CommandFlag : uint32_t {
+  // What it does to data.
+  kRead = 1U << 0,
+  kWrite = 1U << 1,
+  kGrows = 1U << 2,           // refused when memory is full
+  kCaches = 1U << 3,          // a read that may store its answer in its key
+  kSeesAllKeys = 1U << 4,     // besides those that it names
+  kChangesAllKeys = 1U << 5,  // likewise
+  kKeyPatterns = 1U << 6,     // an argument with a star, after the key, stands for other keys
+  kMemberAt2 = 1U << 7,       // argument 2 is a member of the set at argument 1
+
+  // What it costs.
+  kFast = 1U << 8,
+  kBrief = 1U << 9,  // a short request always takes little time
+
+  // Where it may run.
+  kAdmin = 1U << 10,  // not shown to MONITOR
+  kNoAuth = 1U << 11,
+  kStale = 1U << 12,         // allowed on a replica that refuses to serve stale data
+  kWhileLoading = 1U << 13,  // need not wait for the data
+  kHealthCheck = 1U << 14,   // fails with the disk and during a load, so that probes notice
+  kSubscribed = 1U << 15,    // allowed in RESP2's subscribed state
+  kNoScript = 1U << 16,
+  kNoMulti = 1U << 17,    // refused inside a transaction
+  kUnqueued = 1U << 18,   // runs at once inside a transaction
+  kRunsQueue = 1U << 19,  // stands for the commands of the caller's transaction
+
+  // Which arguments name channels.
+  kChannelAt1 = 1U << 20,
+  kEveryChannel = 1U << 21,
+  kChannelPatterns = 1U << 22,
+
+  kUnlisted = 1U << 23,  // no real command, so it is neither described nor counted
+};
+
+using Keys = std::vector<std::string_view>;
+
+// Which arguments are keys: a range, then perhaps a counted list.
+struct KeyPositions {
+  int first = 0;
+  int last = 0;  // negative counts from the end
+  int step = 0;
+  int count_at = 0;     // the argument that counts the keys after it
+  int destination = 0;  // the one key that a write changes, if it only reads the others
+
+  // Empty if a count does not fit the request.
+  Keys all(Texts request) const;
+};
+
+inline constexpr KeyPositions kNoKeys{};
+inline constexpr KeyPositions kOneKey{1, 1, 1};
+inline constexpr KeyPositions kTwoKeys{1, 2, 1};
+inline constexpr KeyPositions kEveryKey{1, -1, 1};
+inline constexpr KeyPositions kKeyAfterSubcommand{2, 2, 1};
+inline constexpr KeyPositions kDestinationAndKeys{1, -1, 1, 0, 1};
+
+// What a request, or a transaction of them, may read and write.
+struct KeyAccess {
+  Keys read;
+  Keys written;
+  bool sees_all = false;
+  bool changes_all = false;
+};
+
+// A plain function, or a coroutine for work that may be heavy. A container has neither.
+struct Handler {
+  constexpr Handler() = default;
+  constexpr Handler(void (*function)(Call&)) : run(function) {}
+  constexpr Handler(Job (*coroutine)(Call&)) : start(coroutine) {}
+
+  void (*run)(Call&) = nullptr;
+  Job (*start)(Call&) = nullptr;
+};
+
+// One row of the table that dispatch, COMMAND, HELP, the manual and the fuzzer all read.
+struct CommandRow {
+  std::string_view name;  // "config|get" for a subcommand
+  int arity;              // the words of a request; negative is a minimum
+  unsigned flags;
+  KeyPositions keys;
+  Handler handler;
+  // [optional], (grouped), this|that, repeated..., and TOKENS in capitals.
+  std::string_view syntax;
+  std::string_view summary;
+  // Whether a word of the request must be kept from SLOWLOG and MONITOR.
+  bool (*is_secret)(Texts request, size_t at) = nullptr;
+};
+
+// The heading under which COMMAND DOCS and the manual list a command.
+struct CommandGroup {
+  std::string_view name;
+  std::string_view category;  // the ACL category that its commands share, if any
+};
+
+struct CommandStats {
+  uint64_t calls = 0;
+  int64_t nanoseconds = 0;
+  uint64_t rejected = 0;
+  uint64_t failed = 0;
+};
+
+struct Command : CommandRow {
+  bool has(unsigned any_of) const { return (flags & any_of) != 0; }
+  bool accepts(size_t words) const {
+    return arity < 0 ? words >= static_cast<size_t>(-arity) : words == static_cast<size_t>(arity);
+  }
+  // The name without its container's.
+  std::string_view own_name() const { return name.substr(name.find('|') + 1); }
+  // Such as "@write".
+  std::vector<std::string> categories() const;
+
+  // These take a request that it accepts.
+  Keys keys_written(Texts request) const;
+  Keys keys_read(Texts request) const;
+  bool sees_all_keys(Texts request) const;
+  void add_access(Texts request, KeyAccess& access) const;
+
+  CommandGroup group;
+  const Command* container = nullptr;
+  std::vector<Command*> subcommands;
+  CommandStats stats;
+};
+
+// A request as it was parsed.
+struct Request {
+  Command* command;  // null if unknown
+  Texts words;
+  std::string_view bytes = {};  // as received
+};
+
+}  // namespace venn

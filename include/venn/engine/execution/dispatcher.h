@@ -1,0 +1,40 @@
+#pragma once
+
+#include "venn/engine/slices/job_runner.h"
+
+namespace venn {
+
+// Takes a request through the gate and past the holds to its handler, and commits what came of it.
+class Dispatcher {
+ public:
+  Dispatcher(Gate& gate, Holds& holds, Invoker& invoker, JobRunner& jobs, ForeignEffects& foreign,
+             const Replication& replication)
+      : gate_(gate),
+        holds_(holds),
+        invoker_(invoker),
+        jobs_(jobs),
+        foreign_(foreign),
+        replication_(replication) {}
+
+  // Unless it returns kDone, it is to be called again with the same request. If `is_timed` is
+  // false, the next request must be of the same command.
+  Progress advance(Caller& caller, Execution& execution, const Request& request,
+                   bool is_timed = true);
+  // For a caller that is leaving. A half-done transaction must have been finished first.
+  void abandon(Execution& execution) { jobs_.end(execution); }
+
+ private:
+  Progress begin(Caller& caller, Execution& execution, const Request& request, bool is_timed);
+  Progress begin_effect(Caller& caller, Execution& execution, const Request& request);
+  bool may_use_keys(const Caller& caller, Execution& execution, const Request& request);
+  void reject(Caller& caller, const Request& request, std::string_view error);
+
+  Gate& gate_;
+  Holds& holds_;
+  Invoker& invoker_;
+  JobRunner& jobs_;
+  ForeignEffects& foreign_;
+  const Replication& replication_;
+};
+
+}  // namespace venn

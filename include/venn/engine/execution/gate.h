@@ -1,0 +1,45 @@
+#pragma once
+
+#include "venn/engine/execution/availability.h"
+#include "venn/engine/execution/caller.h"
+#include "venn/engine/execution/room_maker.h"
+#include "venn/replication/replication.h"
+
+namespace venn {
+
+// How far a request has come.
+enum class Progress : uint8_t {
+  kDone,
+  kYielded,  // it goes on after the others' turns
+  kWaiting,  // it goes on when something has changed
+};
+
+// The one place that decides whether a request may run: its name and arity, authentication,
+// memory, the disk, and this server's part in replication.
+class Gate {
+ public:
+  Gate(const Config& config, const Availability& availability, RoomMaker& room,
+       const Persistence& persistence, const Replication& replication)
+      : config_(config),
+        availability_(availability),
+        room_(room),
+        persistence_(persistence),
+        replication_(replication) {}
+
+  // Throws the error if it may not run. Anything but kDone means that it must ask again.
+  Progress check(const Caller& caller, const Request& request);
+  // The part of that for a write with these flags.
+  Progress check_write(unsigned flags);
+
+ private:
+  void check_disk() const;
+  void check_standing(const Caller& caller, const Command& command) const;
+
+  const Config& config_;
+  const Availability& availability_;
+  RoomMaker& room_;
+  const Persistence& persistence_;
+  const Replication& replication_;
+};
+
+}  // namespace venn

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "venn/engine/execution/call.h"
+#include "venn/engine/execution/foreign_effects.h"
+#include "venn/engine/execution/memory_budget.h"
+#include "venn/engine/execution/observers.h"
+
+namespace venn {
+
+// Runs a handler that has passed the gate, and does what must follow it: an error becomes its
+// reply, a change is recorded in the journal, and the observers hear of it.
+class Invoker {
+ public:
+  Invoker(const CallContext& context, const MemoryBudget& budget, Observers& observers,
+          ServerStats& stats, ForeignEffects& foreign)
+      : context_(context),
+        budget_(budget),
+        observers_(observers),
+        stats_(stats),
+        foreign_(foreign) {}
+
+  const CallContext& context() const { return context_; }
+
+  void run_to_end(Call& call);
+  // Begins the job if it is empty, and runs it until it stops.
+  Stop run_slice(Call& call, Job& job);
+  // Runs the commands of the caller's transaction as parts of `outer`, and ends it.
+  Job run_queue(Call& outer);
+
+  // Puts the error in place of the call's reply.
+  void fail(Call& call, const std::runtime_error& error);
+  void reply_error(Caller& caller, const Request& request, std::string_view error);
+
+ private:
+  template <typename Step>
+  Stop run(Call& call, Step&& step);
+
+  CallContext context_;
+  const MemoryBudget& budget_;
+  Observers& observers_;
+  ServerStats& stats_;
+  ForeignEffects& foreign_;
+};
+
+}  // namespace venn

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <string>
+
+#include "venn/db/change_feed.h"
+#include "venn/replication/stream.h"
+#include "venn/storage/persistence.h"
+
+namespace venn {
+
+// What one command or transaction has done, as commands that do the same anywhere.
+class Effects {
+ public:
+  bool empty() const { return count_ == 0 && announcements_.empty(); }
+
+  void add(size_t database, Texts effect);
+
+ private:
+  friend class Journal;
+
+  void select(size_t database);
+
+  std::string bytes_;
+  std::string announcements_;
+  size_t count_ = 0;
+  size_t first_database_ = 0;
+  size_t database_ = 0;
+};
+
+// Collects effects, then hands them, as one unit, to the append-only log and to the replicas.
+// A key that expires or is evicted is a unit by itself, whoever came across it.
+class Journal final : ChangeFeed::Listener {
+ public:
+  Journal(ChangeFeed& feed, Persistence& persistence, ReplicationStream& stream)
+      : Listener(feed), persistence_(persistence), stream_(stream) {
+    listen(kExpired | kEvicted);
+  }
+
+  bool is_wanted() const { return persistence_.is_logging() || is_streaming(); }
+  void record(size_t database, Texts effect) {
+    if (is_wanted()) pending_.add(database, effect);
+  }
+  // For effects that a job has put together in slices.
+  void record(Effects effects);
+  // For what replicas should run too, but is not data.
+  void announce(Texts command);
+
+  // A paused transaction takes its unfinished unit with it.
+  Effects set_aside() { return std::exchange(pending_, {}); }
+  void take_up(Effects effects) { pending_ = std::move(effects); }
+
+  void commit() {
+    if (!pending_.empty()) hand_over(pending_);
+    was_streaming_ = stream_.takes_own_effects();
+  }
+
+ private:
+  // A transaction that makes this server a replica still belongs, whole, to its own history.
+  bool is_streaming() const { return was_streaming_ || stream_.takes_own_effects(); }
+  void on_change(const Change& change) override;
+  void hand_over(Effects& effects);
+
+  Persistence& persistence_;
+  ReplicationStream& stream_;
+  Effects pending_;
+  Effects dropped_;
+  bool was_streaming_ = false;
+};
+
+}  // namespace venn

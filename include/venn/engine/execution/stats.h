@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+
+namespace venn {
+
+// What CONFIG RESETSTAT resets, beside the counts kept by each command and by the keyspace.
+struct ServerStats {
+  void count_error(std::string_view error) {
+    ++errors[std::string(error.substr(0, error.find(' ')))];
+  }
+
+  uint64_t connections = 0;
+  uint64_t rejected_connections = 0;
+  uint64_t commands = 0;
+  uint64_t commands_per_second = 0;
+  uint64_t bytes_in = 0;
+  uint64_t bytes_out = 0;
+  uint64_t input_limit_closes = 0;
+  uint64_t output_limit_closes = 0;
+  uint64_t evicted_clients = 0;
+  size_t peak_memory = 0;
+  std::map<std::string, uint64_t> errors;  // by code
+};
+
+}  // namespace venn

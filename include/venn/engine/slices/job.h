@@ -1,0 +1,87 @@
+#pragma once
+
+#include <coroutine>
+#include <cstdint>
+#include <exception>
+#include <utility>
+
+namespace venn {
+
+// Why a job stopped.
+enum class Stop : uint8_t {
+  kFinished,
+  kSliceOver,  // to be resumed after the other clients' turns
+  kWaiting,    // to be resumed when something has changed
+  kLastStep,   // to be resumed once no transaction holds its keys
+  kRestart,    // to be dropped, and its request run again
+};
+
+// What a sliced handler returns: a coroutine that is resumed until it finishes. A job makes all its
+// changes between two pauses, so until then it can be dropped or begun again. One job may await
+// another. A handler that has finished at once returns an empty one.
+class Job {
+ public:
+  struct promise_type {  // NOLINT(readability-identifier-naming): the language's name
+    Job get_return_object() { return Job(Handle::from_promise(*this)); }
+    // NOLINTBEGIN(readability-convert-member-functions-to-static): called on an instance
+    std::suspend_always initial_suspend() noexcept { return {}; }
+    std::suspend_always final_suspend() noexcept { return {}; }
+    // NOLINTEND(readability-convert-member-functions-to-static)
+    void return_void() { stop = Stop::kFinished; }
+    void unhandled_exception() { error = std::current_exception(); }
+
+    Stop stop = Stop::kSliceOver;
+    std::exception_ptr error;
+    Job* awaited = nullptr;
+  };
+  using Handle = std::coroutine_handle<promise_type>;
+
+  // To be awaited. It suspends the job only if `is_due`.
+  struct Pause {
+    bool is_due;
+    Stop reason;
+
+    bool await_ready() const { return !is_due; }
+    void await_suspend(Handle job) const { job.promise().stop = reason; }
+    void await_resume() const {}
+  };
+
+  Job() = default;
+  Job(Job&& other) noexcept : handle_(std::exchange(other.handle_, {})) {}
+  Job& operator=(Job&& other) noexcept {
+    std::swap(handle_, other.handle_);
+    return *this;
+  }
+  ~Job() {
+    if (handle_) handle_.destroy();
+  }
+
+  explicit operator bool() const { return static_cast<bool>(handle_); }
+
+  // Throws what the handler throws, or what a job that it awaits does.
+  Stop resume() {
+    if (!handle_) return Stop::kFinished;
+    promise_type& promise = handle_.promise();
+    if (promise.awaited != nullptr) {
+      if (const Stop stop = promise.awaited->resume(); stop != Stop::kFinished) return stop;
+      promise.awaited = nullptr;
+    }
+    handle_.resume();
+    if (promise.error) std::rethrow_exception(promise.error);
+    return promise.stop;
+  }
+
+  bool await_ready() { return resume() == Stop::kFinished; }
+  void await_suspend(Handle outer) {
+    outer.promise().awaited = this;
+    outer.promise().stop = handle_.promise().stop;
+  }
+  void await_resume() const {}
+
+ private:
+  explicit Job(Handle handle) : handle_(handle) {}
+
+  Handle handle_;
+};
+
+}  // namespace venn

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <string>
+
+#include "venn/config/config.h"
+#include "venn/core/random.h"
+#include "venn/storage/stream_position.h"
+
+namespace venn {
+
+// Forty hexadecimal digits.
+std::string random_id(Random& random);
+
+// The history that replicas follow: its id, its length (the offset), and its latest bytes, from
+// which a replica that lost its link can resume. It begins with the first replica or primary.
+class History {
+ public:
+  // The backlog may be this much longer than `repl-backlog-size`.
+  static constexpr size_t kBlockSize = size_t{16} * 1024;
+
+  History(const Config& config, Random& random);
+
+  const std::string& id() const { return id_; }
+  int64_t offset() const { return offset_; }
+  // The history that this one continues, and the first offset that the two do not share.
+  const std::string& previous_id() const { return previous_id_; }
+  int64_t fork_offset() const { return fork_offset_; }
+  bool is_active() const { return is_active_; }
+  size_t backlog_size() const { return backlog_size_; }
+
+  // The database that the next command runs in.
+  size_t database() const { return database_; }
+  void set_database(size_t database) { database_ = database; }
+  // False if every reader is known to be in that database already.
+  bool needs_select(size_t database);
+
+  void append(std::string_view bytes);
+  // The place from which a snapshot taken now continues.
+  StreamPosition mark_snapshot();
+  // What follows the first `have` bytes of the history `id`, if all of it is still here.
+  std::optional<std::string> bytes_after(std::string_view id, int64_t have) const;
+
+  // Takes up a primary's history after a full sync.
+  void restart(const StreamPosition& position);
+  // Goes on under an id that nobody knows, so that the next sync is a full one.
+  void disown() { restart({random_id(random_), offset_, 0}); }
+  // Continues under a new id: after a promotion upstream, or here.
+  void fork(std::string new_id);
+  void fork() { fork(random_id(random_)); }
+
+ private:
+  const Config& config_;
+  Random& random_;
+  std::string id_;
+  std::string previous_id_;
+  int64_t offset_ = 0;
+  int64_t fork_offset_ = -1;
+  bool is_active_ = false;
+  size_t database_ = 0;
+  bool must_select_ = true;
+  std::deque<std::string> backlog_;
+  size_t backlog_size_ = 0;
+};
+
+}  // namespace venn

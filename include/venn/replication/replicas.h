@@ -1,0 +1,101 @@
+#pragma once
+
+#include <list>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "venn/config/log.h"
+#include "venn/db/environment.h"
+#include "venn/replication/history.h"
+#include "venn/replication/link.h"
+#include "venn/resp/output_buffer.h"
+#include "venn/storage/persistence.h"
+
+namespace venn {
+
+struct Replica {
+  enum class State : uint8_t {
+    kIntroducing,  // has sent REPLCONF, and is still a client
+    kQueued,       // for a snapshot to begin
+    kSnapshotting,
+    kReceiving,
+    kLoading,  // has an EOF-marked snapshot, and must confirm that before the stream follows
+    kOnline,
+  };
+
+  bool is_attached() const { return state != State::kIntroducing && link->is_open(); }
+
+  Link* link = nullptr;
+  State state = State::kIntroducing;
+  std::string host;
+  int64_t port = 0;
+  bool takes_eof_mark = false;
+  bool wants_stream = true;
+  bool speaks_psync = true;
+  int64_t acknowledged = 0;
+  int64_t heard_at = 0;  // steady milliseconds
+
+  std::shared_ptr<File> snapshot;
+  uint64_t snapshot_sent = 0;
+  std::string eof_mark;
+  OutputBuffer held_stream;  // what has happened since its snapshot
+};
+
+struct SyncStats {
+  uint64_t full = 0;
+  uint64_t partial = 0;
+  uint64_t refused_partial = 0;
+};
+
+// The servers that follow this one, each on its way from a snapshot to the live stream.
+class Replicas {
+ public:
+  Replicas(const Config& config, const Environment& environment, History& history,
+           Persistence& persistence, Log& log)
+      : config_(config),
+        environment_(environment),
+        history_(history),
+        persistence_(persistence),
+        log_(log) {}
+
+  // The record of a link that is or may become a replica's.
+  Replica& of(Link& link);
+  // Those past their introduction, oldest first.
+  std::vector<const Replica*> attached() const;
+  int64_t count_good() const;
+  int64_t count_acknowledging(int64_t offset) const;
+  // Those that follow the stream, and have yet to confirm this much of it.
+  int64_t count_behind(int64_t offset) const;
+  size_t buffered() const;
+
+  // Answers PSYNC from the backlog if that holds all from `next_offset` on, or else in full.
+  void sync_from(Link& link, std::string_view id, int64_t next_offset);
+  void sync_in_full(Link& link);
+  void acknowledge(Link& link, int64_t offset);
+  void send(std::string_view bytes);
+  void on_sent(Link& link);
+  void remove(Link& link);
+  void close_all();
+
+  // Forks, so it must not be called in the middle of a transaction.
+  void start_due_snapshot();
+  void each_second();
+
+  SyncStats stats;
+
+ private:
+  int64_t now() const { return environment_.clock.steady_milliseconds(); }
+  void on_snapshot(const std::shared_ptr<File>& snapshot);
+  void send_snapshot_part(Replica& replica);
+  void go_online(Replica& replica);
+
+  const Config& config_;
+  Environment environment_;
+  History& history_;
+  Persistence& persistence_;
+  Log& log_;
+  std::list<Replica> replicas_;
+};
+
+}  // namespace venn

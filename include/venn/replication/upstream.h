@@ -1,0 +1,77 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "venn/replication/stream.h"
+
+namespace venn {
+
+// This server's side of following a primary. Whoever has sockets makes the link, as `state` asks.
+class Upstream {
+ public:
+  enum class State : uint8_t {
+    kDown,  // a link is wanted, if there is a primary
+    kConnecting,
+    kSyncing,
+    kUp,
+    kHalted,  // by data that Venn lacks; trying again would only find it again
+  };
+
+  Upstream(const Config& config, Clock& clock, ServerRole& role, History& history,
+           Replicas& replicas, ReplicationStream& stream, Log& log)
+      : config_(config),
+        clock_(clock),
+        role_(role),
+        history_(history),
+        replicas_(replicas),
+        stream_(stream),
+        log_(log) {}
+
+  State state() const { return state_; }
+  bool is_up() const { return state_ == State::kUp; }
+  bool wants_link() const { return role_.is_replica() && state_ == State::kDown; }
+  // Null unless it is up.
+  const Link* link() const { return link_; }
+  std::optional<int64_t> down_since() const { return down_since_; }  // steady milliseconds
+  const std::string& halt_cause() const { return halt_cause_; }
+
+  // Follows another primary, or none.
+  void follow(std::optional<Address> primary);
+  void halt(std::string_view cause);
+
+  // The course of an attempt to sync.
+  void on_connecting() { state_ = State::kConnecting; }
+  void on_receiving_snapshot() { state_ = State::kSyncing; }
+  void on_failed() { state_ = State::kDown; }
+  void on_snapshot_loaded(const StreamPosition& position);
+  void on_resumed(std::string_view primary_id);
+  void attach(Link& link);
+  void detach(const Link& link);
+
+  // Counts a request from the primary once it has taken effect: a transaction's, at its end.
+  // `database` is the one that the next request runs in.
+  void on_applied(const Link& link, std::string_view bytes, bool is_in_transaction,
+                  size_t database);
+  void acknowledge();
+  void each_second();
+
+ private:
+  void drop_link();
+
+  const Config& config_;
+  Clock& clock_;
+  ServerRole& role_;
+  History& history_;
+  Replicas& replicas_;
+  ReplicationStream& stream_;
+  Log& log_;
+  State state_ = State::kDown;
+  Link* link_ = nullptr;
+  std::optional<int64_t> down_since_;
+  std::string halt_cause_;
+  std::string unapplied_;
+  bool was_skipping_at_halt_ = false;
+};
+
+}  // namespace venn

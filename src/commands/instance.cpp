@@ -1,0 +1,12 @@
+#include "venn/commands/instance.h"
+
+#include "venn/commands/families.h"
+
+namespace venn {
+
+Instance::Instance(Config& config, const Surroundings& surroundings)
+    : commands(families::all(), families::help),
+      engine(config, surroundings, commands, *this),
+      identity{random_id(surroundings.environment.random), engine.timer.steady_milliseconds()} {}
+
+}  // namespace venn

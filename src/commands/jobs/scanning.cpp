@@ -1,0 +1,73 @@
+#include "venn/commands/jobs/scanning.h"
+
+#include <fmt/format.h>
+
+#include "venn/core/glob.h"
+#include "venn/db/past_keys.h"
+
+namespace venn::jobs {
+namespace {
+
+// How many texts may be looked at between two looks at the clock.
+constexpr size_t kTextsPerPause = 512;
+
+}  // namespace
+
+bool matches(std::string_view pattern, std::string_view text) {
+  return pattern == "*" || glob_matches(pattern, text);
+}
+
+void finish_scan(Call& call, uint64_t cursor, size_t count) {
+  const std::string digits = std::to_string(cursor);
+  call.reply.insert_at(call.reply_start,
+                       fmt::format("*2\r\n${}\r\n{}\r\n*{}\r\n", digits.size(), digits, count));
+}
+
+Job scan_set(Call& call, SetView set, uint64_t cursor, size_t count, std::string_view pattern) {
+  size_t found = 0;
+  const auto offer = [&](Member member) {
+    count -= count > 0 ? 1U : 0U;
+    member.with_text([&](std::string_view text) {
+      if (!matches(pattern, text)) return;
+      call.reply.bulk(text);
+      ++found;
+    });
+  };
+  for (;;) {
+    const bool is_last_step = count <= kTextsPerPause;
+    cursor = set.scan(cursor, std::clamp<size_t>(count, 1, kTextsPerPause), offer);
+    if (is_last_step || cursor == 0) break;
+    co_await call.pause();
+  }
+  finish_scan(call, cursor, found);
+}
+
+Job list_keys(Call& call, std::string_view pattern) {
+  const PastKeys::Filter is_wanted = [=](std::string_view key) { return matches(pattern, key); };
+  PastKeys keys(call.db, call.shared, is_wanted, PastKeys::Remembers::kNames, call.must_restart);
+  size_t found = 0;
+  const std::function<void(std::string_view)> write = [&](std::string_view key) {
+    call.reply.bulk(key);
+    ++found;
+  };
+  while (keys.visit_some(kTextsPerPause, write)) co_await call.pause();
+  call.reply.array_at(call.reply_start, found);
+}
+
+Job pick_key(Call& call) {
+  // A replica cannot delete the expired keys that it picks, so it has to give up at some point.
+  constexpr size_t kTriesOnReplica = 100;
+  const bool may_delete = call.shared.overdue != Overdue::kHide;
+  for (size_t tries = 1; call.db.size() > 0; ++tries) {
+    const std::string key(call.db.keys().pick(call.random()).label());
+    if (call.db.peek(key) != nullptr || (!may_delete && tries >= kTriesOnReplica)) {
+      call.reply.bulk(key);
+      co_return;
+    }
+    // What it has deleted stays so, and it has nothing else to lose.
+    co_await Job::Pause{may_delete && call.pause().is_due, Stop::kRestart};
+  }
+  call.reply.null();
+}
+
+}  // namespace venn::jobs

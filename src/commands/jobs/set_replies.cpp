@@ -1,0 +1,73 @@
+#include "venn/commands/jobs/set_replies.h"
+
+#include "venn/core/algebra/evaluation.h"
+#include "venn/core/set/lottery.h"
+
+namespace venn::jobs {
+namespace {
+
+// How many members may be listed between two looks at the clock.
+constexpr size_t kMembersPerPause = 1024;
+
+}  // namespace
+
+Job reply_with_set(Call& call, SetView set) {
+  const auto write = [&reply = call.reply](Member member) { write_member(reply, member); };
+  call.reply.set(set.size());
+  // Steps grow to as many members as make a chunk of the reply.
+  size_t step = 16;
+  uint64_t start = call.reply.position();
+  for (uint64_t cursor = 0; (cursor = set.scan(cursor, step, write)) != 0;) {
+    const uint64_t written = call.reply.position() - start;
+    if (written < OutputBuffer::kChunkSize / 2) step = std::min(2 * step, kMembersPerPause);
+    start = call.reply.position();
+    co_await call.pause();
+  }
+}
+
+Job reply_with_members(Call& call, Expression expression, size_t limit) {
+  VisitingSink sink(limit, [&reply = call.reply](std::string_view member) { reply.bulk(member); });
+  Evaluation evaluation(std::move(expression), call.shared.sets.hasher, sink);
+  while (evaluation.step()) co_await call.pause();
+  call.reply.set_at(call.reply_start, sink.count());
+}
+
+Job reply_with_count(Call& call, Expression expression, size_t limit) {
+  Sink sink(limit);
+  Evaluation evaluation(std::move(expression), call.shared.sets.hasher, sink);
+  while (evaluation.step()) co_await call.pause();
+  call.reply.integer(sink.count());
+}
+
+Job write_distinct_draws(Call& call, SetView set, size_t count) {
+  Lottery lottery(set, count, call.random());
+  while (!lottery.prepare_some()) co_await call.pause();
+  for (size_t drawn = 0; drawn < count; ++drawn) {
+    write_member(call.reply, lottery.draw());
+    co_await call.pause_after_member();
+  }
+}
+
+Job reply_with_repeated_draws(Call& call, SetView set, size_t count) {
+  // A reply that is not expected to fit is refused before it is built. Where the draws outnumber
+  // the members, measuring those costs little.
+  size_t mean_length = 0;
+  if (count > set.size()) {
+    size_t total = 0;
+    const auto measure = [&](Member member) {
+      member.with_text([&](std::string_view text) { total += text.size(); });
+    };
+    for (uint64_t cursor = 0; (cursor = set.scan(cursor, kMembersPerPause, measure)) != 0;)
+      co_await call.pause();
+    mean_length = total / set.size();
+  }
+  const size_t framing = std::string_view("$\r\n\r\n").size() + std::to_string(mean_length).size();
+  if (count > call.reply.room() / (framing + mean_length)) throw ReplyTooLarge();
+  call.reply.array(count);
+  for (size_t drawn = 0; drawn < count; ++drawn) {
+    write_member(call.reply, set.pick(call.random()));
+    co_await call.pause_after_member();
+  }
+}
+
+}  // namespace venn::jobs

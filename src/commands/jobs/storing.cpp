@@ -1,0 +1,64 @@
+#include "venn/commands/jobs/storing.h"
+
+#include "venn/core/algebra/evaluation.h"
+#include "venn/engine/slices/catch_up.h"
+
+namespace venn::jobs {
+namespace {
+
+// Without a trace in the statistics, since the command has read them once already.
+std::vector<SetView> current_sets(const Database& database, Texts keys) {
+  std::vector<SetView> sets;
+  sets.reserve(keys.size());
+  for (const std::string_view key : keys) sets.emplace_back(database.find_live(key));
+  return sets;
+}
+
+// What a dropped job has built so far is freed in slices too.
+struct DraftSink {
+  ~DraftSink() {
+    if (Value::Ptr partial = sink.release()) reclaimer.discard(std::move(partial));
+  }
+
+  StoringSink sink;
+  Reclaimer& reclaimer;
+};
+
+}  // namespace
+
+std::vector<SetView> read_sets(Database& database, Texts keys) {
+  std::vector<SetView> sets;
+  sets.reserve(keys.size());
+  for (const std::string_view key : keys) sets.push_back(database.read_set(key));
+  return sets;
+}
+
+Job store_result(Call& call, std::string_view destination, Texts keys, Formula formula,
+                 Commit commit) {
+  const SetContext& context = call.shared.sets;
+  std::vector<SetView> inputs = read_sets(call.db, keys);
+  Draft result(call.shared.reclaimer, nullptr);
+  {
+    DraftSink draft{StoringSink(destination, context), call.shared.reclaimer};
+    Evaluation evaluation(formula(inputs), context.hasher, draft.sink);
+    while (evaluation.step()) co_await call.pause();
+    result.value = draft.sink.finish();
+  }
+  if (call.input_changes != nullptr) {
+    // Set algebra decides each member alone.
+    const auto redo = [&](Texts members) {
+      const Expression now = formula(current_sets(call.db, keys));
+      Set set(result.value, context);
+      for (const std::string_view member : members)
+        now.contains(member) ? set.add(member) : set.remove(member);
+    };
+    Job catching_up = catch_up(call, redo);
+    co_await catching_up;
+    Set(result.value, context).compact();
+    inputs = current_sets(call.db, keys);
+  }
+  call.reply.integer(result.view().size());
+  commit(std::move(result.value), inputs);
+}
+
+}  // namespace venn::jobs

@@ -1,0 +1,88 @@
+#include <array>
+
+#include "venn/commands/families.h"
+#include "venn/commands/jobs/dumping.h"
+#include "venn/commands/keys/expiry_option.h"
+
+namespace venn::families {
+namespace {
+
+Job dump(Call& call) {
+  if (const Value* value = call.db.read(call.args.next()))
+    return jobs::reply_with_dump(call, *value);
+  call.reply.null();
+  return {};
+}
+
+struct RestoreOptions {
+  explicit RestoreOptions(Arguments& args) {
+    bool has_frequency = false;
+    while (!args.empty()) {
+      if (args.accept("replace")) {
+        may_replace = true;
+      } else if (args.accept("absttl")) {
+        is_absolute = true;
+      } else if (!has_frequency && args.accept("idletime")) {
+        idle_seconds = args.integer();
+        if (idle_seconds < 0) throw CommandError("ERR Invalid IDLETIME value, must be >= 0");
+      } else if (!idle_seconds && args.accept("freq")) {
+        has_frequency = true;
+        if (!std::in_range<uint8_t>(args.integer()))
+          throw CommandError("ERR Invalid FREQ value, must be >= 0 and <= 255");
+      } else {
+        throw CommandError(errors::kSyntax);
+      }
+    }
+  }
+
+  void check_room_at(Database& database, std::string_view key) const {
+    if (!may_replace && database.peek(key) != nullptr)
+      throw CommandError("BUSYKEY Target key name already exists.");
+  }
+
+  bool may_replace = false;
+  bool is_absolute = false;
+  std::optional<int64_t> idle_seconds;
+};
+
+Job restore(Call& call) {
+  const auto key = call.args.next();
+  const auto ttl_text = call.args.next();
+  const auto payload = call.args.next();
+  const RestoreOptions options(call.args);
+  options.check_room_at(call.db, key);
+  const int64_t ttl = to_integer(ttl_text);
+  if (ttl < 0) throw CommandError("ERR Invalid TTL value, must be >= 0");
+
+  return jobs::restore(call, key, payload, [=, &call](Value::Ptr& value, std::string_view logged) {
+    options.check_room_at(call.db, key);  // it may have been taken meanwhile
+    const TimeForm form = options.is_absolute ? kAtMilliseconds : kInMilliseconds;
+    const Deadline deadline = ttl == 0 ? Deadline() : to_deadline(call, ttl, form);
+    call.reply.ok();
+    if (deadline && call.has_passed(*deadline)) {
+      if (call.db.erase(key)) call.log_as({"DEL", key});
+      return;
+    }
+    call.log_as(
+        {"RESTORE", key, Decimal(deadline.value_or(0)).text(), logged, "REPLACE", "ABSTTL"});
+    call.db.put(std::move(value), deadline);
+    if (options.idle_seconds)
+      call.db.set_idle_milliseconds(key,
+                                    std::min<int64_t>(*options.idle_seconds, INT32_MAX) * 1000);
+  });
+}
+
+}  // namespace
+
+Rows dumps() {
+  constexpr KeyPositions kDestination{1, 1, 1, 0, 1};
+  static constexpr auto kRows = std::to_array<CommandRow>({
+      {"dump", 2, kRead, kOneKey, dump, "key", "Returns a value in the form that RESTORE takes."},
+      {"restore", -4, kWrite | kGrows, kDestination, restore,
+       "key ttl payload [REPLACE] [ABSTTL] [IDLETIME seconds] [FREQ frequency]",
+       "Creates a key from what DUMP returned."},
+  });
+  return kRows;
+}
+
+}  // namespace venn::families

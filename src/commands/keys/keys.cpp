@@ -1,0 +1,138 @@
+#include "venn/commands/families.h"
+#include "venn/commands/keys/value_names.h"
+#include "venn/engine/execution/call.h"
+
+namespace venn::families {
+namespace {
+
+void del(Call& call) {
+  call.reply.integer(std::ranges::count_if(
+      call.args.rest(), [&](std::string_view key) { return call.db.erase(key); }));
+}
+
+void exists(Call& call) {
+  call.reply.integer(std::ranges::count_if(
+      call.args.rest(), [&](std::string_view key) { return call.db.peek(key) != nullptr; }));
+}
+
+void touch(Call& call) {
+  call.reply.integer(std::ranges::count_if(
+      call.args.rest(), [&](std::string_view key) { return call.db.read(key) != nullptr; }));
+}
+
+void type(Call& call) {
+  const Value* value = call.db.peek(call.args.next());
+  call.reply.status(value == nullptr ? "none" : type_name(*value));
+}
+
+// The value keeps its deadline.
+void transfer(Database& from, const Value& value, Database& to, std::string_view new_key) {
+  const Deadline deadline = from.deadline(value);
+  Value::Ptr taken = from.take(value.label());
+  if (taken->label() != new_key) Value::relabel(taken, new_key);
+  to.put(std::move(taken), deadline);
+}
+
+// False if the key stays where it is.
+bool rename_if(Call& call, bool may_replace) {
+  const Value* value = call.db.peek(call.args.next());
+  const auto new_key = call.args.next();
+  if (value == nullptr) throw CommandError(errors::kNoSuchKey);
+  if (value->label() == new_key || (call.db.peek(new_key) != nullptr && !may_replace)) return false;
+  transfer(call.db, *value, call.db, new_key);
+  return true;
+}
+
+void rename_key(Call& call) {
+  rename_if(call, true);
+  call.reply.ok();
+}
+
+void renamenx(Call& call) { call.reply.integer(rename_if(call, false)); }
+
+void move_key(Call& call) {
+  const auto key = call.args.next();
+  Database& target = call.database(call.args.next());
+  if (&target == &call.db) throw CommandError(errors::kSameObject);
+  const Value* value = call.db.peek(key);
+  const bool moves = value != nullptr && target.peek(key) == nullptr;
+  if (moves) transfer(call.db, *value, target, key);
+  call.reply.integer(moves);
+}
+
+void copy_key(Call& call) {
+  const auto source = call.args.next();
+  const auto destination = call.args.next();
+  Database* target = &call.db;
+  bool may_replace = false;
+  while (!call.args.empty()) {
+    if (call.args.accept("replace")) {
+      may_replace = true;
+    } else {
+      call.args.expect("db");
+      target = &call.database(call.args.next());
+    }
+  }
+  if (target == &call.db && source == destination) throw CommandError(errors::kSameObject);
+  const Value* value = call.db.read(source);
+  // A primary passes on only copies that took place, so that source had a type that was skipped.
+  if (value == nullptr && call.caller.applies_effects()) target->erase(destination);
+  const bool copies = value != nullptr && (may_replace || target->peek(destination) == nullptr);
+  if (copies) {
+    Value::Ptr copy = value->clone(destination);
+    if (copy->is_set()) Set(copy, call.shared.sets).compact();
+    target->put(std::move(copy), call.db.deadline(*value));
+  }
+  call.reply.integer(copies);
+}
+
+void object_encoding(Call& call) {
+  const Value* value = call.db.peek(call.args.next());
+  value == nullptr ? call.reply.null() : call.reply.bulk(encoding_name(*value));
+}
+
+void object_idletime(Call& call) {
+  const Value* value = call.db.peek(call.args.next());
+  value == nullptr ? call.reply.null()
+                   : call.reply.integer(call.db.idle_milliseconds(*value) / 1000);
+}
+
+void object_refcount(Call& call) {
+  call.db.peek(call.args.next()) == nullptr ? call.reply.null() : call.reply.integer(1);
+}
+
+}  // namespace
+
+Rows keys() {
+  static constexpr auto kRows = std::to_array<CommandRow>({
+      {"del", -2, kWrite, kEveryKey, del, "key...",
+       "Deletes keys. Large values are freed in slices."},
+      {"unlink", -2, kWrite | kFast, kEveryKey, del, "key...", "The same as DEL."},
+      {"exists", -2, kRead | kFast, kEveryKey, exists, "key...", "Counts the keys that exist."},
+      {"touch", -2, kRead | kFast, kEveryKey, touch, "key...",
+       "Marks keys as used, and counts those that exist."},
+      {"type", 2, kRead | kFast, kOneKey, type, "key", "Names a key's type."},
+      {"rename", 3, kWrite, kTwoKeys, rename_key, "key newkey",
+       "Renames a key, replacing any other of that name."},
+      {"renamenx", 3, kWrite | kFast, kTwoKeys, renamenx, "key newkey",
+       "Renames a key if the new name is free."},
+      {"move", 3, kWrite | kFast, kOneKey, move_key, "key db", "Moves a key to another database."},
+      {"copy",
+       -3,
+       kWrite | kGrows,
+       {1, 2, 1, 0, 2},
+       copy_key,
+       "source destination [DB db] [REPLACE]",
+       "Copies a key. A large set shares its memory with the copy."},
+      {"object", -2, 0, kNoKeys, {}, "", "Shows how a key is held."},
+      {"object|encoding", 3, kRead, kKeyAfterSubcommand, object_encoding, "key",
+       "Names a value's encoding."},
+      {"object|idletime", 3, kRead, kKeyAfterSubcommand, object_idletime, "key",
+       "Gives the seconds since a key was used."},
+      {"object|refcount", 3, kRead, kKeyAfterSubcommand, object_refcount, "key",
+       "Gives 1 for any key."},
+  });
+  return kRows;
+}
+
+}  // namespace venn::families

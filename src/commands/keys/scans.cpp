@@ -1,0 +1,90 @@
+#include <charconv>
+
+#include "venn/commands/families.h"
+#include "venn/commands/jobs/scanning.h"
+#include "venn/commands/keys/value_names.h"
+
+namespace venn::families {
+namespace {
+
+uint64_t take_cursor(Arguments& args) {
+  std::string_view text = args.next();
+  if (text.starts_with('+')) text.remove_prefix(1);
+  uint64_t cursor = 0;
+  const auto [end, error] = std::from_chars(text.data(), end_of(text), cursor);
+  if (error != std::errc() || end != end_of(text)) throw CommandError("ERR invalid cursor");
+  return cursor;
+}
+
+struct ScanOptions {
+  void take(Arguments& args, bool allows_type) {
+    while (!args.empty()) {
+      if (args.accept("novalues"))
+        throw CommandError("ERR NOVALUES option can only be used in HSCAN");
+      if (args.accept("count")) {
+        const int64_t number = args.integer();
+        if (number < 1) throw CommandError(errors::kSyntax);
+        count = static_cast<size_t>(number);
+      } else if (allows_type && args.accept("type")) {
+        type = args.next();
+      } else {
+        args.expect("match");
+        pattern = args.next();
+      }
+    }
+  }
+
+  size_t count = 10;
+  std::string_view pattern = "*";
+  std::optional<std::string_view> type;
+};
+
+void scan(Call& call) {
+  const uint64_t cursor = take_cursor(call.args);
+  ScanOptions options;
+  options.take(call.args, true);
+  size_t found = 0;
+  const uint64_t next = call.db.keys().scan(cursor, options.count, [&](const Value& value) {
+    const bool has_type = !options.type || is_word(*options.type, type_name(value));
+    if (!has_type || call.db.is_expired(value) || !jobs::matches(options.pattern, value.label()))
+      return;
+    call.reply.bulk(value.label());
+    ++found;
+  });
+  jobs::finish_scan(call, next, found);
+}
+
+Job list_keys(Call& call) { return jobs::list_keys(call, call.args.next()); }
+
+Job sscan(Call& call) {
+  const auto key = call.args.next();
+  const uint64_t cursor = take_cursor(call.args);
+  const SetView set = call.db.read_set(key);
+  ScanOptions options;
+  if (!set.empty()) options.take(call.args, false);
+  return jobs::scan_set(call, set, cursor, options.count, options.pattern);
+}
+
+}  // namespace
+
+Rows scans() {
+  static constexpr auto kRows = std::to_array<CommandRow>({
+      {"scan", -2, kRead | kSeesAllKeys, kNoKeys, scan,
+       "cursor [MATCH pattern] [COUNT count] [TYPE type]", "Walks through the keys."},
+      {"keys", 2, kRead | kSeesAllKeys, kNoKeys, list_keys, "pattern",
+       "Lists the keys that match a pattern."},
+      {"randomkey", 1, kRead | kSeesAllKeys, kNoKeys, jobs::pick_key, "",
+       "Returns a key drawn uniformly."},
+  });
+  return kRows;
+}
+
+Rows set_scans() {
+  static constexpr auto kRows = std::to_array<CommandRow>({
+      {"sscan", -3, kRead, kOneKey, sscan, "key cursor [MATCH pattern] [COUNT count]",
+       "Walks through a set's members."},
+  });
+  return kRows;
+}
+
+}  // namespace venn::families

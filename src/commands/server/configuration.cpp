@@ -1,0 +1,153 @@
+#include <filesystem>
+
+#include <fmt/format.h>
+
+#include "venn/commands/families.h"
+#include "venn/commands/with_parts.h"
+#include "venn/config/foreign_directives.h"
+#include "venn/config/loader.h"
+#include "venn/config/rewrite.h"
+#include "venn/config/settings.h"
+#include "venn/core/glob.h"
+#include "venn/storage/staged_file.h"
+#include "venn/storage/storage_error.h"
+
+namespace venn::families {
+namespace {
+
+// To a client, and in a rewritten file, `replicaof` is the present role.
+Config as_shown(Config config, const ServerRole& role) {
+  config.replicaof = role.primary();
+  return config;
+}
+
+void config_get(Call& call, const ServerRole& role) {
+  const Config config = as_shown(call.config, role);
+  std::map<std::string, std::string> found;
+  for (const std::string_view given : call.args.rest()) {
+    const std::string pattern = lowercase(given);
+    // A plain name is echoed in the client's own letter case.
+    const auto offer = [&](std::string_view name, const auto& value) {
+      if (!name.empty() && glob_matches(pattern, name))
+        found.emplace(name == pattern ? given : name, value());
+    };
+    for (const Setting& setting : settings()) {
+      for (const auto name : {setting.name, setting.old_name})
+        offer(name, [&] { return setting.get(config); });
+    }
+    for (const auto& entry : call.config.ignored) offer(entry.first, [&] { return entry.second; });
+  }
+  call.reply.map(found.size());
+  for (const auto& [name, value] : found) call.reply.field(name, value);
+}
+
+[[noreturn]] void refuse_setting(std::string_view name, std::string_view cause) {
+  throw CommandError(
+      fmt::format("ERR CONFIG SET failed (possibly related to argument '{}') - {}", name, cause));
+}
+
+void check_access(const Call& call, const Setting& setting) {
+  const Permission permission = call.config.enable_protected_configs;
+  const bool is_trusted = permission == Permission::kYes ||
+                          (permission == Permission::kLocal && call.caller.peer.is_local);
+  if (setting.access == Access::kAtStart) throw ConfigError("can't set immutable config");
+  if (setting.access == Access::kProtected && !is_trusted)
+    throw ConfigError("can't set protected config");
+}
+
+void change_setting(const Call& call, Config& config, std::string_view name,
+                    std::string_view value) {
+  if (const Setting* setting = find_setting(name)) {
+    check_access(call, *setting);
+    setting->set(config, {&value, 1});
+    check_together(config);
+  } else if (is_word(name, "notify-keyspace-events") && !value.empty()) {
+    throw ConfigError("Venn sends no keyspace notifications");
+  } else if (!ignore_directive(config, lowercase(name), {&value, 1})) {
+    throw CommandError(
+        fmt::format("ERR Unknown option or number of arguments for CONFIG SET - '{}'", name));
+  }
+}
+
+// Most settings are read where they are used. These two have something to start.
+void act_on_changes(Config& config, const Config& before, Persistence& persistence) {
+  if (config.dir != before.dir) {
+    std::filesystem::current_path(config.dir);
+    config.dir = std::filesystem::current_path();
+  }
+  if (config.appendonly != before.appendonly) persistence.apply_config();
+}
+
+// All of the settings change, or none.
+void config_set(Call& call, Config& config, Persistence& persistence) {
+  if (call.args.size() % 2 != 0) throw CommandError(errors::kSyntax);
+  Config other = call.config;
+  std::set<std::string> seen;
+  while (!call.args.empty()) {
+    const auto name = call.args.next();
+    const Setting* setting = find_setting(name);
+    if (!seen.insert(lowercase(setting != nullptr ? setting->name : name)).second)
+      refuse_setting(name, "duplicate parameter");
+    try {
+      change_setting(call, other, name, call.args.next());
+    } catch (const ConfigError& error) {
+      refuse_setting(name, error.what());
+    }
+  }
+  std::swap(config, other);
+  try {
+    act_on_changes(config, other, persistence);
+  } catch (const std::runtime_error& error) {
+    const std::string_view culprit = call.config.dir != other.dir ? "dir" : "appendonly";
+    std::swap(config, other);
+    std::filesystem::current_path(call.config.dir);
+    refuse_setting(culprit, error.what());
+  }
+  call.reply.ok();
+}
+
+void config_rewrite(Call& call, const ServerRole& role, FileSystem& files, Log& log) {
+  const std::string& path = call.config.file;
+  if (path.empty()) throw CommandError("ERR The server is running without a config file");
+  try {
+    const std::string old_text = std::filesystem::exists(path) ? read_config_file(path) : "";
+    replace_file(files, path, rewrite_config(old_text, as_shown(call.config, role)));
+  } catch (const std::runtime_error& error) {
+    log.warning(fmt::format("CONFIG REWRITE failed: {}", error.what()));
+    throw CommandError(fmt::format("ERR Rewriting config file: {}", error.what()));
+  }
+  call.reply.ok();
+}
+
+void config_resetstat(Call& call, ServerStats& stats, CommandTable& commands, Replicas& replicas) {
+  stats = {};
+  commands.reset_stats();
+  call.shared.stats = {};
+  replicas.stats = {};
+  call.reply.ok();
+}
+
+// This errs on the side of hiding, since a malformed command can hold a password anywhere.
+bool follows_secret_setting(Texts request, size_t at) {
+  const std::string setting = at > 2 ? lowercase(request[at - 1]) : "";
+  return setting.ends_with("pass") || setting.ends_with("auth") || setting.ends_with("user");
+}
+
+}  // namespace
+
+Rows configuration() {
+  static constexpr auto kRows = std::to_array<CommandRow>({
+      {"config", -2, 0, kNoKeys, {}, "", "Manages settings."},
+      {"config|get", -3, kAdmin | kStale | kNoScript | kWhileLoading, kNoKeys,
+       with_parts<config_get>, "pattern...", "Gives the settings that match."},
+      {"config|set", -4, kAdmin | kStale | kNoScript, kNoKeys, with_parts<config_set>,
+       "(setting value)...", "Changes settings: all of them, or none.", follows_secret_setting},
+      {"config|rewrite", 2, kAdmin | kStale | kNoScript, kNoKeys, with_parts<config_rewrite>, "",
+       "Writes the current settings into the config file."},
+      {"config|resetstat", 2, kAdmin | kStale | kNoScript, kNoKeys, with_parts<config_resetstat>,
+       "", "Zeroes INFO's statistics."},
+  });
+  return kRows;
+}
+
+}  // namespace venn::families

@@ -1,0 +1,159 @@
+#include <fmt/format.h>
+
+#include "venn/commands/clients/labels.h"
+#include "venn/commands/families.h"
+#include "venn/commands/with_parts.h"
+
+namespace venn::families {
+namespace {
+
+void replicaof(Call& call, const ServerRole& role, Upstream& upstream) {
+  const auto host = call.args.next();
+  std::optional<Address> primary;
+  if (!is_word(host, "no") || !call.args.accept("one")) {
+    if (call.caller.role == Role::kReplica)
+      throw CommandError("ERR Command is not valid when client is a replica.");
+    primary = {std::string(checked_label(host, "Host names")),
+               call.args.integer_in(0, UINT16_MAX, "ERR Invalid master port")};
+  }
+
+  if (primary != role.primary() || upstream.state() == Upstream::State::kHalted) {
+    upstream.follow(std::move(primary));
+  } else if (primary) {
+    call.reply.status("OK Already connected to specified master");
+    return;
+  }
+  call.reply.ok();
+}
+
+// False if the caller is a replica already, or no client at all.
+bool may_sync(const Caller& caller, const Replication& replication) {
+  if (caller.role != Role::kClient) return false;
+  if (replication.role.is_replica() && !replication.upstream.is_up())
+    throw CommandError("NOMASTERLINK Can't SYNC while not connected with my master");
+  return true;
+}
+
+void full_sync(Call& call, Session& session, Replication& replication) {
+  if (!may_sync(call.caller, replication)) return;
+  call.caller.role = Role::kReplica;
+  replication.replicas.of(session.outbox).speaks_psync = false;
+  replication.replicas.sync_in_full(session.outbox);
+}
+
+void psync(Call& call, Session& session, Replication& replication) {
+  if (!may_sync(call.caller, replication)) return;
+  const auto id = call.args.next();
+  const int64_t next_offset = call.args.integer();
+  call.args.expect_end();
+  call.caller.role = Role::kReplica;
+  replication.replicas.sync_from(session.outbox, id, next_offset);
+}
+
+void describe_replica(Replica& replica, std::string_view option, std::string_view value) {
+  if (is_word(option, "listening-port")) {
+    replica.port = to_integer(value);
+  } else if (is_word(option, "ip-address")) {
+    replica.host = checked_label(value, "Host names");
+  } else if (is_word(option, "capa")) {
+    replica.takes_eof_mark |= is_word(value, "eof");
+  } else if (is_word(option, "rdb-only")) {
+    replica.wants_stream = to_integer(value) == 0;
+  } else {
+    throw CommandError(fmt::format("ERR Unrecognized REPLCONF option: {}", option));
+  }
+}
+
+// ACK and GETACK travel inside the stream, and get no reply.
+void replconf(Call& call, Session& session, Replication& replication, Scheduler& scheduler) {
+  if (call.args.size() % 2 != 0) throw CommandError(errors::kSyntax);
+  if (call.args.accept("ack")) {
+    const auto offset = parse_integer(call.args.next());
+    if (!offset || call.caller.role != Role::kReplica) return;
+    replication.replicas.acknowledge(session.outbox, *offset);
+    scheduler.wake_all();  // for WAIT
+  } else if (call.args.accept("getack")) {
+    replication.upstream.acknowledge();
+  } else {
+    while (!call.args.empty()) {
+      const Texts pair = call.args.take(2);
+      describe_replica(replication.replicas.of(session.outbox), pair[0], pair[1]);
+    }
+    call.reply.ok();
+  }
+}
+
+std::string_view link_state_name(Upstream::State state) {
+  constexpr auto kNames =
+      std::to_array<std::string_view>({"connect", "connecting", "sync", "connected", "none"});
+  return kNames.at(static_cast<size_t>(state));
+}
+
+void role(Call& call, const Replication& replication) {
+  Reply& reply = call.reply;
+  if (const auto& primary = replication.role.primary()) {
+    reply.array(5);
+    reply.bulk("slave");
+    reply.field(primary->host, primary->port);
+    reply.field(link_state_name(replication.upstream.state()),
+                replication.upstream.is_up() ? replication.stream.offset() : -1);
+    return;
+  }
+  auto replicas = replication.replicas.attached();
+  std::erase_if(replicas,
+                [](const Replica* replica) { return replica->state != Replica::State::kOnline; });
+  reply.array(3);
+  reply.field("master", replication.stream.offset());
+  reply.array(replicas.size());
+  for (const Replica* replica : replicas) {
+    reply.array(3);
+    reply.bulk(replica->host);
+    reply.bulk(Decimal(replica->port).text());
+    reply.bulk(Decimal(replica->acknowledged).text());
+  }
+}
+
+Job wait_for_replicas(Call& call, Replication& replication, const SliceTimer& timer) {
+  if (replication.role.is_replica()) throw CommandError(errors::kWaitOnReplica);
+  const int64_t wanted = call.args.integer();
+  const int64_t timeout = call.args.integer("ERR timeout is not an integer or out of range");
+  if (timeout < 0) throw CommandError("ERR timeout is negative");
+
+  const int64_t offset = call.caller.written_offset;
+  const int64_t began = timer.steady_milliseconds();
+  const auto must_wait = [&] {
+    const bool is_late = timeout != 0 && timer.steady_milliseconds() - began >= timeout;
+    return call.may_wait() && !is_late && replication.replicas.count_acknowledging(offset) < wanted;
+  };
+  if (must_wait()) replication.stream.ask_for_acknowledgements();
+  while (must_wait()) {
+    co_await Call::wait();
+    if (replication.role.is_replica()) throw CommandError(errors::kWaitOnReplica);
+  }
+  call.reply.integer(replication.replicas.count_acknowledging(offset));
+}
+
+}  // namespace
+
+Rows replication() {
+  constexpr std::string_view kPrimary = "host port | NO ONE";
+  static constexpr auto kRows = std::to_array<CommandRow>({
+      {"replicaof", 3, kAdmin | kStale | kChangesAllKeys | kNoScript, kNoKeys,
+       with_parts<replicaof>, kPrimary, "Follows a primary, or becomes one."},
+      {"slaveof", 3, kAdmin | kStale | kChangesAllKeys | kNoScript, kNoKeys, with_parts<replicaof>,
+       kPrimary, "The same as REPLICAOF."},
+      {"role", 1, kFast | kStale | kNoScript | kWhileLoading, kNoKeys, with_parts<role>, "",
+       "Describes this server's part in replication."},
+      {"wait", 3, 0, kNoKeys, with_parts<wait_for_replicas>, "numreplicas timeout",
+       "Waits until replicas have this connection's writes."},
+      {"sync", 1, kAdmin | kNoMulti | kNoScript, kNoKeys, with_parts<full_sync>, "",
+       "Sends a snapshot, then every change."},
+      {"psync", -3, kAdmin | kNoMulti | kNoScript, kNoKeys, with_parts<psync>,
+       "replicationid offset", "Resumes a replica's stream, or starts one."},
+      {"replconf", -1, kAdmin | kStale | kNoScript, kNoKeys, with_parts<replconf>,
+       "[(option value)...]", "Carries what a replica and its primary tell each other."},
+  });
+  return kRows;
+}
+
+}  // namespace venn::families

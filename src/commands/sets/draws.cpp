@@ -1,0 +1,63 @@
+#include <string>
+#include <vector>
+
+#include "venn/commands/families.h"
+#include "venn/commands/jobs/popping.h"
+#include "venn/commands/jobs/set_replies.h"
+
+namespace venn::families {
+namespace {
+
+Job srandmember(Call& call) {
+  const auto key = call.args.next();
+  if (call.args.empty()) {
+    const SetView set = call.db.read_set(key);
+    set.empty() ? call.reply.null() : jobs::write_member(call.reply, set.pick(call.random()));
+    return {};
+  }
+  if (call.args.size() > 1) throw CommandError(errors::kSyntax);
+  const int64_t count = call.args.integer();
+  if (count == INT64_MIN) throw CommandError(errors::out_of_range(-INT64_MAX, INT64_MAX));
+  const SetView set = call.db.read_set(key);
+  const auto magnitude = static_cast<size_t>(std::abs(count));
+  if (count < 0 && !set.empty()) return jobs::reply_with_repeated_draws(call, set, magnitude);
+  const size_t distinct = std::min(magnitude, set.size());
+  call.reply.array(distinct);
+  return jobs::write_distinct_draws(call, set, distinct);
+}
+
+void pop_one(Call& call, std::string_view key) {
+  const SetView from = call.db.read_set(key);
+  if (from.empty()) {
+    call.reply.null();
+    return;
+  }
+  std::string member;
+  from.pick(call.random()).with_text([&](std::string_view text) { member = text; });
+  call.reply.bulk(member);
+  call.log_as({"SREM", key, member});
+  call.db.remove_members(key, std::array{std::string_view(member)});
+}
+
+Job spop(Call& call) {
+  const auto key = call.args.next();
+  if (call.args.size() > 1) throw CommandError(errors::kSyntax);
+  if (!call.args.empty())
+    return jobs::pop_members(call, key, call.args.count(0, errors::kNotPositive));
+  pop_one(call, key);
+  return {};
+}
+
+}  // namespace
+
+Rows set_draws() {
+  static constexpr auto kRows = std::to_array<CommandRow>({
+      {"spop", -2, kWrite | kFast, kOneKey, spop, "key [count]",
+       "Removes and returns members drawn uniformly."},
+      {"srandmember", -2, kRead, kOneKey, srandmember, "key [count]",
+       "Returns members drawn uniformly. A negative count allows repeats."},
+  });
+  return kRows;
+}
+
+}  // namespace venn::families

@@ -1,0 +1,69 @@
+#include <array>
+
+#include "venn/commands/families.h"
+#include "venn/commands/jobs/set_replies.h"
+
+namespace venn::families {
+namespace {
+
+void sadd(Call& call) {
+  const auto key = call.args.next();
+  call.reply.integer(call.db.add_members(key, call.args.rest()));
+}
+
+void srem(Call& call) {
+  const auto key = call.args.next();
+  call.reply.integer(call.db.remove_members(key, call.args.rest()));
+}
+
+void scard(Call& call) { call.reply.integer(call.db.read_set(call.args.next()).size()); }
+
+void sismember(Call& call) {
+  const SetView set = call.db.read_set(call.args.next());
+  call.reply.integer(set.contains(call.args.next()));
+}
+
+void smismember(Call& call) {
+  const SetView set = call.db.read_set(call.args.next());
+  call.reply.array(call.args.size());
+  set.contains_each(call.args.rest(), [&](bool present) { call.reply.integer(present); });
+}
+
+Job smembers(Call& call) { return jobs::reply_with_set(call, call.db.read_set(call.args.next())); }
+
+void smove(Call& call) {
+  const auto source = call.args.next();
+  const auto destination = call.args.next();
+  const Texts member = call.args.rest();
+  const SetView from = call.db.read_set(source);
+  if (!from.empty()) call.db.read_set(destination);  // a wrong type must stop the removal too
+  const bool present = from.contains(member[0]);
+  if (present && source != destination) {
+    call.db.remove_members(source, member);
+    call.db.add_members(destination, member);
+  }
+  call.reply.integer(present);
+}
+
+}  // namespace
+
+Rows sets() {
+  constexpr unsigned kOnMembers = kFast | kBrief | kMemberAt2;
+  static constexpr auto kRows = std::to_array<CommandRow>({
+      {"sadd", -3, kWrite | kGrows | kOnMembers, kOneKey, sadd, "key member...",
+       "Adds members, and counts those that are new."},
+      {"srem", -3, kWrite | kOnMembers, kOneKey, srem, "key member...",
+       "Removes members, and counts those that were there."},
+      {"scard", 2, kRead | kFast | kBrief, kOneKey, scard, "key", "Counts a set's members."},
+      {"sismember", 3, kRead | kOnMembers, kOneKey, sismember, "key member",
+       "Tells whether a member is in a set."},
+      {"smismember", -3, kRead | kOnMembers, kOneKey, smismember, "key member...",
+       "Tells whether each member is in a set."},
+      {"smembers", 2, kRead, kOneKey, smembers, "key", "Lists a set's members."},
+      {"smove", 4, kWrite | kFast, kTwoKeys, smove, "source destination member",
+       "Moves a member from one set to another."},
+  });
+  return kRows;
+}
+
+}  // namespace venn::families

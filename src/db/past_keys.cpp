@@ -1,0 +1,67 @@
+#include "venn/db/past_keys.h"
+
+namespace venn {
+
+PastKeys::PastKeys(Database& database, SharedState& shared, Filter filter, Remembers remembers,
+                   bool& is_lost)
+    : Listener(shared.feed),
+      database_(database),
+      instant_(shared.overdue == Overdue::kKeep ? INT64_MIN : shared.now),
+      filter_(std::move(filter)),
+      remembers_(remembers),
+      is_lost_(is_lost),
+      changed_(shared.environment.hasher) {
+  listen(kAboutToChange | kAboutToFlush);
+}
+
+std::optional<std::string_view> PastKeys::read_string(std::string_view key) {
+  if (const auto found = changed_.find(key); found != changed_.end()) return found->second.text;
+  const Value* value = database_.read(key);
+  if (!was_alive(value) || value->is_set()) return {};
+  return value->payload();
+}
+
+bool PastKeys::visit_some(size_t count, const std::function<void(std::string_view)>& visit) {
+  if (has_scanned_all_) {
+    for (; count > 0 && !changed_.empty(); --count) {
+      const auto entry = changed_.extract(changed_.begin());
+      if (entry.mapped().existed) visit(entry.key());
+    }
+    return !changed_.empty();
+  }
+  const uint64_t next = database_.keys().scan(cursor_, count, [&](const Value& value) {
+    const std::string_view key = value.label();
+    if (!filter_(key) || !was_alive(&value)) return;
+    // A table that has shrunk may show a key again.
+    if (!has_seen_change_ || !(changed_.contains(key) || was_visited(key))) visit(key);
+  });
+  cursor_ = next;
+  has_scanned_all_ = next == 0;
+  if (has_scanned_all_) stop_listening();
+  return !has_scanned_all_ || !changed_.empty();
+}
+
+void PastKeys::on_change(const Change& change) {
+  if (&change.database != &database_) return;
+  has_seen_change_ = true;
+  if (change.event == kAboutToFlush) {
+    is_lost_ = true;
+    return;
+  }
+  if (!filter_(change.key) || was_visited(change.key) || changed_.contains(change.key)) return;
+  const Value* value = database_.find(change.key);
+  Past& past = changed_[std::string(change.key)];
+  past.existed = was_alive(value);
+  if (past.existed && remembers_ == Remembers::kStrings && !value->is_set())
+    past.text = value->payload();
+}
+
+bool PastKeys::was_alive(const Value* value) const {
+  return value != nullptr && database_.deadline(*value).value_or(INT64_MAX) >= instant_;
+}
+
+bool PastKeys::was_visited(std::string_view key) const {
+  return KeyTable::cursor_at(database_.keys().hashed(key).hash) < cursor_;
+}
+
+}  // namespace venn

@@ -1,0 +1,55 @@
+#include "venn/engine/clients/channels.h"
+
+#include "venn/core/glob.h"
+#include "venn/resp/request_parser.h"
+
+namespace venn {
+namespace {
+
+size_t deliver(const std::set<Outbox*>& listeners, std::initializer_list<std::string_view> words) {
+  std::string bytes;
+  encode_request(bytes, words);
+  for (Outbox* listener : listeners) {
+    bytes[0] = listener->caller().reply.protocol() == 3 ? '>' : '*';
+    listener->send_at_once(bytes);
+  }
+  return listeners.size();
+}
+
+}  // namespace
+
+Subscriptions::Names& Channels::subscriptions(Caller& caller, Kind kind) {
+  return kind == Kind::kChannel ? caller.subscriptions.channels : caller.subscriptions.patterns;
+}
+
+void Channels::subscribe(Outbox& listener, Kind kind, const std::string& name) {
+  subscriptions(listener.caller(), kind).insert(name);
+  listeners_of(kind)[name].insert(&listener);
+}
+
+void Channels::unsubscribe(Outbox& listener, Kind kind, const std::string& name) {
+  if (subscriptions(listener.caller(), kind).erase(name) == 0) return;
+  const auto found = listeners_of(kind).find(name);
+  found->second.erase(&listener);
+  if (found->second.empty()) listeners_of(kind).erase(found);
+}
+
+void Channels::unsubscribe_all(Outbox& listener) {
+  for (const Kind kind : {Kind::kChannel, Kind::kPattern}) {
+    for (const std::string& name : std::set(subscriptions(listener.caller(), kind)))
+      unsubscribe(listener, kind, name);
+  }
+}
+
+size_t Channels::publish(std::string_view channel, std::string_view message) {
+  const auto found = channels_.find(channel);
+  size_t count =
+      found == channels_.end() ? 0 : deliver(found->second, {"message", channel, message});
+  for (const auto& [pattern, listeners] : patterns_) {
+    if (glob_matches(pattern, channel))
+      count += deliver(listeners, {"pmessage", pattern, channel, message});
+  }
+  return count;
+}
+
+}  // namespace venn

@@ -1,0 +1,71 @@
+#include "venn/engine/clients/pipeline.h"
+
+#include "venn/db/prefetch.h"
+
+namespace venn {
+namespace {
+
+// Pipelines mostly repeat one command, and comparing is quicker than looking it up again.
+bool names_same_command(const Request& previous, std::string_view name) {
+  const Command* command = previous.command;
+  return command != nullptr && command->container == nullptr && command->subcommands.empty() &&
+         same_bytes(previous.words[0], name);
+}
+
+}  // namespace
+
+bool Pipeline::parse_batch(const CommandTable& commands, const Database& database,
+                           const RequestLimits& limits) {
+  words_.clear();
+  batch_.clear();
+  next_ = 0;
+
+  // The next request may be the AUTH that lifts the limits for those after it.
+  const size_t most = limits.authenticated ? kMaxPrefetched : 1;
+  std::array<size_t, kMaxPrefetched + 1> word_starts{};
+  try {
+    while (!error_ && batch_.size() < most) {
+      const std::span<char> unread = input_.unread();
+      const size_t length = parser_.parse(unread, limits, words_);
+      if (length == 0) break;
+      input_.consume(length);
+      batch_.push_back({nullptr, {}, {unread.data(), length}});
+      word_starts[batch_.size()] = words_.size();
+    }
+  } catch (const ProtocolError& error) {
+    error_ = error;
+  }
+  if (batch_.empty() && error_) throw ProtocolError(*error_);
+
+  for (size_t i = 0; i < batch_.size(); ++i) {
+    Request& request = batch_[i];
+    request.words = Texts(words_).subspan(word_starts[i], word_starts[i + 1] - word_starts[i]);
+    if (request.words.empty()) continue;
+    request.command = i > 0 && names_same_command(batch_[i - 1], request.words[0])
+                          ? batch_[i - 1].command
+                          : commands.resolve(request.words);
+  }
+  if (batch_.size() > 1) prefetch(database);
+  return !batch_.empty();
+}
+
+void Pipeline::release() {
+  if (has_request()) return;
+  words_ = std::vector<std::string_view>();
+  batch_ = std::vector<Request>();
+  next_ = 0;
+  input_.trim();
+}
+
+void Pipeline::prefetch(const Database& database) const {
+  std::array<Lookup, kMaxPrefetched> lookups;
+  size_t count = 0;
+  for (const auto& [command, words, bytes] : batch_) {
+    if (command == nullptr || command->keys.first != 1 || !command->accepts(words.size())) continue;
+    lookups[count++] = {words[1], command->has(kMemberAt2) ? &words[2] : nullptr,
+                        command->has(kGrows)};
+  }
+  prefetch_lookups(database, std::span(lookups).first(count));
+}
+
+}  // namespace venn

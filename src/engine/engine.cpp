@@ -1,0 +1,84 @@
+#include "venn/engine/engine.h"
+
+#include <algorithm>
+
+namespace venn {
+
+Engine::Engine(Config& settings, const Surroundings& surroundings, CommandTable& table,
+               Instance& instance)
+    : config(settings),
+      log(surroundings.log),
+      files(surroundings.files),
+      commands(table),
+      keyspace(surroundings.environment, config.set_limits, static_cast<size_t>(config.databases)),
+      persistence(config, keyspace, files, surroundings.background, log),
+      invoker({config, keyspace, journal, timer, instance}, budget, observers, stats,
+              foreign_effects) {}
+
+bool Engine::load(const Loader::Poll& poll) {
+  const bool is_whole = loader.load_stored(poll);
+  // Saving part of the data would lose the rest.
+  availability.has_stopped = !is_whole;
+  keyspace.shared().overdue = overdue_for(replication.role);
+  scheduler.wake_all();
+  return is_whole;
+}
+
+bool Engine::load_snapshot(Handshake& handshake, const Loader::Poll& poll) {
+  // The data must not be replaced under a transaction, and no new one may begin.
+  availability.is_loading = true;
+  while (holds.has_transactions()) run_slice();
+  return loader.load_snapshot(handshake, poll);
+}
+
+void Engine::tick() {
+  timer.begin_slice();
+  if (availability.is_loading || availability.has_stopped) return;
+  settle();
+  start_due_forks();
+  shutdown.advance();
+  housekeeping.tick();
+  stats.peak_memory = std::max(stats.peak_memory, budget.used());
+  scheduler.wake_all();  // for those who wait for a time, or for what tells nobody
+  if (timer.steady_milliseconds() >= next_second_) each_second();
+}
+
+// A snapshot must not hold half of a transaction.
+void Engine::start_due_forks() {
+  constexpr int64_t kPatienceMilliseconds = 1000;
+  const bool is_still = !holds.has_writers();
+  if (is_still) last_still_at_ = timer.steady_milliseconds();
+  holds.want_stillness(timer.steady_milliseconds() - last_still_at_ > kPatienceMilliseconds);
+  persistence.tick(is_still);
+  if (is_still) replication.replicas.start_due_snapshot();
+}
+
+void Engine::each_second() {
+  next_second_ = timer.steady_milliseconds() + 1000;
+  stats.commands_per_second = stats.commands - std::min(stats.commands, commands_a_second_ago_);
+  commands_a_second_ago_ = stats.commands;
+  clients.each_second();
+  replication.replicas.each_second();
+  replication.stream.ping_if_due(timer.steady_milliseconds());
+  replication.upstream.each_second();
+}
+
+void Engine::run_slice() {
+  timer.begin_slice();
+  housekeeping_goes_first_ = !housekeeping_goes_first_;
+  if (housekeeping.has_work() && (housekeeping_goes_first_ || !scheduler.has_turns())) {
+    housekeeping.run_slice();
+    return;
+  }
+  while (scheduler.has_turns()) {
+    scheduler.run_turn();
+    if (timer.check_slice_over()) return;
+  }
+}
+
+void Engine::settle() {
+  if (acknowledgements.needs_flush()) acknowledgements.flush();
+  if (clients.are_over_budget()) clients.shed();
+}
+
+}  // namespace venn

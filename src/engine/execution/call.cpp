@@ -1,0 +1,24 @@
+#include "venn/engine/execution/call.h"
+
+#include <utility>
+
+namespace venn {
+
+Database& Call::database(std::string_view index) const {
+  const int64_t number = to_integer(index);
+  if (!std::in_range<int32_t>(number))
+    throw CommandError(errors::out_of_range(INT32_MIN, INT32_MAX));
+  if (number < 0 || number >= config.databases) throw CommandError(errors::kDatabaseRange);
+  return context.keyspace[static_cast<size_t>(number)];
+}
+
+Job::Pause Call::pause_after_member() {
+  // Finding a member costs about as much as writing this many of its bytes.
+  constexpr uint64_t kBytesPerMember = 1024;
+  const uint64_t work = (++members_written_ * kBytesPerMember) + (reply.position() - reply_start);
+  if (work - work_at_last_look_ < 128 * kBytesPerMember) return {false, Stop::kSliceOver};
+  work_at_last_look_ = work;
+  return pause();
+}
+
+}  // namespace venn

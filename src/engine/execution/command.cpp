@@ -1,0 +1,57 @@
+#include "venn/engine/execution/command.h"
+
+#include <algorithm>
+#include <iterator>
+
+namespace venn {
+
+Keys KeyPositions::all(Texts request) const {
+  Keys keys;
+  const ptrdiff_t end = last < 0 ? std::ssize(request) + last : last;
+  for (ptrdiff_t at = first; first > 0 && at <= end; at += step)
+    keys.push_back(request[static_cast<size_t>(at)]);
+  if (count_at == 0) return keys;
+
+  const Texts counted = request.subspan(static_cast<size_t>(count_at));
+  const int64_t count = parse_integer(counted[0]).value_or(0);
+  if (count < 1 || count >= std::ssize(counted)) return {};
+  keys.insert(keys.end(), counted.begin() + 1, counted.begin() + 1 + count);
+  return keys;
+}
+
+std::vector<std::string> Command::categories() const {
+  std::vector<std::string> names;
+  if (has(kRead | kWrite)) names.emplace_back(has(kWrite) ? "@write" : "@read");
+  if (!group.category.empty()) names.emplace_back(group.category);
+  if (has(kAdmin)) names.emplace_back("@admin");
+  names.emplace_back(has(kFast) ? "@fast" : "@slow");
+  return names;
+}
+
+Keys Command::keys_written(Texts request) const {
+  if (!has(kWrite | kCaches)) return {};
+  if (keys.destination == 0) return keys.all(request);
+  return {request[static_cast<size_t>(keys.destination)]};
+}
+
+Keys Command::keys_read(Texts request) const {
+  Keys read = keys.all(request);
+  if (keys.destination != 0 && !read.empty())
+    read.erase(read.begin() + (keys.destination - keys.first));
+  return read;
+}
+
+bool Command::sees_all_keys(Texts request) const {
+  const auto is_pattern = [](std::string_view word) { return word.find('*') != word.npos; };
+  return has(kSeesAllKeys) ||
+         (has(kKeyPatterns) && std::ranges::any_of(request.subspan(2), is_pattern));
+}
+
+void Command::add_access(Texts request, KeyAccess& access) const {
+  std::ranges::copy(keys_read(request), std::back_inserter(access.read));
+  std::ranges::copy(keys_written(request), std::back_inserter(access.written));
+  access.sees_all |= sees_all_keys(request);
+  access.changes_all |= has(kChangesAllKeys);
+}
+
+}  // namespace venn

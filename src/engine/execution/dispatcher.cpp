@@ -1,0 +1,93 @@
+#include "venn/engine/execution/dispatcher.h"
+
+#include <array>
+
+namespace venn {
+
+Progress Dispatcher::advance(Caller& caller, Execution& execution, const Request& request,
+                             bool is_timed) {
+  const CallContext& context = invoker_.context();
+  SharedState& shared = context.keyspace.shared();
+  context.timer.advance_keyspace_time();
+  shared.overdue = caller.applies_effects() ? Overdue::kKeep : overdue_for(replication_.role);
+  shared.reclaimer.renew_allowance();
+  const uint64_t changes = shared.changes;
+
+  Progress progress = Progress::kDone;
+  if (execution.has_job()) {
+    progress = jobs_.resume(execution);
+  } else if (caller.applies_effects()) {
+    progress = begin_effect(caller, execution, request);
+  } else {
+    progress = begin(caller, execution, request, is_timed);
+  }
+  context.journal.commit();
+
+  if (shared.changes != changes) execution.has_changed_data = true;
+  if (execution.has_changed_data) caller.written_offset = replication_.stream.offset();
+  if (progress == Progress::kDone && execution.holds_anything()) jobs_.end(execution);
+  return progress;
+}
+
+Progress Dispatcher::begin(Caller& caller, Execution& execution, const Request& request,
+                           bool is_timed) {
+  try {
+    if (const Progress delay = gate_.check(caller, request); delay != Progress::kDone) return delay;
+  } catch (const CommandError& error) {
+    reject(caller, request, error.what());
+    return Progress::kDone;
+  }
+  Command& command = *request.command;
+  caller.last_command = &command;
+  if (caller.transaction && !command.has(kUnqueued)) {
+    caller.transaction->add(command, request.words);
+    caller.reply.status("QUEUED");
+    return Progress::kDone;
+  }
+  if (!holds_.is_idle() && !may_use_keys(caller, execution, request)) return Progress::kWaiting;
+  if (command.handler.start != nullptr && caller.role != Role::kReplay)
+    return jobs_.start(execution, caller, request);
+
+  Call call(invoker_.context(), caller, command, request.words);
+  call.is_timed = is_timed;
+  invoker_.run_to_end(call);
+  return Progress::kDone;
+}
+
+Progress Dispatcher::begin_effect(Caller& caller, Execution& execution, const Request& request) {
+  const auto deletion = foreign_.deletion_for(request.words);
+  if (!deletion) return begin(caller, execution, request, true);
+  return begin(caller, execution, {foreign_.resolve(*deletion), *deletion}, true);
+}
+
+bool Dispatcher::may_use_keys(const Caller& caller, Execution& execution, const Request& request) {
+  KeyAccess access;
+  auto entry = Holds::Entry::kCommand;
+  if (request.command->has(kRunsQueue) && caller.transaction) {
+    access = caller.transaction->access();
+    const Keys watched = caller.watches.keys();
+    access.read.insert(access.read.end(), watched.begin(), watched.end());
+    if (caller.transaction->is_heavy(*caller.db)) entry = Holds::Entry::kHeavyTransaction;
+  } else {
+    request.command->add_access(request.words, access);
+  }
+  return holds_.admits(execution.claim, access, entry);
+}
+
+void Dispatcher::reject(Caller& caller, const Request& request, std::string_view error) {
+  constexpr std::string_view kPlainCode = "ERR ";
+  Command* command = request.command;
+  if (command != nullptr) ++command->stats.rejected;
+  if (command != nullptr && command->has(kRunsQueue)) {
+    caller.end_transaction();
+    if (error.starts_with(kPlainCode)) error.remove_prefix(kPlainCode.size());
+    invoker_.reply_error(caller, request,
+                         "EXECABORT Transaction discarded because of: " + std::string(error));
+    return;
+  }
+  // A command that is skipped for its foreign type leaves the rest of its transaction to apply.
+  if (caller.transaction && !caller.applies_effects()) caller.transaction->is_doomed = true;
+  invoker_.reply_error(caller, request, error);
+}
+
+}  // namespace venn

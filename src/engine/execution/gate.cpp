@@ -1,0 +1,100 @@
+#include "venn/engine/execution/gate.h"
+
+#include <fmt/format.h>
+
+namespace venn {
+namespace {
+
+constexpr size_t kMaxEchoed = 128;
+
+// As far as a C string would go, which is what Redis echoes.
+std::string_view echoed(std::string_view text, size_t most = kMaxEchoed) {
+  return text.substr(0, std::min(most, text.find('\0')));
+}
+
+[[noreturn]] void refuse_unknown(Texts request) {
+  std::string arguments;
+  for (size_t i = 1; i < request.size() && arguments.size() < kMaxEchoed; ++i) {
+    arguments += fmt::format("'{}' ", echoed(request[i], kMaxEchoed - arguments.size()));
+  }
+  throw CommandError(
+      fmt::format("ERR unknown command '{}'{}{}", echoed(request[0]),
+                  arguments.empty() ? "" : ", with args beginning with: ", arguments));
+}
+
+[[noreturn]] void refuse_listener(const Command& command) {
+  throw CommandError(
+      fmt::format("ERR Can't execute '{}': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT "
+                  "/ RESET are allowed in this context",
+                  command.name));
+}
+
+bool is_well_formed(const Command* command, Texts request) {
+  return command != nullptr && (command->subcommands.empty() || request.size() == 1) &&
+         command->accepts(request.size());
+}
+
+[[noreturn]] void refuse_malformed(const Command* command, Texts request) {
+  if (command == nullptr) refuse_unknown(request);
+  if (!command->subcommands.empty() && request.size() > 1) {
+    throw CommandError(fmt::format("ERR unknown subcommand '{}'. Try {} HELP.", echoed(request[1]),
+                                   uppercase(command->name)));
+  }
+  throw CommandError(errors::wrong_arity(command->name));
+}
+
+}  // namespace
+
+Progress Gate::check(const Caller& caller, const Request& request) {
+  if (!is_well_formed(request.command, request.words))
+    refuse_malformed(request.command, request.words);
+  if (caller.applies_effects()) return Progress::kDone;
+  const Command& command = *request.command;
+  if (caller.needs_auth(config_) && !command.has(kNoAuth)) throw CommandError(errors::kNoAuth);
+  if (availability_.is_loading && !command.has(kWhileLoading)) {
+    if (command.has(kHealthCheck)) throw CommandError(errors::kLoading);
+    return Progress::kWaiting;
+  }
+
+  unsigned flags = command.flags;
+  if (caller.transaction) {
+    if (command.has(kNoMulti)) throw CommandError(errors::kNotInTransaction);
+    if (command.has(kRunsQueue)) flags |= caller.transaction->flags;
+  }
+  const Progress progress = (flags & kWrite) != 0 ? check_write(flags) : Progress::kDone;
+  if (command.has(kHealthCheck)) check_disk();
+  check_standing(caller, command);
+  return progress;
+}
+
+Progress Gate::check_write(unsigned flags) {
+  if (availability_.is_shutting_down || availability_.is_loading) return Progress::kWaiting;
+  const bool needs_room = (flags & kGrows) != 0 && config_.maxmemory != 0;
+  const RoomMaker::Room room = needs_room ? room_.make_room() : RoomMaker::Room::kEnough;
+  if (room == RoomMaker::Room::kNone) throw CommandError(errors::kOutOfMemory);
+  check_disk();
+  if (replication_.role.is_replica()) {
+    if (config_.replica_read_only) throw CommandError(errors::kReadOnly);
+  } else if (config_.min_replicas_to_write > 0 && config_.min_replicas_max_lag > 0) {
+    if (replication_.replicas.count_good() < config_.min_replicas_to_write)
+      throw CommandError(errors::kNoReplicas);
+  }
+  return room == RoomMaker::Room::kSoon ? Progress::kYielded : Progress::kDone;
+}
+
+void Gate::check_disk() const {
+  if (const std::string& refusal = persistence_.write_refusal(); !refusal.empty())
+    throw CommandError(refusal);
+}
+
+void Gate::check_standing(const Caller& caller, const Command& command) const {
+  const bool only_follows = caller.role == Role::kReplica || caller.role == Role::kMonitor;
+  if (only_follows && command.has(kRead | kWrite))
+    throw CommandError("ERR Replica can't interact with the keyspace");
+  if (caller.only_listens() && !command.has(kSubscribed)) refuse_listener(command);
+  const bool is_cut_off = replication_.role.is_replica() && !replication_.upstream.is_up();
+  if (is_cut_off && !config_.replica_serve_stale_data && !command.has(kStale))
+    throw CommandError(errors::kPrimaryDown);
+}
+
+}  // namespace venn

@@ -1,0 +1,90 @@
+#include "venn/engine/execution/invoker.h"
+
+namespace venn {
+
+template <typename Step>
+Stop Invoker::run(Call& call, Step&& step) {
+  const uint64_t changes = call.shared.changes;
+  Stop stop = Stop::kFinished;
+  try {
+    stop = step();
+  } catch (const std::runtime_error& error) {
+    fail(call, error);
+  }
+  if (call.shared.changes != changes) {
+    call.has_changed_data = true;
+    if (!call.states_effects) context_.journal.record(call.db.index(), call.request);
+  }
+  if (call.is_timed) call.nanoseconds += context_.timer.lap();
+  if (stop == Stop::kFinished) observers_.on_command(call);
+  return stop;
+}
+
+void Invoker::run_to_end(Call& call) {
+  run(call, [&] {
+    if (call.command.handler.start != nullptr) return call.command.handler.start(call).resume();
+    call.command.handler.run(call);
+    return Stop::kFinished;
+  });
+}
+
+Stop Invoker::run_slice(Call& call, Job& job) {
+  // Not every allocator gives its figure cheaply.
+  const bool is_metered = budget_.limit() != 0;
+  const auto heap_size = [&] { return is_metered ? static_cast<int64_t>(budget_.used()) : 0; };
+  const bool may_fail = is_metered && !call.has_changed_data && !call.command.has(kRunsQueue);
+  const int64_t heap_before = heap_size();
+  const Stop stop = run(call, [&] {
+    if (may_fail && std::cmp_greater(call.allocated, budget_.allowance()))
+      throw CommandError(errors::kNeedsTooMuchMemory);
+    if (!job) job = call.command.handler.start(call);
+    return job.resume();
+  });
+  call.allocated += heap_size() - heap_before;
+  return stop;
+}
+
+Job Invoker::run_queue(Call& outer) {
+  Caller& caller = outer.caller;
+  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): there is one, as the caller has checked
+  const Transaction& transaction = *caller.transaction;
+  outer.may_pause &= transaction.may_pause;
+  // Pausing makes others wait for its keys, so one that fits a slice of its own never does.
+  outer.earliest_pause = context_.timer.end_of_slice_from_now();
+  for (const Transaction::Queued& queued : transaction.queued) {
+    co_await Job::Pause{outer.may_pause && context_.timer.is_slice_over(outer.earliest_pause),
+                        Stop::kSliceOver};
+    Call call(context_, caller, *queued.command, queued.request.words());
+    if (call.command.handler.start == nullptr) {
+      run_to_end(call);
+      continue;
+    }
+    call.may_pause = outer.may_pause;
+    call.earliest_pause = outer.earliest_pause;
+    Job job;
+    while (run_slice(call, job) != Stop::kFinished) co_await Job::Pause{true, Stop::kSliceOver};
+  }
+  caller.end_transaction();
+}
+
+void Invoker::fail(Call& call, const std::runtime_error& error) {
+  call.reply.discard_from(call.reply_start);
+  ++call.command.stats.failed;
+  const bool is_too_large = dynamic_cast<const ReplyTooLarge*>(&error) != nullptr;
+  // It may be the replies that the client has left unread that are too large, and not this one.
+  // Inside a transaction, those may be its own earlier elements.
+  if (is_too_large && !call.caller.transaction && call.caller.output.size() > call.reply.room())
+    call.caller.is_too_far_behind = true;
+  const bool is_for_memory =
+      is_too_large && std::cmp_less(call.reply.limit(), call.config.client_reply_limit);
+  reply_error(call.caller, {&call.command, call.request},
+              is_for_memory ? errors::kNeedsTooMuchMemory : error.what());
+}
+
+void Invoker::reply_error(Caller& caller, const Request& request, std::string_view error) {
+  if (caller.applies_effects()) foreign_.on_failure(caller, request, error);
+  stats_.count_error(error);
+  caller.reply.error(error);
+}
+
+}  // namespace venn

@@ -1,0 +1,63 @@
+#include "venn/engine/execution/transaction.h"
+
+#include <algorithm>
+
+namespace venn {
+
+void Transaction::add(Command& command, Texts request) {
+  queued.push_back({&command, OwnedRequest(request)});
+  flags |= command.flags;
+  bytes += queued.back().request.memory_usage();
+  if (command.has(kAdmin | kChangesAllKeys | kEveryChannel) || command.sees_all_keys(request))
+    may_pause = false;
+}
+
+KeyAccess Transaction::access() const {
+  KeyAccess all;
+  for (const auto& [command, request] : queued) command->add_access(request.words(), all);
+  return all;
+}
+
+size_t Transaction::weight(const Database& database) const {
+  constexpr size_t kBytesPerMember = 32;
+  size_t members = bytes / kBytesPerMember;
+  for (const auto& [command, request] : queued) {
+    if (command->handler.start == nullptr || command->has(kFast)) continue;
+    for (const std::string_view key : command->keys_read(request.words())) {
+      const Value* value = database.find(key);
+      if (value != nullptr && value->is_set()) members += SetView(value).size();
+    }
+  }
+  return members;
+}
+
+void Watches::add(WatchedKeys& watched, Database& database, std::string_view key) {
+  const bool exists = database.peek(key) != nullptr;
+  const auto [watch, is_new] = watches_.try_emplace({&database, std::string(key)});
+  if (!is_new) return;
+  watched_ = &watched;
+  watched.watch(database, key);
+  watch->second = {watched.version(database, key), exists};
+}
+
+Keys Watches::keys() const {
+  Keys names;
+  for (const auto& [place, seen] : watches_) names.emplace_back(place.second);
+  return names;
+}
+
+bool Watches::any_changed() const {
+  return std::ranges::any_of(watches_, [&](const auto& watch) {
+    const auto& [database, key] = watch.first;
+    const bool exists = database->peek(key) != nullptr;
+    return exists != watch.second.existed ||
+           watched_->version(*database, key) != watch.second.version;
+  });
+}
+
+void Watches::clear() {
+  for (const auto& [place, seen] : watches_) watched_->unwatch(*place.first, place.second);
+  watches_.clear();
+}
+
+}  // namespace venn

@@ -1,0 +1,45 @@
+#include "venn/engine/housekeeping.h"
+
+#include <algorithm>
+
+namespace venn {
+
+// What replicas are catching up with must stand still, and so must what is being loaded.
+bool Housekeeping::has_work() const {
+  if (availability_.is_loading || availability_.is_shutting_down || availability_.has_stopped)
+    return false;
+  return is_due_ || room_.is_behind() || keyspace_.shared().reclaimer.pending() > 0;
+}
+
+void Housekeeping::run_slice() {
+  SharedState& shared = keyspace_.shared();
+  shared.overdue = overdue_for(role_);
+  if (is_due_ || room_.is_behind()) room_.make_room();
+  if (is_due_) is_due_ = expire_some();
+  while (shared.reclaimer.step() && !timer_.check_slice_over()) {
+  }
+}
+
+// Sweeps the databases that may have something due, in turn, for a slice. True if that paid well
+// enough to go on at once, and not at the next tick.
+bool Housekeeping::expire_some() {
+  constexpr size_t kSample = 32;
+  const KeyspaceStats& stats = keyspace_.shared().stats;
+  const uint64_t expired_before = stats.expired;
+  size_t sampled = 0;
+  const size_t most_idle = std::min<size_t>(keyspace_.size(), 1024);
+  for (size_t idle = 0; idle < most_idle; sweeping_ = (sweeping_ + 1) % keyspace_.size()) {
+    Database& database = keyspace_[sweeping_];
+    const bool is_left_to_primary = role_.is_replica() && !database.deadlines().has_local();
+    if (is_left_to_primary || !database.expire_some(kSample)) {
+      ++idle;
+      continue;
+    }
+    idle = 0;
+    sampled += kSample;
+    if (timer_.check_slice_over()) return (stats.expired - expired_before) * 10 > sampled;
+  }
+  return false;
+}
+
+}  // namespace venn

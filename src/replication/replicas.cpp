@@ -1,0 +1,207 @@
+#include "venn/replication/replicas.h"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/format.h>
+
+#include "venn/storage/storage_error.h"
+
+namespace venn {
+
+using enum Replica::State;
+
+Replica& Replicas::of(Link& link) {
+  const auto found = std::ranges::find(replicas_, &link, &Replica::link);
+  if (found != replicas_.end()) return *found;
+  Replica& replica = replicas_.emplace_back();
+  replica.link = &link;
+  replica.host = link.address().substr(0, link.address().rfind(':'));
+  std::erase_if(replica.host, [](char c) { return c == '[' || c == ']'; });
+  return replica;
+}
+
+std::vector<const Replica*> Replicas::attached() const {
+  std::vector<const Replica*> found;
+  for (const Replica& replica : replicas_) {
+    if (replica.is_attached()) found.push_back(&replica);
+  }
+  return found;
+}
+
+int64_t Replicas::count_good() const {
+  return std::ranges::count_if(replicas_, [&](const Replica& replica) {
+    return replica.is_attached() && replica.state == kOnline &&
+           (now() - replica.heard_at) / 1000 <= config_.min_replicas_max_lag;
+  });
+}
+
+int64_t Replicas::count_acknowledging(int64_t offset) const {
+  return std::ranges::count_if(replicas_, [&](const Replica& replica) {
+    return replica.is_attached() && replica.state == kOnline && replica.acknowledged >= offset;
+  });
+}
+
+int64_t Replicas::count_behind(int64_t offset) const {
+  return std::ranges::count_if(replicas_, [&](const Replica& replica) {
+    const bool will_confirm = replica.is_attached() && replica.wants_stream && replica.speaks_psync;
+    return will_confirm && (replica.state != kOnline || replica.acknowledged < offset);
+  });
+}
+
+size_t Replicas::buffered() const {
+  size_t bytes = 0;
+  for (const Replica& replica : replicas_) {
+    if (replica.state != kIntroducing)
+      bytes += replica.held_stream.memory_usage() + replica.link->memory_usage();
+  }
+  return bytes;
+}
+
+void Replicas::sync_from(Link& link, std::string_view id, int64_t next_offset) {
+  const auto missed = next_offset > 0 ? history_.bytes_after(id, next_offset - 1) : std::nullopt;
+  if (!missed) {
+    if (id != "?") ++stats.refused_partial;
+    sync_in_full(link);
+    return;
+  }
+  ++stats.partial;
+  link.send(fmt::format("+CONTINUE {}\r\n", history_.id()));
+  link.send(*missed);
+  go_online(of(link));
+}
+
+void Replicas::sync_in_full(Link& link) {
+  ++stats.full;
+  of(link).state = kQueued;
+  log_.notice(fmt::format("Replica {} needs a full sync", link.address()));
+}
+
+void Replicas::acknowledge(Link& link, int64_t offset) {
+  Replica& replica = of(link);
+  replica.acknowledged = std::max(replica.acknowledged, offset);
+  replica.heard_at = now();
+  if (replica.state == kLoading) go_online(replica);
+}
+
+void Replicas::send(std::string_view bytes) {
+  for (Replica& replica : replicas_) {
+    if (replica.state == kOnline) {
+      replica.link->send(bytes);
+    } else if (replica.state >= kSnapshotting && replica.wants_stream && replica.link->is_open()) {
+      replica.held_stream.append(bytes);
+      replica.link->enforce_limit(replica.held_stream.size());
+    }
+  }
+}
+
+void Replicas::on_sent(Link& link) {
+  Replica& replica = of(link);
+  if (replica.state != kReceiving) return;
+  replica.heard_at = now();
+  if (link.unsent() == 0) send_snapshot_part(replica);
+}
+
+void Replicas::remove(Link& link) {
+  const auto found = std::ranges::find(replicas_, &link, &Replica::link);
+  if (found == replicas_.end()) return;
+  if (found->state != kIntroducing) log_.notice(fmt::format("Replica {} has gone", link.address()));
+  replicas_.erase(found);
+}
+
+void Replicas::close_all() {
+  for (const Replica& replica : replicas_) {
+    if (replica.is_attached()) replica.link->close();
+  }
+}
+
+void Replicas::each_second() {
+  for (const Replica* replica : attached()) {
+    // A replica that is loading sends blank lines, not acknowledgements.
+    const int64_t silence = now() - std::max(replica->heard_at, replica->link->heard_at());
+    const bool should_speak = replica->speaks_psync || replica->state == kReceiving;
+    if (replica->state == kQueued || replica->state == kSnapshotting) {
+      replica->link->send("\n");  // a sign of life
+    } else if (should_speak && silence > config_.repl_timeout * 1000) {
+      log_.warning(fmt::format("Replica {} timed out", replica->link->address()));
+      replica->link->close();
+    }
+  }
+}
+
+// One snapshot serves all who are queued.
+void Replicas::start_due_snapshot() {
+  if (std::ranges::count(replicas_, kQueued, &Replica::state) == 0 || persistence_.is_busy())
+    return;
+  const StreamPosition position = history_.mark_snapshot();
+  for (Replica& replica : replicas_) {
+    if (replica.state != kQueued) continue;
+    replica.state = kSnapshotting;
+    if (replica.speaks_psync)
+      replica.link->send(fmt::format("+FULLRESYNC {} {}\r\n", position.id, position.offset));
+  }
+  try {
+    persistence_.start_export(
+        position, [this](const std::shared_ptr<File>& snapshot) { on_snapshot(snapshot); });
+  } catch (const StorageError& error) {
+    log_.warning(fmt::format("Cannot take a snapshot for replicas: {}", error.what()));
+    on_snapshot(nullptr);
+  }
+}
+
+void Replicas::on_snapshot(const std::shared_ptr<File>& snapshot) {
+  for (Replica& replica : replicas_) {
+    if (replica.state != kSnapshotting) continue;
+    if (!snapshot) {
+      replica.link->close();
+      continue;
+    }
+    replica.state = kReceiving;
+    replica.snapshot = snapshot;
+    replica.heard_at = now();
+    if (replica.takes_eof_mark && config_.repl_diskless_sync)
+      replica.eof_mark = random_id(environment_.random);
+    replica.link->send(replica.eof_mark.empty() ? fmt::format("${}\r\n", snapshot->size())
+                                                : fmt::format("$EOF:{}\r\n", replica.eof_mark));
+  }
+}
+
+// The file is read only as fast as the replica takes it.
+void Replicas::send_snapshot_part(Replica& replica) {
+  Link& link = *replica.link;
+  try {
+    std::array<char, OutputBuffer::kChunkSize> part;
+    const size_t count = replica.snapshot->read(replica.snapshot_sent, part);
+    link.send({part.data(), count});
+    replica.snapshot_sent += count;
+    if (count > 0) return;
+  } catch (const StorageError& error) {
+    log_.warning(fmt::format("Cannot send a snapshot: {}", error.what()));
+    link.close();
+    return;
+  }
+  replica.snapshot.reset();
+  link.send(replica.eof_mark);
+  replica.state = kLoading;
+  if (!replica.wants_stream) {
+    link.close_after_sending();
+  } else if (replica.eof_mark.empty()) {
+    go_online(replica);
+  }
+}
+
+void Replicas::go_online(Replica& replica) {
+  replica.state = kOnline;
+  replica.heard_at = now();
+  OutputBuffer& held = replica.held_stream;
+  while (!held.empty()) {
+    std::array<std::string_view, 1> space;
+    const std::string_view piece = held.peek(held.position(), space)[0];
+    replica.link->send(piece);
+    held.consume(piece.size());
+  }
+  held.trim();
+  log_.notice(fmt::format("Replica {} is online", replica.link->address()));
+}
+
+}  // namespace venn

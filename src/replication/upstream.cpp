@@ -1,0 +1,95 @@
+#include "venn/replication/upstream.h"
+
+#include <fmt/format.h>
+
+#include "venn/resp/request_parser.h"
+
+namespace venn {
+
+void Upstream::follow(std::optional<Address> primary) {
+  if (!primary && role_.is_replica()) history_.fork();
+  log_.notice(primary ? fmt::format("Following the primary {}, port {}", quote(primary->host),
+                                    primary->port)
+                      : "Now a primary");
+  role_.change(std::move(primary));
+  drop_link();
+  state_ = State::kDown;
+  down_since_.reset();
+  // Replicas reconnect to learn the new history, and mostly resume.
+  replicas_.close_all();
+}
+
+void Upstream::halt(std::string_view cause) {
+  log_.warning(fmt::format("Replication has stopped: {}", cause));
+  drop_link();
+  state_ = State::kHalted;
+  halt_cause_ = cause;
+  was_skipping_at_halt_ = config_.skip_foreign_types;
+  // Part of a transaction may have been applied, and resuming would only meet the cause again.
+  history_.disown();
+}
+
+void Upstream::drop_link() {
+  if (link_ == nullptr) return;
+  std::exchange(link_, nullptr)->close();
+  unapplied_.clear();
+  state_ = State::kDown;
+  down_since_ = clock_.steady_milliseconds();
+}
+
+void Upstream::on_snapshot_loaded(const StreamPosition& position) {
+  replicas_.close_all();
+  history_.restart(position);
+  log_.notice("Loaded the primary's snapshot");
+}
+
+void Upstream::on_resumed(std::string_view primary_id) {
+  log_.notice("Resumed the primary's stream");
+  if (primary_id.empty() || primary_id == history_.id()) return;
+  history_.fork(std::string(primary_id));
+  replicas_.close_all();
+}
+
+void Upstream::attach(Link& link) {
+  link_ = &link;
+  state_ = State::kUp;
+  acknowledge();
+}
+
+void Upstream::detach(const Link& link) {
+  if (&link != link_) return;
+  log_.notice("The link to the primary is down");
+  drop_link();
+}
+
+void Upstream::on_applied(const Link& link, std::string_view bytes, bool is_in_transaction,
+                          size_t database) {
+  if (&link != link_) return;
+  if (is_in_transaction) {
+    unapplied_ += bytes;
+    return;
+  }
+  if (!unapplied_.empty()) stream_.add_bytes(std::exchange(unapplied_, {}));
+  stream_.add_bytes(bytes);
+  history_.set_database(database);
+}
+
+void Upstream::acknowledge() {
+  if (link_ == nullptr) return;
+  std::string bytes;
+  encode_request(bytes, {"REPLCONF", "ACK", std::to_string(history_.offset())});
+  link_->send(bytes);
+}
+
+void Upstream::each_second() {
+  if (state_ == State::kHalted && config_.skip_foreign_types && !was_skipping_at_halt_)
+    state_ = State::kDown;
+  if (link_ == nullptr) return;
+  if (clock_.steady_milliseconds() - link_->heard_at() > config_.repl_timeout * 1000) {
+    log_.warning("The primary timed out");
+    drop_link();
+  }
+  acknowledge();
+}
+
+}  // namespace venn
