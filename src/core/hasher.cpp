@@ -22,9 +22,4 @@ namespace {
   return XXH3_64bits_withSecret(text.data(), text.size(), secret_.data(), sizeof(secret_));
 }
 
-[[gnu::flatten]] void Hasher::hash_all(std::span<Hashed> members) const {
-  const Hasher copy = *this;  // which the stores below cannot change
-  for (Hashed& member : members) member.hash = copy(member.text);
-}
-
 }  // namespace venn

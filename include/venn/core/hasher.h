@@ -2,12 +2,9 @@
 
 #include <array>
 #include <cstdint>
-#include <span>
 #include <string_view>
 
 namespace venn {
-
-struct Hashed;
 
 // XXH3 under a secret. All tables of a process share one, so that a hash range means the same
 // members in each of them and algebra can go range by range.
@@ -21,8 +18,6 @@ class Hasher {
   }
 
   uint64_t operator()(std::string_view text) const;
-  // Sets each one's hash, for less than a call for each.
-  void hash_all(std::span<Hashed> members) const;
 
  private:
   Hasher() = default;

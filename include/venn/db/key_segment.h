@@ -36,6 +36,7 @@ class KeySegment : public Shareable {
   const Index& index() const { return index_; }
   Index& index() { return index_; }
   size_t load() const { return index_.size(); }
+  bool is_crowded() const { return index_.size() > kSegmentLoad; }
   size_t size() const { return index_.size(); }
   size_t memory_usage() const { return index_.memory_usage(); }
   uint16_t tag(uint64_t hash) const { return tag_at(hash, depth_); }

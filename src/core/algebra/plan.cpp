@@ -11,7 +11,7 @@ namespace {
 constexpr size_t kAsksForAPooledMember = 8;
 // Merging by halves beats pooling for up to this many inputs of one size.
 constexpr size_t kMaxMergedIdInputs = 8;
-constexpr size_t kMaxMergedStringInputs = 32;
+constexpr size_t kMaxMergedStringInputs = 128;
 constexpr size_t kMinPooledInputs = 3;
 constexpr size_t kMaxOrderedOperands = 256;
 

@@ -28,7 +28,7 @@ void StoringSink::take(const IdBlock& ids) {
   }
 }
 
-void StoringSink::take(std::span<const Hashed> strings) {
+void StoringSink::take(const StringBlock& strings) {
   if (!strings_) strings_.emplace(table().strings());
   strings_->append(strings);
 }

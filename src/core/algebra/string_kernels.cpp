@@ -1,74 +1,51 @@
 #include "venn/core/algebra/string_kernels.h"
 
-#include <array>
+#include "venn/core/algebra/string_pairs.h"
+#include "venn/core/strings/segment_pass.h"
+#include "venn/core/vectors/kernels.h"
 
 namespace venn {
 namespace {
 
-constexpr size_t kGroup = 256;
-
-// Separate passes, so that neither waits for memory or branches on whether a member is present.
-// `segment_of(hash)` is the table's segment for a hash.
-template <typename SegmentOf>
-void find_present(std::span<const Hashed> group, SegmentOf segment_of, std::span<bool> present) {
-  struct Match {
-    const char* record;
-    size_t candidate;
-  };
-  std::array<Match, kGroup> matches;
-  size_t match_count = 0;
-  for (size_t i = 0; i < group.size(); ++i) {
-    const StringSegment& segment = segment_of(group[i].hash);
-    const uint16_t tag = segment.tag(group[i].hash);
-    const uint32_t slot = segment.index()[segment.index().lower_bound(tag)];
-    const bool tagged = StringSegment::Index::has_tag(slot, tag);
-    const char* record = segment.record(slot & -static_cast<uint32_t>(tagged));
-    prefetch(record);
-    matches[match_count] = {record, i};
-    match_count += static_cast<size_t>(tagged);
-  }
-  std::ranges::fill(present, false);
-  for (const auto [record, candidate] : std::span(matches).first(match_count)) {
-    const Hashed& member = group[candidate];
-    present[candidate] = same_bytes(StringSegment::text_of(record), member.text) ||
-                         segment_of(member.hash).contains(member);
-  }
+// The depth of the narrowest aligned range that is as wide as the window.
+unsigned depth_of(Window window) {
+  return static_cast<unsigned>(std::countl_zero(window.last - window.first));
 }
 
-// Takes members with equal hashes for equal, and so has no branch to mispredict. Null if a pair of
-// them turns out to differ.
-Hashed* merge_by_hash(Operator op, StringKernels::Block& left, StringKernels::Block& right,
-                      Hashed* out) {
-  std::array<std::array<const Hashed*, 2>, kGroup> pairs;
-  size_t pair_count = 0;
-  const Hashed* a = left.data();
-  const Hashed* b = right.data();
-  for (size_t steps = std::min({left.size(), right.size(), kGroup}); steps > 0; --steps) {
-    const bool take_left = a->hash <= b->hash;
-    const bool take_right = b->hash <= a->hash;
-    pairs[pair_count] = {a, b};
-    pair_count += static_cast<size_t>(a->hash == b->hash);
-    *out = *(take_left ? a : b);
-    out += static_cast<size_t>(keeps(op, take_left, take_right));
-    a += static_cast<size_t>(take_left);
-    b += static_cast<size_t>(take_right);
-  }
-  for (const auto& [one, other] : std::span(pairs).first(pair_count)) {
-    if (!same_bytes(one->text, other->text)) return nullptr;
-  }
-  left = left.subspan(static_cast<size_t>(a - left.data()));
-  right = right.subspan(static_cast<size_t>(b - right.data()));
-  return out;
+// The slots whose tags fall in the window.
+std::span<const uint32_t> slots_in(const StringSegment& segment, Window window) {
+  const StringSegment::Index& index = segment.index();
+  const uint16_t first = segment.tag(window.first);
+  const uint16_t last = segment.tag(window.last);
+  const size_t begin = first == 0 ? 0 : index.lower_bound(first);
+  const size_t end =
+      last == UINT16_MAX ? index.end() : index.lower_bound(static_cast<uint16_t>(last + 1));
+  return {index.data() + begin, end - begin};
 }
 
-Hashed* merge_one(Operator op, StringKernels::Block& left, StringKernels::Block& right,
-                  Hashed* out) {
-  const bool take_left = !(right.front() < left.front());
-  const bool take_right = !(left.front() < right.front());
-  if (keeps(op, take_left, take_right)) *out++ = take_left ? left.front() : right.front();
-  left = left.subspan(take_left ? 1 : 0);
-  right = right.subspan(take_right ? 1 : 0);
-  return out;
+// For too few slots to repay the kernel `unpack_slots`, which requests the whole arena.
+size_t unpack_few(const StringSegment& segment, std::span<const uint32_t> slots, uint64_t prefix,
+                  Stored* out) {
+  size_t count = 0;
+  for (const uint32_t slot : slots) {
+    const bool is_occupied = slot != StringSegment::Index::kEmpty;
+    const uint64_t tag = StringSegment::Index::tag_of(slot);
+    out[count] = {prefix | (tag << (48 - segment.depth())),
+                  segment.record(slot * uint32_t{is_occupied})};
+    prefetch(out[count].record);
+    count += static_cast<size_t>(is_occupied);
+  }
+  return count;
+}
+
+// Hashes a block's members if that is cheaper than going without.
+void sharpen_against(StringBlock& block, const StringBlock& other, Window window) {
+  // A false tie costs about as much as 16 hashes.
+  const auto others = static_cast<unsigned>(std::bit_width(other.size()));
+  const bool ties_often = block.known_bits < depth_of(window) + others + 4;
+  // The result knows only the bits that both do.
+  const bool would_blunt = block.known_bits < other.known_bits && block.size() < other.size() / 2;
+  if (ties_often || would_blunt) block.complete_hashes();
 }
 
 }  // namespace
@@ -85,49 +62,61 @@ std::optional<Window> StringKernels::next_window(std::span<const Table* const> t
   return Window{position, position | range_mask(depth)};
 }
 
-StringKernels::Block StringKernels::read(const Table& table, Window window, Scratch& scratch) {
-  return table.segment(window.first).gather(table.hasher(), window.first, window.last, scratch);
+StringBlock StringKernels::read(const Table& table, Window window, Scratch& scratch) {
+  const StringSegment& segment = table.segment(window.first);
+  const uint64_t prefix = range_start(window.first, segment.depth());
+  const uint64_t last = prefix | range_mask(segment.depth());
+  const std::span<const uint32_t> slots = slots_in(segment, window);
+  Stored* const out = scratch.ensure(slots.size() + VectorKernels::kSlack);
+  const size_t count =
+      slots.size() < segment.index().end() / 3
+          ? unpack_few(segment, slots, prefix, out)
+          : vector_kernels().unpack_slots({segment, table.segment(last + 1)}, slots, prefix, out);
+  Block block{{out, count}, segment.depth() + 16, &table.hasher()};
+  if (window.first == prefix && window.last == last) block.whole_segment_of = &table;
+
+  const bool cuts_a_tag = ((window.first | ~window.last) & ~block.known_mask()) != 0;
+  if (cuts_a_tag) {
+    block.complete_hashes();
+    block.members = {std::ranges::lower_bound(block.members, window.first, {}, &Stored::hash),
+                     std::ranges::upper_bound(block.members, window.last, {}, &Stored::hash)};
+  }
+  return block;
 }
 
-StringKernels::Block StringKernels::filter(Operator op, Block candidates, const Table& table,
-                                           Window /*window*/, Scratch& scratch) {
-  Hashed* out = scratch.ensure(candidates.size());
-  size_t count = 0;
-  std::array<bool, kGroup> present;
-  const StringSegment* warm = nullptr;
-  while (!candidates.empty()) {
-    const Block group = candidates.first(std::min(candidates.size(), kGroup));
-    const StringSegment& first = table.segment(group.front().hash);
-    if (&first == &table.segment(group.back().hash)) {
-      if (group.size() >= first.index().size() / 8 && std::exchange(warm, &first) != &first)
-        first.prefetch_all();
-      find_present(group, [&](uint64_t) -> const StringSegment& { return first; }, present);
-    } else {
-      for (const Hashed& member : group) table.prefetch_index(member.hash);
-      find_present(
-          group, [&](uint64_t hash) -> const StringSegment& { return table.segment(hash); },
-          present);
-    }
-    for (size_t i = 0; i < group.size(); ++i) {
-      out[count] = group[i];
-      count += static_cast<size_t>(present[i] == keeps_shared(op));
-    }
-    candidates = candidates.subspan(group.size());
-  }
-  return {out, count};
+StringBlock StringKernels::filter(Operator op, Block candidates, const Table& table, Window window,
+                                  Scratch& scratch) {
+  constexpr size_t kShortestRun = 8;
+  if (candidates.empty()) return candidates;
+  Stored* const out = scratch.ensure(candidates.size());
+  const unsigned depth = table.segment(window.first).depth();
+  const size_t segments = size_t{1} << (depth - std::min(depth, depth_of(window)));
+  Stored* const end = candidates.size() < kShortestRun * segments
+                          ? filter_scattered(candidates, table, keeps_shared(op), out)
+                          : filter_by_segments(candidates, table, keeps_shared(op), out);
+  const std::span members(out, end);
+  if (members.size() != candidates.size()) candidates.whole_segment_of = nullptr;
+  candidates.members = members;
+  return candidates;
 }
 
-StringKernels::Block StringKernels::combine(Operator op, Block left, Block right, Window /*window*/,
-                                            Scratch& scratch) {
-  Hashed* const start = scratch.ensure(left.size() + right.size());
-  Hashed* out = start;
-  while (!left.empty() && !right.empty()) {
-    Hashed* const merged = merge_by_hash(op, left, right, out);
-    out = merged != nullptr ? merged : merge_one(op, left, right, out);
+StringBlock StringKernels::combine(Operator op, Block left, Block right, Window window,
+                                   Scratch& scratch) {
+  if (right.empty()) return keeps_left_only(op) ? left : right;
+  if (left.empty()) return keeps_right_only(op) ? right : left;
+  sharpen_against(left, right, window);
+  sharpen_against(right, left, window);
+  Stored* const out = scratch.ensure(left.size() + right.size());
+  Block merged{{out, merge_strings(op, left, right, out)},
+               std::min(left.known_bits, right.known_bits),
+               left.hasher};
+  // These results contain the left block or lie within it, so one of its size is the same.
+  if (op != Operator::kSymmetricDifference && merged.size() == left.size()) {
+    merged.whole_segment_of = left.whole_segment_of;
+  } else if (op == Operator::kUnion && merged.size() == right.size()) {
+    merged.whole_segment_of = right.whole_segment_of;
   }
-  if (keeps_left_only(op)) out = std::ranges::copy(left, out).out;
-  if (keeps_right_only(op)) out = std::ranges::copy(right, out).out;
-  return {start, out};
+  return merged;
 }
 
 }  // namespace venn

@@ -6,13 +6,29 @@
 namespace venn {
 namespace {
 
-constexpr size_t kMembersInAPile = 2048;
+constexpr size_t kMembersInAPile = 4096;
+
+[[gnu::always_inline]] inline bool precedes(const Stored& left, const Stored& right) {
+  if (left.hash != right.hash) return left.hash < right.hash;
+  return !record::same(left.record, right.record) && left.text() < right.text();
+}
+
+std::span<Stored> without_repeats(std::span<Stored> sorted) {
+  size_t kept = std::min<size_t>(sorted.size(), 1);
+  for (const Stored member : sorted.subspan(kept)) {
+    const Stored& last = sorted[kept - 1];
+    if (member.hash != last.hash || !record::same(member.record, last.record))
+      sorted[kept++] = member;
+  }
+  return sorted.first(kept);
+}
 
 }  // namespace
 
 StringLoader::StringLoader(StringTable& table, size_t expected)
     : hasher_(table.hasher()),
       builder_(table),
+      expected_(expected),
       depth_(static_cast<unsigned>(std::bit_width(expected / kMembersInAPile))),
       piles_(size_t{1} << depth_) {}
 
@@ -23,25 +39,29 @@ StringLoader::~StringLoader() {
 void StringLoader::add(std::string_view member) {
   const uint64_t hash = hasher_(member);
   Pile& pile = piles_[pile_of(hash)];
-  const size_t end = pile.used + StringSegment::record_size(member);
-  if (end > pile.records.capacity()) pile.records.resize(end + (end / 2) + 256);
-  if (member.size() > StringSegment::kMaxInline) {
-    LongString* const outside = LongString::make({hash, member});
-    outside->hold();
-    member = outside->text();
-    has_long_members_ = true;
-  }
-  StringSegment::write_record(&pile.records[pile.used], member);
+  const size_t end = pile.used + record::size_for(member);
+  if (end + record::kReach > pile.records.capacity()) grow(pile, end);
+  bytes_ += end - pile.used;
+  ++added_;
+  has_long_members_ |= member.size() > record::kMaxInline;
+  record::write(&pile.records[pile.used], {hash, member});
   pile.used = end;
-  prefetch(pile.records.data() + std::min(end + kCacheLine, pile.records.capacity()));
+  prefetch(pile.records.data() + end + record::kReach);
+}
+
+// Once there is enough to judge by, a pile goes straight to its likely size. Every size that all
+// the piles pass through is fresh memory, which costs more to touch than the rest of the work
+// together.
+void StringLoader::grow(Pile& pile, size_t needed) const {
+  const bool can_judge = added_ > expected_ / 32;
+  const size_t likely = can_judge ? ((bytes_ / added_) + 1) * (expected_ >> depth_) : 0;
+  const size_t step = can_judge ? needed / 4 : needed;
+  pile.records.resize(std::max(needed + step, likely) + record::kReach + kCacheLine);
 }
 
 bool StringLoader::step() {
-  const std::span<Hashed> members = sort(read(piles_[built_]));
-  const auto repeats = std::ranges::unique(members, [](const Hashed& left, const Hashed& right) {
-    return left.hash == right.hash && left.text == right.text;
-  });
-  builder_.append(members.first(members.size() - repeats.size()));
+  const std::span<Stored> members = sort(read(piles_[built_]));
+  builder_.append({without_repeats(members)});
   if (++built_ == piles_.size()) {
     builder_.finish();
     return false;
@@ -51,36 +71,35 @@ bool StringLoader::step() {
   return true;
 }
 
-std::span<const Hashed> StringLoader::read(const Pile& pile) {
+std::span<const Stored> StringLoader::read(const Pile& pile) {
   unsorted_.clear();
-  for (size_t at = 0; at < pile.used; at += StringSegment::record_size(unsorted_.back().text))
-    unsorted_.emplace_back().text = StringSegment::text_of(&pile.records[at]);
-  StringSegment::hash_stored(unsorted_, hasher_, has_long_members_);
+  for (size_t at = 0; at < pile.used; at += record::size_of(&pile.records[at]))
+    unsorted_.push_back({record::hashed(&pile.records[at], hasher_).hash, &pile.records[at]});
   return unsorted_;
 }
 
 // Hashes are spread evenly, so a counting sort by their next bits leaves little to put right.
-std::span<Hashed> StringLoader::sort(std::span<const Hashed> members) {
+std::span<Stored> StringLoader::sort(std::span<const Stored> members) {
   const auto bits = static_cast<unsigned>(std::bit_width(members.size())) + 1;
-  const auto digit_of = [&](const Hashed& member) {
+  const auto digit_of = [&](const Stored& member) {
     return (member.hash << depth_) >> (64 - bits);
   };
   places_.assign(size_t{1} << bits, 0);
-  for (const Hashed& member : members) ++places_[digit_of(member)];
+  for (const Stored& member : members) ++places_[digit_of(member)];
   std::exclusive_scan(places_.begin(), places_.end(), places_.begin(), uint32_t{0});
   const std::span sorted(sorted_.ensure(members.size()), members.size());
-  for (const Hashed& member : members) sorted[places_[digit_of(member)]++] = member;
+  for (const Stored& member : members) sorted[places_[digit_of(member)]++] = member;
   for (size_t i = 1; i < sorted.size(); ++i) {
-    for (size_t j = i; j > 0 && sorted[j] < sorted[j - 1]; --j) std::swap(sorted[j], sorted[j - 1]);
+    for (size_t j = i; j > 0 && precedes(sorted[j], sorted[j - 1]); --j)
+      std::swap(sorted[j], sorted[j - 1]);
   }
   return sorted;
 }
 
 void StringLoader::release(Pile& pile) const {
-  for (size_t at = 0; has_long_members_ && at < pile.used;) {
-    const std::string_view member = StringSegment::text_of(&pile.records[at]);
-    at += StringSegment::record_size(member);
-    if (member.size() > StringSegment::kMaxInline) LongString::holding(member)->release();
+  for (size_t at = 0; has_long_members_ && at < pile.used;
+       at += record::size_of(&pile.records[at])) {
+    if (record::is_long(&pile.records[at])) record::long_string_of(&pile.records[at]).release();
   }
   pile = {};
 }

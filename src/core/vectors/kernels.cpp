@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "venn/core/bytes.h"
+#include "venn/core/strings/segment_pass.h"
 
 // Highway's library is not linked (cmake/Dependencies.cmake says why), so this file does without
 // its assertions and asks the compiler about the processor.

@@ -178,17 +178,6 @@ TEST(Algebra, AStoredResultOutlivesItsInputsAndCanBeEdited) {
   }
 }
 
-TEST(Algebra, TellsApartMembersWithOneHash) {
-  const std::array<Hashed, 2> left = {{{1, "a"}, {1, "b"}}};
-  const std::array<Hashed, 2> right = {{{1, "b"}, {1, "c"}}};
-  StringKernels::Scratch scratch;
-  Names members;
-  for (const Hashed& member :
-       StringKernels::combine(Operator::kSymmetricDifference, left, right, {}, scratch))
-    members.emplace_back(member.text);
-  EXPECT_EQ(members, (Names{"a", "c"}));
-}
-
 TEST(Algebra, ListsAUnionOfIntsetsAscending) {
   EXPECT_EQ(listed_result(combined(Operator::kUnion, MirroredSet(Names{"9", "-1"}),
                                    MirroredSet(Names{"4", "-7"}))),

@@ -321,7 +321,7 @@ TEST(StringTable, TellsApartMembersWithOneHashOrOneTag) {
 TEST(StringTable, ACrowdedCornerOfHashSpaceSplitsBeforeItsArenaOverflows) {
   StringTable table(fixed_hasher());
   Names crowd;
-  std::string member(StringSegment::kMaxInline, 'x');
+  std::string member(record::kMaxInline, 'x');
   for (uint64_t i = 0; crowd.size() < 1000; ++i) {
     store(member.data(), i);
     if (fixed_hasher()(member) >> 57 == 0) crowd.push_back(member);

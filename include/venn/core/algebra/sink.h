@@ -22,7 +22,7 @@ class Sink {
 
   void put(Texts members) { pass_on(members, members.size()); }
   void put(const IdBlock& ids) { pass_on(ids, ids.size()); }
-  void put(std::span<const Hashed> strings) { pass_on(strings, strings.size()); }
+  void put(const StringBlock& strings) { pass_on(strings, strings.size()); }
 
   // Whether an id costs it as much as a string does.
   virtual bool spells_ids() const { return false; }
@@ -33,7 +33,7 @@ class Sink {
   // A block may hold more than `room()`.
   virtual void take(Texts /*members*/) {}
   virtual void take(const IdBlock& /*ids*/) {}
-  virtual void take(std::span<const Hashed> /*strings*/) {}
+  virtual void take(const StringBlock& /*strings*/) {}
 
   template <typename Members>
   void pass_on(const Members& members, size_t size) {
@@ -67,9 +67,9 @@ class VisitingSink final : public Sink {
     });
   }
 
-  void take(std::span<const Hashed> strings) override {
-    for (const Hashed& member : strings.first(std::min(strings.size(), room())))
-      visit_(member.text);
+  void take(const StringBlock& strings) override {
+    for (const Stored& member : strings.members.first(std::min(strings.size(), room())))
+      visit_(member.text());
   }
 
   Visit visit_;
@@ -89,7 +89,7 @@ class StoringSink final : public Sink {
  private:
   void take(Texts members) override;
   void take(const IdBlock& ids) override;
-  void take(std::span<const Hashed> strings) override;
+  void take(const StringBlock& strings) override;
   Hashtable& table();
 
   SetContext context_;

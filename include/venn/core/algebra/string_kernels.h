@@ -8,12 +8,12 @@
 
 namespace venn {
 
-// Algebra on the string halves of tables. A block is a run of members in hash order.
+// Algebra on the string halves of tables.
 // Results live in the scratch space that is passed in, or are one of the arguments.
 struct StringKernels {
   using Table = StringTable;
-  using Block = std::span<const Hashed>;
-  using Scratch = Buffer<Hashed>;
+  using Block = StringBlock;
+  using Scratch = Buffer<Stored>;
 
   static const Table& half_of(const Hashtable& table) { return table.strings(); }
 

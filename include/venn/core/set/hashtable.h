@@ -21,6 +21,7 @@ class Hashtable {
   struct Probe {
     Hashed hashed;  // for an integer, `hash` is its id
     bool is_id;
+    const StringSegment* home = nullptr;  // between the prefetches, if there is one
   };
 
   explicit Hashtable(const Hasher& hasher) : strings_(hasher) {}
@@ -49,15 +50,23 @@ class Hashtable {
     return probe.is_id ? ids_.erase(probe.hashed.hash) : strings_.erase(probe.hashed);
   }
 
-  // The cache misses of a lookup, to be requested in this order some time before it.
-  void prefetch_part(const Probe& probe) const {
-    if (!probe.is_id) strings_.prefetch_segment(probe.hashed.hash);
+  // The cache misses of a lookup, to be requested in this order some time before it, with no write
+  // in between.
+  void prefetch_part(Probe& probe) const {
+    if (probe.is_id || strings_.size() == 0) return;
+    probe.home = &strings_.segment(probe.hashed.hash);
+    prefetch(probe.home);
   }
   void prefetch_index(const Probe& probe) const {
-    probe.is_id ? ids_.prefetch(probe.hashed.hash) : strings_.prefetch_index(probe.hashed.hash);
+    if (probe.home != nullptr) {
+      probe.home->prefetch_slot(probe.hashed.hash);
+    } else if (probe.is_id) {
+      ids_.prefetch(probe.hashed.hash);
+    }
   }
+  // NOLINTNEXTLINE(readability-convert-member-functions-to-static): it is one of three steps
   void prefetch_record(const Probe& probe, bool may_insert) const {
-    if (!probe.is_id) strings_.prefetch_record(probe.hashed.hash, may_insert);
+    if (probe.home != nullptr) probe.home->prefetch_record(probe.hashed.hash, may_insert);
   }
 
   // Calls `use` with each member's probe, having overlapped the cache misses of a group of them.

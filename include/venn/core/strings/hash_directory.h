@@ -11,6 +11,8 @@
 
 namespace venn {
 
+inline constexpr size_t kSegmentLoad = 1024;
+
 inline uint16_t tag_at(uint64_t hash, unsigned depth) {
   return static_cast<uint16_t>(hash >> (48 - depth));
 }
@@ -20,13 +22,12 @@ inline uint16_t tag_at(uint64_t hash, unsigned depth) {
 // A copy shares everything, and a write then copies only the root, one page and one segment.
 //
 // A Segment is Shareable, is built from a depth and ascending items, and offers `depth`, `size`,
-// `index` (a TagIndex), `gather` (its items, ascending), `prefetch_items`, `memory_usage` and
-// `load` (its fullness, in units of kSplitLoad).
+// `index` (a TagIndex), `gather` (its items, ascending), `prefetch_items`, `memory_usage`, `load`
+// (its fullness, where kSegmentLoad is full) and `is_crowded`.
 template <typename Segment>
 class HashDirectory {
  public:
   using Item = typename Segment::Item;
-  static constexpr size_t kSplitLoad = 1024;
   // Scan cursors are positions in hash space, cut to this many bits.
   static constexpr unsigned kCursorBits = 48;
 
@@ -36,7 +37,7 @@ class HashDirectory {
   size_t size() const { return size_; }
 
   // The table must not be empty.
-  const Segment& segment(uint64_t hash) const {
+  [[gnu::always_inline]] const Segment& segment(uint64_t hash) const {
     return root_ ? root_->part(hash).part(hash) : *only_;
   }
   Shared<Segment> share(uint64_t hash) const {
@@ -47,7 +48,7 @@ class HashDirectory {
   template <typename Add>
   void insert(uint64_t hash, Add&& add) {
     if (size_ == 0) append(0, make_segment(0, {}));
-    if (change(hash, 1, add).load() > kSplitLoad) [[unlikely]]
+    if (change(hash, 1, add).is_crowded()) [[unlikely]]
       split(hash);
   }
 
@@ -57,7 +58,7 @@ class HashDirectory {
     const size_t load = change(hash, -1, remove).load();
     if (size_ == 0) {
       *this = HashDirectory(*hasher_);
-    } else if (load <= kSplitLoad / 4) {
+    } else if (load <= kSegmentLoad / 4) {
       while (can_merge(hash)) merge(hash);
     }
   }
@@ -224,9 +225,9 @@ class HashDirectory {
 
   bool can_merge(uint64_t hash) const {
     const Segment& sparse = segment(hash);
-    if (sparse.depth() == 0 || sparse.load() > kSplitLoad / 4) return false;
+    if (sparse.depth() == 0 || sparse.load() > kSegmentLoad / 4) return false;
     const Segment& buddy = segment(hash ^ half_bit(sparse.depth() - 1));
-    return buddy.depth() == sparse.depth() && sparse.load() + buddy.load() <= kSplitLoad / 2;
+    return buddy.depth() == sparse.depth() && sparse.load() + buddy.load() <= kSegmentLoad / 2;
   }
 
   void merge(uint64_t hash) {

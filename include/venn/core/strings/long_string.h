@@ -14,16 +14,11 @@ namespace venn {
 // neither a split nor a stored result ever copies or rehashes its text.
 class LongString {
  public:
-  // The result has no holder yet.
+  // The result has one holder.
   static LongString* make(const Hashed& member) {
     void* block = reallocate(nullptr, sizeof(LongString) + member.text.size());
     copy_bytes(static_cast<char*>(block) + sizeof(LongString), member.text);
     return new (block) LongString(member.hash, member.text.size());
-  }
-
-  // `text` must have come from `text()`.
-  static LongString* holding(std::string_view text) {
-    return reinterpret_cast<LongString*>(const_cast<char*>(text.data())) - 1;
   }
 
   uint64_t hash() const { return hash_; }
@@ -39,7 +34,7 @@ class LongString {
 
   uint64_t hash_;
   uint32_t size_;
-  uint32_t holders_ = 0;
+  uint32_t holders_ = 1;
 };
 
 }  // namespace venn

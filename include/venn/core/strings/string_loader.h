@@ -21,27 +21,31 @@ class StringLoader {
   bool step();
 
  private:
-  // Records as a segment has them.
+  // Records, back to back.
   struct Pile {
     Buffer<char> records;
     size_t used = 0;
   };
 
   size_t pile_of(uint64_t hash) const { return (hash >> 1) >> (63 - depth_); }
-  std::span<const Hashed> read(const Pile& pile);
-  std::span<Hashed> sort(std::span<const Hashed> members);
+  void grow(Pile& pile, size_t needed) const;
+  std::span<const Stored> read(const Pile& pile);
+  std::span<Stored> sort(std::span<const Stored> members);
   void release(Pile& pile) const;
 
   const Hasher& hasher_;
   StringTable::Builder builder_;
+  size_t expected_;
   unsigned depth_;
   std::vector<Pile> piles_;
+  size_t added_ = 0;
+  size_t bytes_ = 0;
   size_t built_ = 0;
   size_t released_ = 0;
   bool has_long_members_ = false;
 
-  std::vector<Hashed> unsorted_;
-  Buffer<Hashed> sorted_;
+  std::vector<Stored> unsorted_;
+  Buffer<Stored> sorted_;
   std::vector<uint32_t> places_;
 };
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "venn/core/strings/hash_directory.h"
+#include "venn/core/strings/string_block.h"
 #include "venn/core/strings/string_segment.h"
 
 namespace venn {
@@ -29,20 +30,6 @@ class StringTable {
   bool erase(const Hashed& member);
   std::string_view pick(Random& random) const;
 
-  void prefetch_segment(uint64_t hash) const {
-    if (size() != 0) prefetch(&segment(hash));
-  }
-  void prefetch_index(uint64_t hash) const {
-    if (size() != 0) segment(hash).index().prefetch(segment(hash).tag(hash));
-  }
-  void prefetch_record(uint64_t hash, bool may_insert) const {
-    if (size() == 0) return;
-    const StringSegment& home = segment(hash);
-    const uint32_t slot = home.index()[home.index().lower_bound(home.tag(hash))];
-    const void* if_absent = may_insert ? static_cast<const void*>(home.arena_end()) : &home;
-    prefetch(StringSegment::Index::has_tag(slot, home.tag(hash)) ? home.record(slot) : if_absent);
-  }
-
   template <typename Visit>
   uint64_t scan(uint64_t cursor, size_t count, Visit&& visit) const {
     return directory_.scan(cursor, count, [&](const StringSegment& segment, uint32_t slot) {
@@ -57,23 +44,38 @@ class StringTable {
   HashDirectory<StringSegment> directory_;
 };
 
-// Fills an empty table from ascending members, making each segment once, at its final size.
-// The members are views into other tables, which must stay unchanged until `finish`.
+// Fills an empty table from ascending blocks, making each segment once, at its final size.
+// The blocks' records must stay unchanged until `finish`.
 class StringTable::Builder {
  public:
   explicit Builder(StringTable& table) : table_(table) {}
 
-  void append(std::span<const Hashed> members);
+  void append(const StringBlock& block);
   void finish();
   // Every member below this hash has been stored.
   uint64_t next_hash() const { return next_hash_; }
 
  private:
-  void build_segments(bool finishing);
+  struct Cut {
+    unsigned depth;
+    size_t count;
+    size_t bytes;
+  };
+
+  bool share(const StringBlock& block);
+  void store(Shared<StringSegment> segment);
+  void build_one(unsigned least_depth);
+  Cut widest_cut(unsigned least_depth, size_t most_members) const;
+  std::span<Stored> pending() { return std::span(queue_).subspan(built_); }
 
   StringTable& table_;
-  std::vector<Hashed> pending_;
+  std::vector<Stored> queue_;
+  size_t built_ = 0;  // the members at the front of the queue that are done with
+  // The queue up to `rough_end_` has hashes of which only `known_bits_` are known.
+  size_t rough_end_ = 0;
+  unsigned known_bits_ = StringBlock::kWholeHash;
   uint64_t next_hash_ = 0;  // where the next segment starts
+  bool is_complete_ = false;
 };
 
 }  // namespace venn

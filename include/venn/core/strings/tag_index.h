@@ -19,7 +19,10 @@ class TagIndex {
  public:
   static constexpr Slot kEmpty = std::numeric_limits<Slot>::max();
   static constexpr unsigned kPayloadBits = (sizeof(Slot) * 8) - 16;
+  // Slots past the last home: room to overflow, then one search's width that stays empty.
+  static constexpr size_t kTail = 2 * kSearchWidth;
 
+  static size_t home_among(size_t homes, uint16_t tag) { return (tag * homes) >> 16; }
   static Slot make_slot(uint16_t tag, Slot payload) {
     return (Slot{tag} << kPayloadBits) | payload;
   }
@@ -58,6 +61,8 @@ class TagIndex {
   }
 
   size_t size() const { return size_; }
+  size_t homes() const { return homes_; }
+  const Slot* data() const { return slots_.data(); }
   size_t end() const { return slots_.capacity() - kSearchWidth; }
   size_t memory_usage() const { return slots_.bytes(); }
   Slot operator[](size_t position) const { return slots_[position]; }
@@ -68,7 +73,7 @@ class TagIndex {
     venn::prefetch(&slots_[home(tag) + kSearchWidth - 1]);
   }
 
-  void prefetch_all() const { venn::prefetch(slots_.data(), slots_.bytes()); }
+  void prefetch_all() const { preload(slots_.data(), slots_.bytes()); }
 
   // Where the slots with this tag start, or would.
   [[gnu::always_inline]] size_t lower_bound(uint16_t tag) const {
@@ -117,10 +122,6 @@ class TagIndex {
   }
 
  private:
-  // Slots past the last home: room to overflow, then one search's width that stays empty.
-  static constexpr size_t kTail = 2 * kSearchWidth;
-
-  static size_t home_among(size_t homes, uint16_t tag) { return (tag * homes) >> 16; }
   size_t home(uint16_t tag) const { return home_among(homes_, tag); }
 
   void keep_end_empty(size_t occupied) {

@@ -6,6 +6,7 @@ HWY_BEFORE_NAMESPACE();
 #include "venn/core/vectors/array_loops.h"
 #include "venn/core/vectors/bitmap_loops.h"
 #include "venn/core/vectors/register_loops.h"
+#include "venn/core/vectors/string_loops.h"
 HWY_AFTER_NAMESPACE();
 
 namespace venn::HWY_NAMESPACE {
@@ -28,6 +29,9 @@ inline const VectorKernels* kernels() {
       .count_array_runs = count_array_runs,
       .filter_by_array = filter_by_array,
       .unite_arrays = unite_arrays,
+      .unpack_slots = unpack_slots,
+      .match_tags = match_tags,
+      .confirm_matches = confirm_matches,
       .raise_planes = raise_planes,
       .pack_planes = pack_planes,
   };

@@ -9,6 +9,12 @@
 
 namespace venn {
 
+class Hasher;
+class StringSegment;
+struct SegmentPass;
+struct Stored;
+struct TagMatch;
+
 // A bitmap here has a bit for each 16-bit value. Arrays and runs of such values are ascending.
 inline constexpr size_t kBitmapWords = 1024;
 
@@ -54,6 +60,17 @@ struct VectorKernels {
   // Keeps the values of `left` whose presence in `right` equals `wanted`.
   Progress (*filter_by_array)(Values left, Values right, bool wanted, uint16_t* out);
   Progress (*unite_arrays)(Values left, Values right, uint16_t* out);
+
+  // These return their result's size. Lists the members in `slots`, each with its tag after
+  // `prefix` for a hash.
+  size_t (*unpack_slots)(const SegmentPass& pass, std::span<const uint32_t> slots, uint64_t prefix,
+                         Stored* out);
+  // Finds the ascending candidates whose `known_bits` agree with a slot's tag.
+  size_t (*match_tags)(const SegmentPass& pass, std::span<const Stored> candidates,
+                       unsigned known_bits, TagMatch* out);
+  // Moves to the front the matches whose candidate is really in the segment.
+  size_t (*confirm_matches)(const StringSegment& segment, const Stored* candidates,
+                            std::span<TagMatch> matches, const Hasher& hasher);
 
   // Each three packed bytes hold a 6-bit register for each plane. `count` is a multiple of 64.
   void (*raise_planes)(const uint8_t* packed, size_t count, std::array<uint8_t*, 4> planes);
