@@ -18,7 +18,8 @@ class Reclaimer {
   // A pinned value stays where it is, unchanged: the database writes to a clone in its place.
   void pin(const Value& value) { ++pins_[&value].count; }
   void unpin(const Value& value);
-  bool is_pinned(const Value& value) const { return !pins_.empty() && pins_.contains(&value); }
+  bool has_pins() const { return !pins_.empty(); }
+  bool is_pinned(const Value& value) const { return has_pins() && pins_.contains(&value); }
 
   size_t pending() const { return sets_.size() + tables_.size(); }
   // False when there was nothing to free.

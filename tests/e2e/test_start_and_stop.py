@@ -1,0 +1,78 @@
+"""A server that is loading, or failing to stop, still answers each command rightly."""
+
+import signal
+
+import pytest
+
+from harness.data import names
+from harness.disk import FALLIBLE_DISK, full_disk
+from harness.poll import until
+from harness.process import READY
+from harness.programs import peer, run
+from harness.resp import Error, encode
+
+pytestmark = pytest.mark.venn_only
+
+
+@pytest.fixture
+def loading(servers):
+    """Gives a server in the middle of a load that outlasts any test, and a client of it."""
+    folder = servers.folder()
+    log = encode("SADD", "a", *names(200_000)) + encode("SADD", "b", *names(200_000, "other"))
+    (folder / "appendonly.aof").write_bytes(log + encode("SUNIONSTORE", "c", "a", "b") * 200_000)
+    server = servers.spawn(dir=folder, appendonly="yes", save="3600 1", requirepass="pw")
+    server.await_log("is starting")
+    client = server.client()
+    assert client("AUTH", "pw") == "OK"
+    return server, client
+
+
+@pytest.mark.parametrize("ending", ["SIGTERM", "SHUTDOWN"])
+def test_probes_are_answered_during_a_load_which_can_be_ended(loading, ending):
+    server, probe = loading
+    files = {path: path.read_bytes() for path in server.dir.iterdir()}
+    assert probe.error("PING").startswith("LOADING")
+    waiter = server.client()
+    waiter("AUTH", "pw")
+    waiter.write(encode("SCARD", "a"))
+    until(lambda: probe.info()["blocked_clients"] == 1, "the data command to wait")
+    state = probe.info("persistence")
+    assert state["loading"] == 1
+    assert 0 < state["loading_loaded_bytes"] < state["loading_total_bytes"]
+
+    if ending == "SHUTDOWN":
+        probe.write(encode("SHUTDOWN"))
+    assert (server.stop(signal.SIGTERM) if ending == "SIGTERM" else server.wait()) == 0
+    assert waiter.last_words() == b""
+    assert READY not in server.log
+    assert {path: path.read_bytes() for path in server.dir.iterdir()} == files
+
+
+def test_a_data_command_waits_for_the_load(servers):
+    folder = servers.folder()
+    log = encode("SADD", "a", *names(100_000)) + encode("SUNIONSTORE", "b", "a", "a") * 30
+    (folder / "appendonly.aof").write_bytes(log + encode("SADD", "b", "last"))
+    server = servers.spawn(dir=folder, appendonly="yes")
+    server.await_log("is starting")
+    assert server.client()("SCARD", "b") == 100_001
+
+
+@pytest.mark.parametrize("then", [("SHUTDOWN",), ("SMEMBERS", "big"), ("WAIT", 1, 100)])
+def test_each_command_gets_one_whole_reply_on_a_full_disk(servers, then):
+    server = servers.start(appendonly="yes", under=FALLIBLE_DISK)
+    client = server.client()
+    client("SADD", "big", *names(100_000))
+    with full_disk(server, 1):
+        client.write(encode("SADD", "s", "a") + encode(*then) + encode("ECHO", "in step"))
+        refusal, second, last = client.read(), client.read(), client.read()
+    assert refusal.startswith("MISCONF")
+    assert last == b"in step"
+    if then == ("SHUTDOWN",):
+        assert second == Error("ERR Errors trying to SHUTDOWN. Check logs.")
+    else:
+        assert second == 0 or len(second) == 100_000
+
+
+def test_valkey_cli_finds_the_big_keys(server, client):
+    client("SADD", "largest", *names(10))
+    assert '"largest" has 10 members' in run(peer("valkey", "cli"), "-p", server.port, "--bigkeys")

@@ -1,0 +1,301 @@
+// Interleaves many clients, time, eviction, saves and a replica at every pause. A write is applied
+// to a sequential model when its reply appears, and must have the reply that the model gives. A
+// read must have a reply that the model gave at some moment while it was under way.
+
+#include <cstdlib>
+#include <deque>
+#include <memory>
+
+#include <gtest/gtest.h>
+
+#include "engine/simulation/workload.h"
+#include "support/in_process_link.h"
+
+namespace venn::test::simulation {
+namespace {
+
+using Kind = Step::Kind;
+
+// Time moves in steps of this length, and deadlines fall halfway through one.
+constexpr int64_t kEpochMilliseconds = 100'000;
+
+struct Actor {
+  Actor(TestServer& server, Random& random, size_t its_database)
+      : database(its_database),
+        workload(random, database),
+        client(std::make_unique<Client>(server)) {
+    client->send("SELECT " + std::to_string(database));
+    client->receive();
+  }
+
+  bool is_in(Kind kind) const { return replies_due > 0 && step.kind == kind; }
+  // From here on it holds its keys, and its time stands still.
+  bool has_begun_transaction() const {
+    return is_in(Kind::kTransaction) && client->session.has_job();
+  }
+
+  size_t database;
+  Workload workload;
+  std::unique_ptr<Client> client;
+  Step step;
+  ptrdiff_t replies_due = 0;
+  std::set<std::string> possible_replies;
+  std::set<Key> watched;
+  bool has_seen_change = false;
+};
+
+Config simulated_config() {
+  Config config = without_saves();
+  config.appendonly = true;
+  config.maxmemory = kGibibyte;
+  config.maxmemory_policy = EvictionPolicy::kAllKeysLru;
+  config.repl_timeout = INT32_MAX;
+  return config;
+}
+
+// How often the interesting things happened, over all seeds.
+struct Coverage {
+  int waits = 0;
+  int paused_transactions = 0;
+  int aborted_transactions = 0;
+  int departures_in_mid_job = 0;
+  int saves = 0;
+  uint64_t expired = 0;
+  uint64_t evicted = 0;
+};
+
+class Simulation final : ChangeFeed::Listener {
+ public:
+  Simulation(TestServer& server, uint64_t seed, Coverage& coverage)
+      : Listener(server.engine.keyspace.shared().feed),
+        server_(server),
+        random_(seed + 1000),
+        coverage_(coverage) {
+    listen(kEvicted);
+    model_.on_change = [this](const Key& key) { note_watched(key); };
+    for (size_t i = 0; i < actors_.size(); ++i) replace_actor(i);
+    server_.use_tiny_slices();
+    replica_.use_tiny_slices();
+    Client{replica_}("REPLICAOF primary.invalid 6379");
+  }
+
+  void run(int steps) {
+    for (int begun = 0; begun < steps || is_anyone_busy();) {
+      const size_t index = random_.below(actors_.size());
+      if (actors_.at(index)->replies_due == 0 && begun < steps && random_.below(2) == 0) {
+        ++begun;
+        begin(*actors_.at(index));
+      } else if (random_.below(12) == 0) {
+        disturb(index);
+      } else if (engine_.scheduler.has_turns()) {
+        engine_.timer.begin_slice();
+        engine_.scheduler.run_turn();
+      }
+      collect();
+      coverage_.waits += engine_.scheduler.waiting() > 0 ? 1 : 0;
+      ASSERT_TRUE(engine_.scheduler.has_turns() || engine_.scheduler.waiting() == 0) << "deadlock";
+      if (testing::Test::HasFailure()) return;
+    }
+    check_the_end();
+  }
+
+ private:
+  bool is_anyone_busy() const {
+    return std::ranges::any_of(actors_, [](const auto& actor) { return actor->replies_due > 0; });
+  }
+
+  void replace_actor(size_t index) {
+    actors_.at(index) = std::make_unique<Actor>(server_, random_, index < 5 ? 0 : 1);
+  }
+
+  void begin(Actor& actor) {
+    const auto epochs = static_cast<int64_t>(random_.below(2));
+    actor.step =
+        actor.workload.next(now_ + (epochs * kEpochMilliseconds) + (kEpochMilliseconds / 2));
+    actor.replies_due = std::ranges::count(actor.step.requests, '\n') + 1;
+    actor.possible_replies.clear();
+    note_possible_reply(actor);
+    actor.client->send(actor.step.requests);
+  }
+
+  void disturb(size_t index) {
+    switch (random_.below(16)) {
+      case 0:
+        pass_an_epoch();
+        break;
+      case 1:
+        evict_one();
+        break;
+      case 2:
+        disconnect(index);
+        break;
+      case 3:
+        server_.config.slice_microseconds = int64_t{1} << random_.below(3);
+        break;
+      case 4:
+        engine_.persistence.request_rewrite();
+        break;
+      case 5:
+        if (random_.below(4) == 0) reconnect_replica();
+        break;
+      default:
+        engine_.tick();
+        if (engine_.housekeeping.has_work()) engine_.housekeeping.run_slice();
+        if (link_) link_->carry();
+        replica_.engine.run_slice();
+    }
+  }
+
+  void pass_an_epoch() {
+    now_ += kEpochMilliseconds;
+    server_.world.clock.advance_milliseconds(kEpochMilliseconds);
+    replica_.world.clock.advance_milliseconds(kEpochMilliseconds);
+    on_model_changed();
+  }
+
+  void evict_one() {
+    const KeyspaceStats& stats = engine_.keyspace.shared().stats;
+    server_.world.memory.measure = [&, before = stats.evicted] {
+      return stats.evicted == before ? size_t{2 * kGibibyte} : 1;
+    };
+    engine_.room.make_room();
+    server_.world.memory.measure = [] { return size_t{1}; };
+  }
+
+  void on_change(const Change& eviction) override {
+    model_.erase({eviction.database.index(), std::string(eviction.key)});
+    on_model_changed();
+  }
+
+  // Its command never happened, unless it is a transaction that has begun.
+  void disconnect(size_t index) {
+    Actor& actor = *actors_.at(index);
+    coverage_.departures_in_mid_job += actor.client->session.has_job() ? 1 : 0;
+    if (actor.has_begun_transaction()) actor.step.run(model_, nullptr);
+    actor.client.reset();
+    replace_actor(index);
+    on_model_changed();
+  }
+
+  void reconnect_replica() {
+    link_.reset();
+    link_.emplace(server_, replica_);
+  }
+
+  void collect() {
+    for (const auto& actor : actors_) {
+      coverage_.paused_transactions += actor->has_begun_transaction() ? 1 : 0;
+      for (const Answer& answer : actor->client->receive()) {
+        if (actor->replies_due == 1) finish(*actor, answer);
+        if (--actor->replies_due == 0) on_model_changed();
+      }
+    }
+  }
+
+  void finish(Actor& actor, const Answer& answer) {
+    const Step& step = actor.step;
+    SCOPED_TRACE(step.requests.substr(0, 60));
+    if (step.kind == Kind::kRead) {
+      EXPECT_TRUE(actor.possible_replies.contains(brief(answer))) << brief(answer);
+      return;
+    }
+    bool is_aborted = false;
+    if (step.kind == Kind::kTransaction) {
+      is_aborted = std::exchange(actor.has_seen_change, false);
+      actor.watched.clear();
+      coverage_.aborted_transactions += is_aborted ? 1 : 0;
+    }
+    EXPECT_EQ(brief(answer), is_aborted ? "*-1" : step.run(model_, &answer));
+    if (step.kind == Kind::kWatch) actor.watched.emplace(actor.database, *step.names.begin());
+    if (step.kind == Kind::kSave) check_snapshot();
+  }
+
+  void note_watched(const Key& key) {
+    for (const auto& actor : actors_) {
+      if (actor->watched.contains(key) && !actor->has_begun_transaction())
+        actor->has_seen_change = true;
+    }
+  }
+
+  void note_possible_reply(Actor& actor) {
+    if (actor.is_in(Kind::kRead)) actor.possible_replies.insert(actor.step.run(model_, nullptr));
+  }
+
+  void on_model_changed() {
+    model_.erase_if([&](const Key& key, const Model::Entry& entry) {
+      const auto holds_it = [&](const auto& actor) {
+        return actor->has_begun_transaction() && actor->database == key.first &&
+               actor->step.names.contains(key.second);
+      };
+      return entry.deadline.value_or(INT64_MAX) < now_ && std::ranges::none_of(actors_, holds_it);
+    });
+    for (const auto& actor : actors_) note_possible_reply(*actor);
+  }
+
+  void expect_model_in(Keyspace& keyspace) const {
+    size_t live = 0;
+    for (const Database& database : keyspace) {
+      database.keys().scan(0, SIZE_MAX, [&](const Value& value) {
+        if (database.deadline(value).value_or(INT64_MAX) < now_) return;
+        ++live;
+        Members members;
+        SetView(&value).for_each([&](std::string_view member) { members.emplace(member); });
+        const Model::Entry& expected = model_.at({database.index(), std::string(value.label())});
+        EXPECT_EQ(brief_list(members), brief_list(expected.members)) << value.label();
+        EXPECT_EQ(database.deadline(value), expected.deadline) << value.label();
+      });
+    }
+    EXPECT_EQ(live, model_.entries().size());
+  }
+
+  void check_snapshot() {
+    ++coverage_.saves;
+    const std::string name = server_.config.dbfilename;
+    TestServer restarted(without_saves(), {{name, server_.files.contents(name)}});
+    expect_model_in(restarted.engine.keyspace);
+  }
+
+  void check_the_end() {
+    if (!link_) reconnect_replica();
+    link_->settle();  // NOLINT(bugprone-unchecked-optional-access): just made
+    TestServer replayed(simulated_config(), server_.files.image());
+    for (TestServer* each : {&server_, &replica_, &replayed})
+      expect_model_in(each->engine.keyspace);
+
+    const SharedState& shared = engine_.keyspace.shared();
+    EXPECT_TRUE(shared.held.empty());
+    EXPECT_FALSE(shared.reclaimer.has_pins());
+    EXPECT_EQ(engine_.budget.working(), 0);
+    coverage_.expired += shared.stats.expired;
+    coverage_.evicted += shared.stats.evicted;
+  }
+
+  TestServer& server_;
+  Engine& engine_ = server_.engine;
+  Random random_;
+  Coverage& coverage_;
+  int64_t now_ = server_.world.clock.unix_milliseconds();
+  Model model_;
+  std::array<std::unique_ptr<Actor>, 7> actors_;
+  TestServer replica_{simulated_config(), {}, 99};
+  std::optional<InProcessLink> link_;
+};
+
+TEST(Simulation, EveryHistoryIsASerialOneAndEveryCopyReachesItsEnd) {
+  const char* wanted = std::getenv("VENN_SIMULATIONS");  // NOLINT(concurrency-mt-unsafe)
+  const uint64_t seeds = wanted == nullptr ? 16 : std::stoull(wanted);
+  Coverage seen;
+  for (uint64_t seed = 1; seed <= seeds && !HasFailure(); ++seed) {
+    SCOPED_TRACE(seed);
+    TestServer server(simulated_config(), {}, seed);
+    Simulation(server, seed, seen).run(600);
+  }
+  EXPECT_GT(std::min({seen.waits, seen.paused_transactions}), 100);
+  EXPECT_GT(seen.aborted_transactions, 5);
+  EXPECT_GT(seen.departures_in_mid_job, 5);
+  EXPECT_GT(seen.saves, 5);
+  EXPECT_GT(std::min(seen.expired, seen.evicted), 5);
+}
+
+}  // namespace
+}  // namespace venn::test::simulation
