@@ -33,20 +33,34 @@ StringLoader::StringLoader(StringTable& table, size_t expected)
       piles_(size_t{1} << depth_) {}
 
 StringLoader::~StringLoader() {
+  release(hand_);
   for (Pile& pile : piles_) release(pile);
 }
 
 void StringLoader::add(std::string_view member) {
   const uint64_t hash = hasher_(member);
-  Pile& pile = piles_[pile_of(hash)];
-  const size_t end = pile.used + record::size_for(member);
-  if (end + record::kReach > pile.records.capacity()) grow(pile, end);
-  bytes_ += end - pile.used;
-  ++added_;
   has_long_members_ |= member.size() > record::kMaxInline;
-  record::write(&pile.records[pile.used], {hash, member});
-  pile.used = end;
-  prefetch(pile.records.data() + end + record::kReach);
+  const size_t end = hand_.used + record::size_for(member);
+  record::write(hand_.records.ensure(end + record::kReach) + hand_.used, {hash, member});
+  hand_.used = end;
+  prefetch(targets_[in_hand_++] = &piles_[pile_of(hash)]);
+  if (in_hand_ == targets_.size()) deal();
+}
+
+void StringLoader::deal() {
+  const auto targets = std::span(targets_).first(std::exchange(in_hand_, 0));
+  added_ += targets.size();
+  bytes_ += std::exchange(hand_.used, 0);
+  for (const Pile* pile : targets) prefetch(pile->records.data() + pile->used);
+  const char* next = hand_.records.data();
+  for (Pile* pile : targets) {
+    const size_t size = record::size_of(next);
+    if (pile->used + size + record::kReach > pile->records.capacity())
+      grow(*pile, pile->used + size);
+    record::copy(&pile->records[pile->used], next);
+    pile->used += size;
+    next += size;
+  }
 }
 
 // Once there is enough to judge by, a pile goes straight to its likely size. Every size that all
@@ -60,6 +74,7 @@ void StringLoader::grow(Pile& pile, size_t needed) const {
 }
 
 bool StringLoader::step() {
+  deal();
   const std::span<Stored> members = sort(read(piles_[built_]));
   builder_.append({without_repeats(members)});
   if (++built_ == piles_.size()) {

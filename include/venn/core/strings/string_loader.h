@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "venn/core/strings/string_table.h"
@@ -28,6 +29,7 @@ class StringLoader {
   };
 
   size_t pile_of(uint64_t hash) const { return (hash >> 1) >> (63 - depth_); }
+  void deal();
   void grow(Pile& pile, size_t needed) const;
   std::span<const Stored> read(const Pile& pile);
   std::span<Stored> sort(std::span<const Stored> members);
@@ -38,6 +40,10 @@ class StringLoader {
   size_t expected_;
   unsigned depth_;
   std::vector<Pile> piles_;
+  // Members are dealt a handful at a time, so that their cache misses overlap.
+  Pile hand_;
+  std::array<Pile*, 32> targets_{};
+  size_t in_hand_ = 0;
   size_t added_ = 0;
   size_t bytes_ = 0;
   size_t built_ = 0;
