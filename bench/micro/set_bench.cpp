@@ -1,4 +1,5 @@
 #include "sample_sets.h"
+#include "venn/core/set/set_loader.h"
 
 namespace venn::bench {
 namespace {
@@ -57,6 +58,35 @@ void pick(benchmark::State& state) {
   report_items(state, 1);
 }
 BENCHMARK(pick)->Apply(each_kind_and_size);
+
+// What a writer pays for a job that has pinned its set, the release of the pin included.
+void write_after_clone(benchmark::State& state) {
+  const Sample sample(state);
+  Value::Ptr value = sample.members().to_set();
+  const std::string member = member_at(sample.kind, sample.size);
+  while (state.KeepRunning()) {
+    const Value::Ptr pinned = value->clone("pinned");
+    Set set(value, context());
+    benchmark::DoNotOptimize(set.add(member) || set.remove(member));
+  }
+  report_items(state, 1);
+}
+BENCHMARK(write_after_clone)->Apply(each_kind_and_size);
+
+void load(benchmark::State& state) {
+  const Sample sample(state);
+  const Members members = sample.members();
+  SetLoader loader(context());
+  while (state.KeepRunning()) {
+    loader.start("key", sample.size);
+    for (const std::string_view member : members.texts()) loader.add(member);
+    while (loader.step()) {
+    }
+    benchmark::DoNotOptimize(loader.finish());
+  }
+  report_items(state, sample.size);
+}
+BENCHMARK(load)->Apply(each_kind_and_size);
 
 void scan(benchmark::State& state) {
   const Sample sample(state);
