@@ -19,7 +19,7 @@ NOT_GENERATED = {
     "Redis 8.8 lacks it": "SUNIONCARD SDIFFCARD SQUERY SQUERYCARD SQUERYSTORE",
     "its reply describes the server": "HELLO INFO MEMORY SLOWLOG TIME COMMAND CONFIG LASTSAVE ROLE",
     "it ends or takes over the connection": "QUIT SHUTDOWN MONITOR SYNC PSYNC REPLCONF",
-    "Venn always refuses it": "DEBUG",
+    "Venn always refuses it": "DEBUG CLUSTER READONLY READWRITE ASKING",
     "test_access.py has it": "AUTH",
     "test_snapshots.py, test_append_log.py have it": "SAVE BGSAVE BGREWRITEAOF",
     "payloads rightly differ; test_migration.py has it": "DUMP RESTORE",

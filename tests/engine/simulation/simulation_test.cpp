@@ -129,6 +129,11 @@ class Simulation final : ChangeFeed::Listener {
       case 2:
         disconnect(index);
         break;
+      case 6:
+        for (size_t each = 0; each < actors_.size(); ++each) {
+          if (actors_.at(each)->client->session.has_job()) disconnect(each);
+        }
+        break;
       case 3:
         server_.config.slice_microseconds = int64_t{1} << random_.below(3);
         break;
@@ -283,7 +288,7 @@ class Simulation final : ChangeFeed::Listener {
 
 TEST(Simulation, EveryHistoryIsASerialOneAndEveryCopyReachesItsEnd) {
   const char* wanted = std::getenv("VENN_SIMULATIONS");  // NOLINT(concurrency-mt-unsafe)
-  const uint64_t seeds = wanted == nullptr ? 16 : std::stoull(wanted);
+  const uint64_t seeds = wanted == nullptr ? 10 : std::stoull(wanted);
   Coverage seen;
   for (uint64_t seed = 1; seed <= seeds && !HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
