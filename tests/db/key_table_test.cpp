@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include "support/world.h"
@@ -27,6 +28,21 @@ class Keys : public testing::Test {
   World world;
   KeyTable table{world.hasher};
 };
+
+TEST_F(Keys, AreFoundWhetherTooManyOrTooFewWereExpected) {
+  for (const size_t expected : {1500U, 600'000U}) {
+    table.reserve(expected);
+    EXPECT_EQ(table.find(table.hashed(name(0))), nullptr);
+    insert_range(0, 5000);
+    table.reserve(expected);
+    size_t visited = 0;
+    table.scan(0, SIZE_MAX, [&](const Value&) { ++visited; });
+    EXPECT_EQ(visited, 5000);
+    EXPECT_THAT(table.pick(world.random).label(), testing::StartsWith("key:"));
+    take_range(0, 5000);
+    EXPECT_EQ(table.size(), 0);
+  }
+}
 
 TEST_F(Keys, FollowTheModelThroughGrowthAndShrinkage) {
   std::set<std::string> model;

@@ -32,6 +32,8 @@ class Database {
   size_t count(Encoding encoding) const { return by_encoding_.at(static_cast<size_t>(encoding)); }
   // These two include overdue keys.
   const KeyTable& keys() const { return keys_; }
+  // For a new database that is about to be loaded.
+  void reserve(size_t keys) { keys_.reserve(keys); }
   const Deadlines& deadlines() const { return deadlines_; }
   // The key's value as stored, overdue or not.
   const Value* find(std::string_view key) const { return keys_.find(keys_.hashed(key)); }

@@ -43,6 +43,7 @@ class KeyTable {
     std::swap(directory_, other.directory_);
     std::swap(recent_, other.recent_);
   }
+  void reserve(size_t count) { directory_.reserve(count); }
   size_t size() const { return directory_.size(); }
   Hashed hashed(std::string_view key) const { return {directory_.hasher()(key), key}; }
   static Value* value_at(const uint64_t* slot) {

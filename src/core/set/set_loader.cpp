@@ -116,11 +116,13 @@ void SetLoader::make_intset() {
 
 void SetLoader::make_listpack() {
   const std::string_view packed(packed_.data(), packed_size_);
-  // Repeats are found with a small hash table, in which a null view is a free slot.
+  // Repeats are found with a small hash table, in which a null view is a free slot. For a few
+  // members, searching all of it is quicker than hashing them.
+  const bool is_worth_hashing = added_ > 12;
   seen_.assign(std::bit_ceil(2 * added_), {});
   const size_t mask = seen_.size() - 1;
   for_each_counted(packed, [&](std::string_view member) {
-    size_t slot = context_.hasher(member) & mask;
+    size_t slot = is_worth_hashing ? context_.hasher(member) & mask : 0;
     while (seen_[slot].data() != nullptr && !same_bytes(seen_[slot], member))
       slot = (slot + 1) & mask;
     has_repeats_ |= seen_[slot].data() != nullptr;

@@ -82,7 +82,7 @@ class SnapshotReader {
         skip_lengths(1);
         break;
       case Opcode::kSizes:
-        skip_lengths(2);
+        read_sizes();
         break;
       case Opcode::kSlotInfo:
         skip_lengths(3);
@@ -101,6 +101,13 @@ class SnapshotReader {
 
   void skip_lengths(int count) {
     for (; count > 0; --count) decoder_.length();
+  }
+
+  // A damaged count must not size anything: each key takes at least three bytes.
+  void read_sizes() {
+    const uint64_t keys = std::min(decoder_.length(), bytes_.remaining() / 3);
+    skip_lengths(1);
+    if (Database* database = filled_database()) database->reserve(keys);
   }
 
   void read_field() {
@@ -135,6 +142,9 @@ class SnapshotReader {
       values_.skip(*type);
       return;
     }
+    // Its place in the table arrives while its value is read.
+    if (const Database* filled = filled_database())
+      filled->keys().prefetch_index(filled->keys().hashed(key_).hash);
     Value::Ptr value = values_.read(*type, key_);
     if (value->is_set() && SetView(value.get()).empty()) return;  // old versions wrote these
     ++summary_.keys;
@@ -166,6 +176,12 @@ class SnapshotReader {
     }
     ++summary_.skipped[type];
     skipped_.note();
+  }
+
+  // Null unless the keys that follow are going into one.
+  Database* filled_database() {
+    const bool fills = purpose_ == Purpose::kLoad && database_ < keyspace_->size();
+    return fills ? &(*keyspace_)[database_] : nullptr;
   }
 
   Database& database_at(uint64_t index) {

@@ -47,7 +47,7 @@ class HashDirectory {
   // `add(segment)` must add one item with this hash. Positions in the segment are as they were.
   template <typename Add>
   void insert(uint64_t hash, Add&& add) {
-    if (size_ == 0) append(0, make_segment(0, {}));
+    if (!root_ && !only_) place(0, make_segment(0, {}));
     if (change(hash, 1, add).is_crowded()) [[unlikely]]
       split(hash);
   }
@@ -61,6 +61,17 @@ class HashDirectory {
     } else if (load <= kSegmentLoad / 4) {
       while (can_merge(hash)) merge(hash);
     }
+  }
+
+  // Gives a new table the segments for `count` items, which saves splitting its way there.
+  void reserve(size_t count) {
+    if (root_ || only_ || count <= kSegmentLoad) return;
+    const auto depth = static_cast<unsigned>(std::bit_width(count / kSegmentLoad));
+    uint64_t hash = 0;
+    do {
+      place(hash, make_segment(depth, {}));
+      hash += range_mask(depth) + 1;
+    } while (hash != 0);
   }
 
   // Builds a table whole: segments are appended in order until they cover hash space.
