@@ -1,6 +1,7 @@
 """What passes through the server counts against its memory limit, and never costs a key."""
 
 import contextlib
+import functools
 import resource
 from pathlib import Path
 
@@ -20,6 +21,13 @@ def fill_tiny_sets(client, count):
     for batch in range(count // 10_000):
         client.write(template.replace(b"BATCH", b"%d" % batch))
         assert client.stream.read(40_000) == b":1\r\n" * 10_000
+
+
+@functools.cache
+def many_ids():
+    header = b"*50002\r\n$4\r\nSADD\r\n$3\r\nids\r\n"
+    template = header + b"".join(b"$8\r\n###%05d\r\n" % n for n in range(50_000))
+    return b"".join(template.replace(b"###", b"%d" % n) for n in range(100, 160))
 
 
 def used(client):
@@ -95,12 +103,9 @@ def test_eviction_keeps_pace_with_large_writes(server, client):
 )
 def test_a_command_that_needs_too_much_is_refused(server, client, command):
     client("SET", "value", "x" * 100_000)
-    client("SADD", "ids", *range(4000))
     # Ids in runs take next to no memory, so the work dwarfs the data.
-    for start in range(4000, 3_000_000, 50_000):
-        client.write(b"*50002\r\n$4\r\nSADD\r\n$3\r\nids\r\n")
-        client.write(b"".join(b"$8\r\n%d\r\n" % (10**7 + start + n) for n in range(50_000)))
-        client.read()
+    client.write(many_ids())
+    assert sum(client.read() for _ in range(60)) == 3_000_000
     size, limit = client("SCARD", "ids"), limit_memory(client, 20 * MB)
     assert client.error(*command).startswith("OOM")
     assert peak(client) < 2.5 * limit
@@ -135,8 +140,8 @@ def test_failed_attempts_to_reach_a_primary_leave_used_memory_alone(server, clie
         client("REPLICAOF", "NO", "ONE")
         return used(client)
 
-    # Each attempt once took some hundreds of bytes off the figure.
-    assert abs(fail(5) - fail(60)) < 4096
+    # A name is looked up on another thread, whose allocations must count too.
+    assert abs(fail(5) - fail(60)) < 1024
 
 
 @pytest.mark.venn_only

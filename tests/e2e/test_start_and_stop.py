@@ -75,4 +75,4 @@ def test_each_command_gets_one_whole_reply_on_a_full_disk(servers, then):
 
 def test_valkey_cli_finds_the_big_keys(server, client):
     client("SADD", "largest", *names(10))
-    assert '"largest" has 10 members' in run(peer("valkey", "cli"), "-p", server.port, "--bigkeys")
+    assert "1 sets with 10 members" in run(peer("valkey", "cli"), "-p", server.port, "--bigkeys")
