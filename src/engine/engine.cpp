@@ -13,7 +13,7 @@ Engine::Engine(Config& settings, const Surroundings& surroundings, CommandTable&
       keyspace(surroundings.environment, config.set_limits, static_cast<size_t>(config.databases)),
       persistence(config, keyspace, files, surroundings.background, log),
       invoker({config, keyspace, journal, timer, instance}, budget, observers, stats,
-              foreign_effects) {}
+              effect_filter) {}
 
 bool Engine::load(const Loader::Poll& poll) {
   const bool is_whole = loader.load_stored(poll);

@@ -42,7 +42,9 @@ Handshake::Handshake(const Config& config, const History& history, Upstream& ups
   unanswered_.push_back({"REPLCONF", "listening-port", std::to_string(port)});
   if (!config.replica_announce_ip.empty())
     unanswered_.push_back({"REPLCONF", "ip-address", config.replica_announce_ip});
-  unanswered_.push_back({"REPLCONF", "capa", "eof", "capa", "psync2"});
+  unanswered_.push_back({"REPLCONF", "capa", "eof", "capa", "psync2", "capa", "venn"});
+  // Without this Valkey keeps to RDB 11, and fails the sync if a hash has a field that expires.
+  unanswered_.push_back({"REPLCONF", "version", "9.0.0"});
   unanswered_.push_back(history.is_active()
                             ? Request{"PSYNC", history.id(), std::to_string(history.offset() + 1)}
                             : Request{"PSYNC", "?", "-1"});

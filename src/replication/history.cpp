@@ -34,13 +34,21 @@ void History::append(std::string_view bytes) {
   }
 }
 
+void History::restrict_next(const Reach& reach) {
+  for (const ServerKind kind : {ServerKind::kRedis, ServerKind::kValkey}) {
+    if (!reach.includes(kind)) applies_from_.at(static_cast<size_t>(kind)) = offset_ + 1;
+  }
+}
+
 StreamPosition History::mark_snapshot() {
   is_active_ = true;
   must_select_ = true;
   return {id_, offset_, database_};
 }
 
-std::optional<std::string> History::bytes_after(std::string_view id, int64_t have) const {
+std::optional<std::string> History::bytes_after(std::string_view id, int64_t have,
+                                                ServerKind kind) const {
+  if (have < applies_from_.at(static_cast<size_t>(kind))) return {};
   const bool shares_history = id == id_ || (id == previous_id_ && have < fork_offset_);
   const int64_t first_kept = offset_ - static_cast<int64_t>(backlog_size_);
   if (!is_active_ || !shares_history || have > offset_ || have < first_kept) return {};
@@ -59,6 +67,7 @@ void History::restart(const StreamPosition& position) {
   database_ = position.database;
   previous_id_.assign(id_.size(), '0');
   fork_offset_ = -1;
+  applies_from_ = {};
   is_active_ = true;
   backlog_.clear();
   backlog_size_ = 0;

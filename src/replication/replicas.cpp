@@ -59,7 +59,10 @@ size_t Replicas::buffered() const {
 }
 
 void Replicas::sync_from(Link& link, std::string_view id, int64_t next_offset) {
-  const auto missed = next_offset > 0 ? history_.bytes_after(id, next_offset - 1) : std::nullopt;
+  Replica& replica = of(link);
+  replica.is_server = true;
+  const auto missed =
+      next_offset > 0 ? history_.bytes_after(id, next_offset - 1, replica.kind) : std::nullopt;
   if (!missed) {
     if (id != "?") ++stats.refused_partial;
     sync_in_full(link);
@@ -68,13 +71,34 @@ void Replicas::sync_from(Link& link, std::string_view id, int64_t next_offset) {
   ++stats.partial;
   link.send(fmt::format("+CONTINUE {}\r\n", history_.id()));
   link.send(*missed);
-  go_online(of(link));
+  go_online(replica);
 }
 
 void Replicas::sync_in_full(Link& link) {
+  check_full_sync(of(link));
   ++stats.full;
   of(link).state = kQueued;
   log_.notice(fmt::format("Replica {} needs a full sync", link.address()));
+}
+
+// The keys that were skipped here may have their only copy there.
+bool Replicas::would_lose_keys(const Replica& replica) const {
+  return persistence_.has_skipped_keys() && !config_.sync_despite_skipped_keys &&
+         replica.is_server && replica.kind != ServerKind::kVenn;
+}
+
+void Replicas::check_full_sync(const Replica& replica) {
+  constexpr int64_t kWarningMilliseconds = 60'000;
+  constexpr std::string_view kCause =
+      "Venn has skipped keys of other types, which a full sync would erase from the replica; "
+      "sync-despite-skipped-keys yes allows that";
+  if (!would_lose_keys(replica)) return;
+  if (!warned_of_refusal_at_ || now() - *warned_of_refusal_at_ >= kWarningMilliseconds) {
+    log_.warning(fmt::format("Refusing a full sync to {}: {}", replica.link->address(), kCause));
+    warned_of_refusal_at_ = now();
+  }
+  // After this code Redis waits and asks again. After any other it falls back to SYNC.
+  throw std::runtime_error(fmt::format("NOMASTERLINK {}", kCause));
 }
 
 void Replicas::acknowledge(Link& link, int64_t offset) {
@@ -115,6 +139,16 @@ void Replicas::close_all() {
   }
 }
 
+void Replicas::close_beyond(const Reach& reach) {
+  for (const Replica& replica : replicas_) {
+    const bool follows = replica.is_attached() && replica.state != kQueued && replica.wants_stream;
+    if (!follows || !replica.is_server || reach.includes(replica.kind)) continue;
+    log_.warning(fmt::format("Replica {} must sync again: it lacks a write that the primary sent",
+                             replica.link->address()));
+    replica.link->close();
+  }
+}
+
 void Replicas::each_second() {
   for (const Replica* replica : attached()) {
     // A replica that is loading sends blank lines, not acknowledgements.
@@ -136,6 +170,11 @@ void Replicas::start_due_snapshot() {
   const StreamPosition position = history_.mark_snapshot();
   for (Replica& replica : replicas_) {
     if (replica.state != kQueued) continue;
+    if (would_lose_keys(replica)) {  // the first was skipped while it waited
+      replica.state = kIntroducing;
+      replica.link->close();
+      continue;
+    }
     replica.state = kSnapshotting;
     if (replica.speaks_psync)
       replica.link->send(fmt::format("+FULLRESYNC {} {}\r\n", position.id, position.offset));

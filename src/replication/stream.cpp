@@ -17,6 +17,14 @@ void ReplicationStream::add_bytes(std::string_view bytes) {
   replicas_.send(bytes);
 }
 
+void ReplicationStream::pass_on(std::string_view bytes, const Reach& reach) {
+  if (!reach.redis || !reach.valkey) {
+    history_.restrict_next(reach);
+    replicas_.close_beyond(reach);
+  }
+  add_bytes(bytes);
+}
+
 void ReplicationStream::ask_for_acknowledgements() {
   if (takes_own_effects()) add_command({"REPLCONF", "GETACK", "*"});
 }

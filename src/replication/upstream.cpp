@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "venn/replication/foreign/portability.h"
 #include "venn/resp/request_parser.h"
 
 namespace venn {
@@ -33,6 +34,7 @@ void Upstream::drop_link() {
   if (link_ == nullptr) return;
   std::exchange(link_, nullptr)->close();
   unapplied_.clear();
+  unapplied_reach_ = {};
   state_ = State::kDown;
   down_since_ = clock_.steady_milliseconds();
 }
@@ -62,15 +64,17 @@ void Upstream::detach(const Link& link) {
   drop_link();
 }
 
-void Upstream::on_applied(const Link& link, std::string_view bytes, bool is_in_transaction,
-                          size_t database) {
+void Upstream::on_applied(const Link& link, Texts request, std::string_view bytes,
+                          bool is_in_transaction, size_t database) {
   if (&link != link_) return;
+  if (!request.empty()) unapplied_reach_.narrow_to(reach_of(request));
   if (is_in_transaction) {
     unapplied_ += bytes;
     return;
   }
-  if (!unapplied_.empty()) stream_.add_bytes(std::exchange(unapplied_, {}));
-  stream_.add_bytes(bytes);
+  const Reach reach = std::exchange(unapplied_reach_, {});
+  if (!unapplied_.empty()) stream_.pass_on(std::exchange(unapplied_, {}), reach);
+  stream_.pass_on(bytes, reach);
   history_.set_database(database);
 }
 

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include "venn/commands/instance.h"
+#include "venn/config/foreign_directives.h"
 #include "venn/server/listeners.h"
 #include "venn/server/primary_link.h"
 #include "venn/server/process.h"
@@ -32,7 +33,7 @@ class Server {
 
   void run() try {
     log_.notice(fmt::format("Venn {} is starting", kVersion));
-    warn_of_ignored_directives();
+    report_ignored_directives();
     write_pid_file();
     await_signal();
     listeners_.accept_into(loop_, log_);
@@ -59,11 +60,12 @@ class Server {
     port_file_.emplace(config.port_file, config.port);
   }
 
-  void warn_of_ignored_directives() {
+  void report_ignored_directives() {
     const auto names = std::views::keys(engine_.config.ignored);
     if (!names.empty())
-      log_.warning(fmt::format("Ignoring directives for features that Venn lacks: {}",
-                               fmt::join(names, ", ")));
+      log_.notice(fmt::format("Ignoring directives for features that Venn lacks: {}",
+                              fmt::join(names, ", ")));
+    warn_of_ignored_directives(engine_.config, Config(), log_);
   }
 
   // A stock redis.conf names a file that only root may write, so this must not stop the start.

@@ -1,14 +1,13 @@
 """Venn as a primary and as a replica, with itself and with its peers."""
 
 import contextlib
-import os
 import random
-import signal
 
 import pytest
 
 from harness.data import assert_replicated, contents, fill, names
 from harness.poll import until
+from harness.process import frozen
 from harness.proxy import Proxy
 from harness.resp import Null
 from harness.servers import await_info, await_link
@@ -21,17 +20,9 @@ pairings = pytest.mark.parametrize(
         ("redis", "venn"),
         ("venn", "redis"),
         pytest.param("valkey", "venn", marks=pytest.mark.venn_only),
+        pytest.param("venn", "valkey", marks=pytest.mark.venn_only),
     ],
 )
-
-
-@contextlib.contextmanager
-def frozen(server):
-    os.kill(server.pid, signal.SIGSTOP)
-    try:
-        yield
-    finally:
-        os.kill(server.pid, signal.SIGCONT)
 
 
 def syncs(primary):

@@ -33,6 +33,11 @@ def test_serves_sets_on_loopback_only(service):
     assert "refused" in service.cli("-h", service.address, "PING")
 
 
+def test_ships_the_checker(service):
+    assert service.cli("SAVE") == "OK"
+    assert "sound snapshot" in service.execute("venn-check", "/var/lib/venn/dump.rdb").stdout
+
+
 def test_may_rewrite_its_settings(service):
     assert service.cli("CONFIG", "SET", "maxclients", 77) == "OK"
     assert service.cli("CONFIG", "REWRITE") == "OK"

@@ -44,6 +44,11 @@ def test_declares_its_port_and_volume(engine, image):
     assert list(config["Volumes"]) == [config["WorkingDir"]] == ["/data"]
 
 
+def test_redis_check_aof_hands_venns_log_to_venn_check(start):
+    server = start("--appendonly", "yes")
+    assert "sound log" in server.execute("redis-check-aof", "/data/appendonly.aof").stdout
+
+
 def test_serves_sets_to_other_hosts_without_arguments(start):
     server = start()
     assert "venn_version" in server.cli("INFO", "server")

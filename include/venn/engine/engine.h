@@ -62,10 +62,11 @@ class Engine {
 
   Gate gate{config, availability, room, persistence, replication};
   Observers observers{stats};
-  ForeignEffects foreign_effects{config, commands, replication.upstream, log};
+  Translator translator{config, keyspace, persistence, log};
+  EffectFilter effect_filter{translator, commands, replication.upstream};
   Invoker invoker;
   JobRunner jobs{invoker, gate, holds, scheduler, budget};
-  Dispatcher dispatcher{gate, holds, invoker, jobs, foreign_effects, replication};
+  Dispatcher dispatcher{gate, holds, invoker, jobs, effect_filter, replication};
 
   Channels channels{keyspace.shared().environment.hasher};
   Acknowledgements acknowledgements{persistence};

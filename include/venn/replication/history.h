@@ -1,11 +1,13 @@
 #pragma once
 
+#include <array>
 #include <deque>
 #include <optional>
 #include <string>
 
 #include "venn/config/config.h"
 #include "venn/core/random.h"
+#include "venn/replication/foreign/write_table.h"
 #include "venn/storage/stream_position.h"
 
 namespace venn {
@@ -37,10 +39,13 @@ class History {
   bool needs_select(size_t database);
 
   void append(std::string_view bytes);
+  // The bytes that come next are for these servers alone.
+  void restrict_next(const Reach& reach);
   // The place from which a snapshot taken now continues.
   StreamPosition mark_snapshot();
-  // What follows the first `have` bytes of the history `id`, if all of it is still here.
-  std::optional<std::string> bytes_after(std::string_view id, int64_t have) const;
+  // What follows the first `have` bytes of the history `id`, if all of it is still here, and
+  // that kind of server applies it.
+  std::optional<std::string> bytes_after(std::string_view id, int64_t have, ServerKind kind) const;
 
   // Takes up a primary's history after a full sync.
   void restart(const StreamPosition& position);
@@ -57,6 +62,8 @@ class History {
   std::string previous_id_;
   int64_t offset_ = 0;
   int64_t fork_offset_ = -1;
+  // For each kind of server, the offset from which it applies everything.
+  std::array<int64_t, 3> applies_from_{};
   bool is_active_ = false;
   size_t database_ = 0;
   bool must_select_ = true;

@@ -30,6 +30,8 @@ struct Replica {
   State state = State::kIntroducing;
   std::string host;
   int64_t port = 0;
+  ServerKind kind = ServerKind::kRedis;  // the others say what they are
+  bool is_server = false;                // and no tool that only fetches a snapshot
   bool takes_eof_mark = false;
   bool wants_stream = true;
   bool speaks_psync = true;
@@ -70,6 +72,7 @@ class Replicas {
   size_t buffered() const;
 
   // Answers PSYNC from the backlog if that holds all from `next_offset` on, or else in full.
+  // These two throw the error reply, as a std::runtime_error, to refuse a full sync.
   void sync_from(Link& link, std::string_view id, int64_t next_offset);
   void sync_in_full(Link& link);
   void acknowledge(Link& link, int64_t offset);
@@ -77,6 +80,8 @@ class Replicas {
   void on_sent(Link& link);
   void remove(Link& link);
   void close_all();
+  // Closes those that follow the stream, and would not apply what has that reach.
+  void close_beyond(const Reach& reach);
 
   // Forks, so it must not be called in the middle of a transaction.
   void start_due_snapshot();
@@ -86,6 +91,8 @@ class Replicas {
 
  private:
   int64_t now() const { return environment_.clock.steady_milliseconds(); }
+  bool would_lose_keys(const Replica& replica) const;
+  void check_full_sync(const Replica& replica);
   void on_snapshot(const std::shared_ptr<File>& snapshot);
   void send_snapshot_part(Replica& replica);
   void go_online(Replica& replica);
@@ -96,6 +103,7 @@ class Replicas {
   Persistence& persistence_;
   Log& log_;
   std::list<Replica> replicas_;
+  std::optional<int64_t> warned_of_refusal_at_;
 };
 
 }  // namespace venn

@@ -51,7 +51,7 @@ class Upstream {
 
   // Counts a request from the primary once it has taken effect: a transaction's, at its end.
   // `database` is the one that the next request runs in.
-  void on_applied(const Link& link, std::string_view bytes, bool is_in_transaction,
+  void on_applied(const Link& link, Texts request, std::string_view bytes, bool is_in_transaction,
                   size_t database);
   void acknowledge();
   void each_second();
@@ -70,7 +70,8 @@ class Upstream {
   Link* link_ = nullptr;
   std::optional<int64_t> down_since_;
   std::string halt_cause_;
-  std::string unapplied_;
+  std::string unapplied_;  // the start of a transaction
+  Reach unapplied_reach_;
   bool was_skipping_at_halt_ = false;
 };
 

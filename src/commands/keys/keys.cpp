@@ -75,8 +75,6 @@ void copy_key(Call& call) {
   }
   if (target == &call.db && source == destination) throw CommandError(errors::kSameObject);
   const Value* value = call.db.read(source);
-  // A primary passes on only copies that took place, so that source had a type that was skipped.
-  if (value == nullptr && call.caller.applies_effects()) target->erase(destination);
   const bool copies = value != nullptr && (may_replace || target->peek(destination) == nullptr);
   if (copies) {
     Value::Ptr copy = value->clone(destination);

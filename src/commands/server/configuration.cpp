@@ -79,7 +79,7 @@ void act_on_changes(Config& config, const Config& before, Persistence& persisten
 }
 
 // All of the settings change, or none.
-void config_set(Call& call, Config& config, Persistence& persistence) {
+void config_set(Call& call, Config& config, Persistence& persistence, Log& log) {
   if (call.args.size() % 2 != 0) throw CommandError(errors::kSyntax);
   Config other = call.config;
   std::set<std::string> seen;
@@ -103,6 +103,7 @@ void config_set(Call& call, Config& config, Persistence& persistence) {
     std::filesystem::current_path(call.config.dir);
     refuse_setting(culprit, error.what());
   }
+  warn_of_ignored_directives(config, other, log);
   call.reply.ok();
 }
 

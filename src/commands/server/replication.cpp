@@ -36,9 +36,9 @@ bool may_sync(const Caller& caller, const Replication& replication) {
 
 void full_sync(Call& call, Session& session, Replication& replication) {
   if (!may_sync(call.caller, replication)) return;
-  call.caller.role = Role::kReplica;
-  replication.replicas.of(session.outbox).speaks_psync = false;
   replication.replicas.sync_in_full(session.outbox);
+  replication.replicas.of(session.outbox).speaks_psync = false;
+  call.caller.role = Role::kReplica;
 }
 
 void psync(Call& call, Session& session, Replication& replication) {
@@ -46,17 +46,27 @@ void psync(Call& call, Session& session, Replication& replication) {
   const auto id = call.args.next();
   const int64_t next_offset = call.args.integer();
   call.args.expect_end();
+  // What it missed is sent at once, and under a replica's output limit.
   call.caller.role = Role::kReplica;
-  replication.replicas.sync_from(session.outbox, id, next_offset);
+  try {
+    replication.replicas.sync_from(session.outbox, id, next_offset);
+  } catch (const std::runtime_error&) {
+    call.caller.role = Role::kClient;
+    throw;
+  }
 }
 
 void describe_replica(Replica& replica, std::string_view option, std::string_view value) {
   if (is_word(option, "listening-port")) {
     replica.port = to_integer(value);
+    replica.is_server = true;
+  } else if (is_word(option, "version")) {
+    if (replica.kind != ServerKind::kVenn) replica.kind = ServerKind::kValkey;
   } else if (is_word(option, "ip-address")) {
     replica.host = checked_label(value, "Host names");
   } else if (is_word(option, "capa")) {
     replica.takes_eof_mark |= is_word(value, "eof");
+    if (is_word(value, "venn")) replica.kind = ServerKind::kVenn;
   } else if (is_word(option, "rdb-only")) {
     replica.wants_stream = to_integer(value) == 0;
   } else {

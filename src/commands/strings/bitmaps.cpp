@@ -5,6 +5,7 @@
 #include "venn/commands/strings/string_edits.h"
 #include "venn/core/bitmap.h"
 #include "venn/engine/execution/call.h"
+#include "venn/replication/foreign/portability.h"
 
 namespace venn::families {
 namespace {
@@ -133,14 +134,18 @@ void bitop(Call& call) {
     size = std::max(size, sources.back().size());
   }
   call.reply.integer(size);
+  // Valkey lacks some operations, and so is sent their results.
+  const bool states_result = !is_portable(call.request);
   if (size == 0) {
-    call.db.erase(destination);
+    if (call.db.erase(destination) && states_result) call.log_as({"DEL", destination});
     return;
   }
   Value::Ptr result = Value::make(destination, Encoding::kString);
   Value::resize(result, size);
   bitmap::combine(operation, sources, {result->data(), size});
+  const std::string_view bytes = result->payload();
   call.db.put(std::move(result));
+  if (states_result) call.log_as({"SET", destination, bytes});
 }
 
 }  // namespace

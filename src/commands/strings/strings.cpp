@@ -21,7 +21,7 @@ void put_expiring_string(Call& call, std::string_view key, std::string_view text
 }
 
 struct SetOptions {
-  SetOptions(Arguments& args, bool is_effect) {
+  explicit SetOptions(Arguments& args) {
     while (!args.empty()) {
       if (args.accept("nx")) {
         only_if_missing = true;
@@ -31,20 +31,12 @@ struct SetOptions {
         returns_old = true;
       } else if (args.accept("keepttl")) {
         keeps_deadline = true;
-      } else if (is_effect && accept_comparison(args)) {
-        args.next();
       } else if (!expiry.accept(args)) {
         throw CommandError(errors::kSyntax);
       }
     }
     if ((only_if_missing && only_if_present) || (keeps_deadline && expiry.form))
       throw CommandError(errors::kSyntax);
-  }
-
-  // Redis passes on a SET with one of these only if its condition held.
-  static bool accept_comparison(Arguments& args) {
-    return args.accept("ifeq") || args.accept("ifne") || args.accept("ifdeq") ||
-           args.accept("ifdne");
   }
 
   bool only_if_missing = false;
@@ -57,7 +49,7 @@ struct SetOptions {
 void set_string(Call& call) {
   const auto key = call.args.next();
   const auto text = call.args.next();
-  const SetOptions options(call.args, call.caller.applies_effects());
+  const SetOptions options(call.args);
   const Deadline deadline = options.expiry.deadline(call);
   if (options.returns_old) call.reply.bulk_or_null(call.db.read_string(key));
 

@@ -121,8 +121,8 @@ Progress Session::run_request() {
   }
   outbox.end_reply();
   if (caller.role == Role::kPrimary) {
-    context_.replication.upstream.on_applied(outbox, request.bytes, caller.transaction.has_value(),
-                                             caller.db->index());
+    context_.replication.upstream.on_applied(outbox, request.words, request.bytes,
+                                             caller.transaction.has_value(), caller.db->index());
   }
   pipeline_.pop();
   return Progress::kDone;

@@ -55,9 +55,21 @@ Progress Dispatcher::begin(Caller& caller, Execution& execution, const Request& 
 }
 
 Progress Dispatcher::begin_effect(Caller& caller, Execution& execution, const Request& request) {
-  const auto deletion = foreign_.deletion_for(request.words);
-  if (!deletion) return begin(caller, execution, request, true);
-  return begin(caller, execution, {foreign_.resolve(*deletion), *deletion}, true);
+  if (caller.transaction) {
+    if (!Translator::never_runs(request.words)) return begin(caller, execution, request, true);
+    caller.transaction->add(filter_.stand_in(), request.words);
+    return Progress::kDone;
+  }
+  // Only a write that is left as it is may be translated twice, so any other must wait first.
+  if (!holds_.is_idle() && Translator::may_replace(request.words) &&
+      !may_use_keys(caller, execution, {&filter_.stand_in(), request.words})) {
+    return Progress::kWaiting;
+  }
+  const Translation translation = filter_.translate(caller, request.words);
+  if (translation.action == Translation::Action::kRun)
+    return begin(caller, execution, request, true);
+  invoker_.run_replacements(caller, translation);
+  return Progress::kDone;
 }
 
 bool Dispatcher::may_use_keys(const Caller& caller, Execution& execution, const Request& request) {
@@ -85,8 +97,7 @@ void Dispatcher::reject(Caller& caller, const Request& request, std::string_view
                          "EXECABORT Transaction discarded because of: " + std::string(error));
     return;
   }
-  // A command that is skipped for its foreign type leaves the rest of its transaction to apply.
-  if (caller.transaction && !caller.applies_effects()) caller.transaction->is_doomed = true;
+  if (caller.transaction) caller.transaction->is_doomed = true;
   invoker_.reply_error(caller, request, error);
 }
 

@@ -54,6 +54,12 @@ Job Invoker::run_queue(Call& outer) {
   for (const Transaction::Queued& queued : transaction.queued) {
     co_await Job::Pause{outer.may_pause && context_.timer.is_slice_over(outer.earliest_pause),
                         Stop::kSliceOver};
+    if (caller.applies_effects()) {
+      const Translation translation = filter_.translate(caller, queued.request.words());
+      if (translation.action == Translation::Action::kHalt) break;
+      run_replacements(caller, translation);
+      if (translation.action == Translation::Action::kReplace) continue;
+    }
     Call call(context_, caller, *queued.command, queued.request.words());
     if (call.command.handler.start == nullptr) {
       run_to_end(call);
@@ -65,6 +71,14 @@ Job Invoker::run_queue(Call& outer) {
     while (run_slice(call, job) != Stop::kFinished) co_await Job::Pause{true, Stop::kSliceOver};
   }
   caller.end_transaction();
+}
+
+void Invoker::run_replacements(Caller& caller, const Translation& translation) {
+  for (const Translation::Command& command : translation.commands) {
+    const std::vector<std::string_view> words(command.begin(), command.end());
+    Call call(context_, caller, *filter_.resolve(words), words);
+    run_to_end(call);
+  }
 }
 
 void Invoker::fail(Call& call, const std::runtime_error& error) {
@@ -82,7 +96,7 @@ void Invoker::fail(Call& call, const std::runtime_error& error) {
 }
 
 void Invoker::reply_error(Caller& caller, const Request& request, std::string_view error) {
-  if (caller.applies_effects()) foreign_.on_failure(caller, request, error);
+  if (caller.applies_effects()) filter_.on_failure(caller, request.words, error);
   stats_.count_error(error);
   caller.reply.error(error);
 }

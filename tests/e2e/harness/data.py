@@ -54,18 +54,30 @@ def fill(client):
 
 
 def contents(server, deadlines=True):
-    """Maps each (database, key) to its type, a digest of its value, and its deadline."""
+    """Maps each set's and string's (database, key) to its type, a digest, and its deadline."""
     client = server.client()
     found = {}
     for database in client.info("keyspace"):
         client("SELECT", database.removeprefix("db"))
         for key in client.scan("SCAN"):
             kind, deadline = client.pipeline([("TYPE", key), ("PEXPIRETIME", key)])
+            if kind not in ("set", "string"):
+                continue
             value = sorted(client("SMEMBERS", key)) if kind == "set" else client("GET", key)
             digest = hashlib.sha256(repr(value).encode()).hexdigest()[:16]
             found[database, key] = (kind, digest, deadline if deadlines else deadline > 0)
     client.close()
     return found
+
+
+def has_caught_up(replica, goal):
+    """Whether the replica has applied all that a primary had sent when its INFO was `goal`."""
+    state = replica.info("replication")
+    return (
+        state.get("master_link_status") == "up"
+        and state["master_replid"] == goal["master_replid"]
+        and state["slave_repl_offset"] >= goal["master_repl_offset"]
+    )
 
 
 def assert_replicated(primary, *replicas):
@@ -75,14 +87,5 @@ def assert_replicated(primary, *replicas):
     assert expected, "there is nothing to compare"
     for replica in replicas:
         client = replica.client()
-
-        def caught_up(client=client):
-            state = client.info("replication")
-            return (
-                state.get("master_link_status") == "up"
-                and state["master_replid"] == goal["master_replid"]
-                and state["slave_repl_offset"] >= goal["master_repl_offset"]
-            )
-
-        until(caught_up, "the replica to catch up")
+        until(lambda client=client: has_caught_up(client, goal), "the replica to catch up")
         assert contents(replica) == expected

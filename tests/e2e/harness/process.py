@@ -1,5 +1,6 @@
 """Child processes: any program, and a server."""
 
+import contextlib
 import itertools
 import os
 import re
@@ -27,6 +28,15 @@ def free_port():
             except OSError:
                 continue
             return port
+
+
+@contextlib.contextmanager
+def frozen(process):
+    process.send_signal(signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        process.send_signal(signal.SIGCONT)
 
 
 class Process:
@@ -79,8 +89,11 @@ class Process:
         assert not _SANITIZER_REPORT.search(self.log), self.log
         return status
 
+    def send_signal(self, number):
+        self._child.send_signal(number)
+
     def stop(self, how=signal.SIGTERM):
-        self._child.send_signal(how)
+        self.send_signal(how)
         return self.wait()
 
     def kill(self):

@@ -65,8 +65,6 @@ _TABLE = """
 .3 NO-SUCH-COMMAND [value]
 .1 (FLUSHDB|FLUSHALL) [(SYNC|ASYNC)]
 """
-_ROWS = [line.split(maxsplit=1) for line in _TABLE.strip().splitlines()]
-_WEIGHTS, _TEMPLATES = [float(row[0]) for row in _ROWS], [row[1] for row in _ROWS]
 
 # Commands whose replies two correct servers need not share.
 UNPREDICTABLE = {b"SPOP", b"SRANDMEMBER", b"RANDOMKEY", b"SCAN", b"SSCAN"}
@@ -93,7 +91,9 @@ class Workload:
     Every deadline is either past or days away, so that no reply depends on the speed of the test.
     """
 
-    def __init__(self, seed):
+    def __init__(self, seed, table=_TABLE):
+        rows = [line.split(maxsplit=1) for line in table.splitlines() if line]
+        self._weights, self._templates = [float(row[0]) for row in rows], [row[1] for row in rows]
         self._rng = rng = random.Random(seed)
         pick = rng.choice
         self._fields = {
@@ -143,7 +143,7 @@ class Workload:
         yield [b"DISCARD"]
 
     def _command(self):
-        command = self._expand(self._rng.choices(_TEMPLATES, _WEIGHTS)[0])
+        command = self._expand(self._rng.choices(self._templates, self._weights)[0])
         # A spoilt SORT may be valid yet leave its order open, so its bad forms are in the table.
         if self._rng.random() < 0.08 and not command[0].startswith(b"SORT"):
             self._spoil(command)

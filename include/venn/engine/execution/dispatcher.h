@@ -7,13 +7,13 @@ namespace venn {
 // Takes a request through the gate and past the holds to its handler, and commits what came of it.
 class Dispatcher {
  public:
-  Dispatcher(Gate& gate, Holds& holds, Invoker& invoker, JobRunner& jobs, ForeignEffects& foreign,
+  Dispatcher(Gate& gate, Holds& holds, Invoker& invoker, JobRunner& jobs, EffectFilter& filter,
              const Replication& replication)
       : gate_(gate),
         holds_(holds),
         invoker_(invoker),
         jobs_(jobs),
-        foreign_(foreign),
+        filter_(filter),
         replication_(replication) {}
 
   // Unless it returns kDone, it is to be called again with the same request. If `is_timed` is
@@ -33,7 +33,7 @@ class Dispatcher {
   Holds& holds_;
   Invoker& invoker_;
   JobRunner& jobs_;
-  ForeignEffects& foreign_;
+  EffectFilter& filter_;
   const Replication& replication_;
 };
 

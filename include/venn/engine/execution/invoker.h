@@ -1,7 +1,7 @@
 #pragma once
 
 #include "venn/engine/execution/call.h"
-#include "venn/engine/execution/foreign_effects.h"
+#include "venn/engine/execution/effect_filter.h"
 #include "venn/engine/execution/memory_budget.h"
 #include "venn/engine/execution/observers.h"
 
@@ -12,12 +12,8 @@ namespace venn {
 class Invoker {
  public:
   Invoker(const CallContext& context, const MemoryBudget& budget, Observers& observers,
-          ServerStats& stats, ForeignEffects& foreign)
-      : context_(context),
-        budget_(budget),
-        observers_(observers),
-        stats_(stats),
-        foreign_(foreign) {}
+          ServerStats& stats, EffectFilter& filter)
+      : context_(context), budget_(budget), observers_(observers), stats_(stats), filter_(filter) {}
 
   const CallContext& context() const { return context_; }
 
@@ -26,6 +22,8 @@ class Invoker {
   Stop run_slice(Call& call, Job& job);
   // Runs the commands of the caller's transaction as parts of `outer`, and ends it.
   Job run_queue(Call& outer);
+  // Runs what takes the place of a write from a primary or a log.
+  void run_replacements(Caller& caller, const Translation& translation);
 
   // Puts the error in place of the call's reply.
   void fail(Call& call, const std::runtime_error& error);
@@ -39,7 +37,7 @@ class Invoker {
   const MemoryBudget& budget_;
   Observers& observers_;
   ServerStats& stats_;
-  ForeignEffects& foreign_;
+  EffectFilter& filter_;
 };
 
 }  // namespace venn

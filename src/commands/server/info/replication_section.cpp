@@ -63,6 +63,7 @@ void replication(Fields& out, const Config& config, const Replication& state,
   }
 
   const History& history = state.history;
+  out.add("has_skipped_keys", stored.has_skipped_keys());
   out.add("master_failover_state", "no-failover");
   out.add("master_replid", history.id());
   out.add("master_replid2", history.previous_id());

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace venn {
+
+// What a write from Redis or Valkey means for sets and strings. A primary sends only the writes
+// that changed something, so every condition in one has held.
+enum class Meaning : uint8_t {
+  // These run as they are, and so halt the stream if Venn has no such command.
+  kNamesNoKey,
+  kWritesFirstKey,
+  kWritesSecondKey,
+  kWritesEveryKey,
+  kWritesPairs,
+  kFlushesDatabase,
+  kFlushesAll,
+  kSwapsDatabases,
+  kScript,
+
+  // These are replaced if they act on a skipped key, or have an option that Venn does not need.
+  kSet,
+  kExpires,
+  kRenames,
+  kCopies,
+  kMoves,
+  kRestores,
+
+  // From here on none runs as it is. These are other spellings of what Venn does.
+  kSetMany,
+  kDeletesOnCondition,
+  kRestoresAsking,
+
+  // These are of types that Venn lacks.
+  kForeignEdit,           // which never removes its key
+  kForeignRemoval,        // which may empty its first key
+  kForeignAnyKey,         // which may empty a key in any argument
+  kForeignStore,          // which overwrites its first key, of whatever type
+  kForeignOptionalStore,  // likewise, for the key after STORE
+  kFunction,
+
+  kNoData,
+  kNeverSafe,
+};
+
+enum class ServerKind : uint8_t { kRedis, kValkey, kVenn };
+
+// The servers that apply a write.
+struct Reach {
+  // A Venn applies it, or else halts and says so.
+  bool includes(ServerKind kind) const {
+    return kind == ServerKind::kVenn || (kind == ServerKind::kRedis ? redis : valkey);
+  }
+  void narrow_to(const Reach& other) {
+    *this = {redis && other.redis, valkey && other.valkey, first_venn && other.first_venn};
+  }
+
+  bool redis = true;
+  bool valkey = true;
+  bool first_venn = true;  // version 0.1
+
+  bool operator==(const Reach&) const = default;
+};
+
+struct WriteKind {
+  std::string_view name;
+  Meaning meaning;
+  Reach reach;
+};
+
+// In any letter case. Null for a command that neither Redis nor Valkey is known to send.
+const WriteKind* find_write_kind(std::string_view name);
+
+}  // namespace venn

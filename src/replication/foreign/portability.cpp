@@ -1,0 +1,41 @@
+#include "venn/replication/foreign/portability.h"
+
+#include "venn/replication/foreign/write_options.h"
+#include "venn/storage/rdb/format.h"
+
+namespace venn {
+namespace {
+
+// Each of the two refuses the other's versions after 11.
+void narrow_to_payload(Reach& reach, std::string_view payload) {
+  const uint16_t version = payload_version(payload);
+  if (version >= rdb::kFirstValkeyVersion) {
+    reach.redis = false;
+  } else if (version > rdb::kVersion) {
+    reach.valkey = false;
+  }
+}
+
+bool is_classic_bit_operation(std::string_view name) {
+  return is_word(name, "and") || is_word(name, "or") || is_word(name, "xor") ||
+         is_word(name, "not");
+}
+
+}  // namespace
+
+Reach reach_of(Texts request) {
+  const WriteKind* kind = find_write_kind(request[0]);
+  if (kind == nullptr) return {false, false, false};
+  Reach reach = kind->reach;
+  if (request.size() <= 3) return reach;
+  if (kind->meaning == Meaning::kRestores || kind->meaning == Meaning::kRestoresAsking)
+    narrow_to_payload(reach, request[3]);
+  if (kind->meaning == Meaning::kSet) {
+    const std::string_view comparison = SetOptionWords(request.subspan(3)).comparison;
+    reach.valkey = comparison.empty() || is_word(comparison, "ifeq");
+  }
+  if (kind->name == "bitop") reach.valkey = is_classic_bit_operation(request[1]);
+  return reach;
+}
+
+}  // namespace venn
