@@ -33,6 +33,10 @@ SADD = Traffic(f"SADD a {USER}", 2 * MILLION, effect="SCARD a")
 SHORTER_SADD = replace(SADD, requests=MILLION)
 SISMEMBER = Traffic(f"SISMEMBER a {USER}", 2 * MILLION)
 PFADD = Traffic(f"PFADD a {USER}", 500_000, effect="PFCOUNT a")
+ADD_IF_NEW = """
+if redis.call('SISMEMBER', KEYS[1], ARGV[1]) == 1 then return 0 end
+return redis.call('SADD', KEYS[1], ARGV[1])"""
+EVALSHA = Traffic(f"EVALSHA {{sha}} 1 a {USER}", 500_000, effect="SCARD a", script=ADD_IF_NEW)
 CHAIN = Cpu("SINTERSTORE tmp a b", "SDIFFSTORE {dest} tmp c", "DEL tmp")
 QUERY = Cpu('SQUERYSTORE {dest} "(k1 & k2) - k3" 3 a b c')
 
@@ -93,6 +97,7 @@ SHAPES = [
             1, data.tagged_articles("article:{:012}:tags")),
         Row("smismember", "SMISMEMBER of 100 members",
             Traffic("SMISMEMBER a" + f" {USER}" * 100, 10_000, pipeline=4), 1, data.benchmark_set),
+        Row("evalsha", "EVALSHA of SISMEMBER, then SADD", EVALSHA, 1),
         Row("spop", "SPOP of half a set of 500,000",
             Traffic("SPOP a", 250_000, effect="SCARD a"), 1, data.user_set(500_000)),
     ]),

@@ -1,3 +1,5 @@
 import js from "@eslint/js";
 
-export default [js.configs.recommended, { languageOptions: { globals: { process: "readonly" } } }];
+const globals = { fetch: "readonly", process: "readonly" };
+
+export default [js.configs.recommended, { languageOptions: { globals } }];

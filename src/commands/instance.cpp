@@ -7,6 +7,8 @@ namespace venn {
 Instance::Instance(Config& config, const Surroundings& surroundings)
     : commands(families::all(), families::help),
       engine(config, surroundings, commands, *this),
+      scripts(commands, engine.gate, engine.invoker, engine.observers, engine.availability,
+              engine.log),
       identity{random_id(surroundings.environment.random), engine.timer.steady_milliseconds()} {}
 
 }  // namespace venn

@@ -79,15 +79,8 @@ constexpr auto kIgnoredDirectives = std::to_array<IgnoredDirectives>({
    "commandlog-request-larger-than key-memory-histograms latency-tracking "
    "latency-tracking-info-percentiles",
    "They shape statistics that Venn does not offer."},
-  {"busy-reply-threshold lua-time-limit",
-   "Venn runs no scripts."},
-  {"lfu-decay-time lfu-log-factor",
-   "They apply only to an LFU policy, which stops the start."},
-  {"tracking-table-max-keys",
-   "It applies only to CLIENT TRACKING, which is refused."},
 
   // These warn.
-  {"notify-keyspace-events", "Venn sends no keyspace notifications.", ""},
   {"activedefrag", "Venn does not move data to defragment memory.", "no"},
   {"aof-load-corrupt-tail-max-size",
    "Venn never drops a damaged frame by itself; venn-check --fix does.", "0"},

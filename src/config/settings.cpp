@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "venn/config/event_classes.h"
 #include "venn/resp/words.h"
 
 namespace venn {
@@ -73,10 +74,24 @@ std::vector<Setting> make_settings() {
     {"maxmemory-clients", kLive, bytes_or_percentage(&C::maxmemory_clients),
      "Clients' buffers past which the largest are dropped: bytes, or a percentage of maxmemory."},
     {"maxmemory-policy", kLive, choice(&C::maxmemory_policy, {"noeviction", "allkeys-lru",
-       "volatile-lru", "volatile-ttl", "allkeys-random", "volatile-random"}),
-     "noeviction, allkeys-lru, volatile-lru, volatile-ttl, allkeys-random or volatile-random."},
+       "volatile-lru", "volatile-ttl", "allkeys-random", "volatile-random", "allkeys-lfu",
+       "volatile-lfu"}),
+     "noeviction, volatile-ttl, or allkeys- or volatile- followed by lru, lfu or random."},
     {"maxmemory-samples", kLive, integer(&C::maxmemory_samples, 1, 64),
      "How hard eviction looks for a good victim."},
+    {"lfu-log-factor", kLive, integer(&C::lfu_log_factor, 0),
+     "The higher, the more uses it takes to raise a key's count under an LFU policy."},
+    {"lfu-decay-time", kLive, integer(&C::lfu_decay_time, 0),
+     "Idle minutes in which that count falls by one. 0 is never."},
+
+    {"busy-reply-threshold", kLive, integer(&C::busy_reply_threshold, 0),
+     "Milliseconds of a script after which other clients get BUSY. 0 is never.", "lua-time-limit"},
+    {"script-memory-limit", kLive, bytes(&C::script_memory_limit, kMebibyte),
+     "Most memory that the Lua interpreter may take."},
+    {"notify-keyspace-events", kLive, event_class::codec(&C::notify_keyspace_events),
+     "Which changes to keys are published, in Redis's letters, such as KEA. Empty is none."},
+    {"tracking-table-max-keys", kLive, integer(&C::tracking_table_max_keys, 0, INT64_MAX),
+     "Most keys remembered for CLIENT TRACKING. 0 is no limit."},
 
     {"set-max-intset-entries", kLive, set_limit(&SetLimits::intset_entries),
      "Most members of an intset."},

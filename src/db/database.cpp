@@ -1,5 +1,7 @@
 #include "venn/db/database.h"
 
+#include "venn/core/frequency.h"
+
 namespace venn {
 namespace {
 
@@ -21,7 +23,7 @@ Database::Database(size_t index, SharedState& shared)
 const Value* Database::read(std::string_view key) {
   Value* value = KeyTable::value_at(locate_live(key).slot);
   ++(value != nullptr ? shared_.stats.hits : shared_.stats.misses);
-  if (value != nullptr) stamp(*value);
+  if (value != nullptr) note_use(*value);
   return value;
 }
 
@@ -50,10 +52,11 @@ void Database::put(Value::Ptr value, Deadline deadline) {
 
 void Database::install(const Hashed& key, Value::Ptr value, Deadline deadline) {
   shared_.feed.publish(*this, key.text, kAboutToChange);
-  stamp(*value);
+  KeyTable::Slot slot = keys_.slot(key);
+  note_arrival(*value, KeyTable::value_at(slot));
   value->set_expires(deadline.has_value());
   ++tally(value->encoding());
-  if (KeyTable::Slot slot = keys_.slot(key)) {
+  if (slot != nullptr) {
     KeyTable::Loan old(*slot);
     --tally(old.value->encoding());
     if (old.value->expires() && !deadline) deadlines_.erase(key);
@@ -96,7 +99,7 @@ void Database::swap_data(Database& other) {
   keys_.swap(other.keys_);
   deadlines_.swap(other.deadlines_);
   std::swap(by_encoding_, other.by_encoding_);
-  shared_.changes += size();
+  shared_.changes += std::max<size_t>(size(), 1);
 }
 
 Deadline Database::deadline(const Value& value) const {
@@ -121,7 +124,7 @@ void Database::set_deadline(std::string_view key, Deadline deadline) {
   deadline ? deadlines_.set(hashed, *deadline, shared_.overdue == Overdue::kHide)
            : deadlines_.erase(hashed);
   value.set_expires(deadline.has_value());
-  stamp(value);
+  note_use(value);
   note_change(key, kDeadlineChanged);
 }
 
@@ -141,6 +144,32 @@ int64_t Database::idle_milliseconds(const Value& value) const {
 void Database::set_idle_milliseconds(std::string_view key, int64_t idle) {
   if (Value* value = KeyTable::value_at(keys_.slot(keys_.hashed(key))))
     stamp(*value, std::min(idle, kMaxSettableIdle));
+}
+
+uint32_t Database::frequency(const Value& value) const {
+  return Frequency(value.stamp()).count(minute(), shared_.usage.decay_minutes);
+}
+
+void Database::set_frequency(std::string_view key, uint32_t count) {
+  if (Value* value = KeyTable::value_at(keys_.slot(keys_.hashed(key))))
+    value->set_stamp(Frequency(count, minute()).bits());
+}
+
+void Database::count_use(Value& value) const {
+  const UsageRules& rules = shared_.usage;
+  const Frequency used =
+      Frequency(value.stamp())
+          .used(minute(), rules.decay_minutes, rules.log_factor, shared_.environment.random);
+  value.set_stamp(used.bits());
+}
+
+// A count stays with a key that is overwritten, and goes along with a value that is moved.
+void Database::note_arrival(Value& value, const Value* replaced) const {
+  if (!shared_.usage.counts_uses) return stamp(value);
+  if (value.stamp() != 0) return;
+  if (replaced == nullptr) return value.set_stamp(Frequency(Frequency::kInitial, minute()).bits());
+  value.set_stamp(replaced->stamp());
+  note_use(value);
 }
 
 void Database::evict(const Hashed& key) {
@@ -171,7 +200,7 @@ bool Database::expire_if_due(const Value& value, const Hashed& key) {
 }
 
 void Database::finish_edit(const Hashed& key, Value& value, Encoding before) {
-  stamp(value);
+  note_use(value);
   if (value.encoding() != before) {
     --tally(before);
     ++tally(value.encoding());

@@ -22,7 +22,8 @@ bool Evictor::evict_one(EvictionPolicy policy, int64_t samples) {
 }
 
 bool Evictor::takes_any_key() const {
-  return policy_ == EvictionPolicy::kAllKeysLru || policy_ == EvictionPolicy::kAllKeysRandom;
+  return policy_ == EvictionPolicy::kAllKeysLru || policy_ == EvictionPolicy::kAllKeysRandom ||
+         policy_ == EvictionPolicy::kAllKeysLfu;
 }
 
 // Evicting a pinned value would free nothing.
@@ -41,6 +42,9 @@ int64_t Evictor::merit(const Database& database, const Value& value) const {
     case EvictionPolicy::kAllKeysLru:
     case EvictionPolicy::kVolatileLru:
       return database.idle_milliseconds(value);
+    case EvictionPolicy::kAllKeysLfu:
+    case EvictionPolicy::kVolatileLfu:
+      return -int64_t{database.frequency(value)};
     case EvictionPolicy::kVolatileTtl:
       return -database.deadline(value).value_or(INT64_MAX);
     default:

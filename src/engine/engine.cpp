@@ -13,7 +13,10 @@ Engine::Engine(Config& settings, const Surroundings& surroundings, CommandTable&
       keyspace(surroundings.environment, config.set_limits, static_cast<size_t>(config.databases)),
       persistence(config, keyspace, files, surroundings.background, log),
       invoker({config, keyspace, journal, timer, instance}, budget, observers, stats,
-              effect_filter) {}
+              effect_filter) {
+  keyspace.shared().usage = UsageRules::from(config);
+  notifier.select(config.notify_keyspace_events);
+}
 
 bool Engine::load(const Loader::Poll& poll) {
   const bool is_whole = loader.load_stored(poll);
@@ -28,12 +31,15 @@ bool Engine::load_snapshot(Handshake& handshake, const Loader::Poll& poll) {
   // The data must not be replaced under a transaction, and no new one may begin.
   availability.is_loading = true;
   while (holds.has_transactions()) run_slice();
-  return loader.load_snapshot(handshake, poll);
+  const bool is_whole = loader.load_snapshot(handshake, poll);
+  tracker.deliver();
+  return is_whole;
 }
 
 void Engine::tick() {
   timer.begin_slice();
-  if (availability.is_loading || availability.has_stopped) return;
+  if (availability.is_loading || availability.is_busy || availability.has_stopped) return;
+  if (timer.steady_milliseconds() >= availability.pause_ends_at) availability.end_pause();
   settle();
   start_due_forks();
   shutdown.advance();

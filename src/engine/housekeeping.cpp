@@ -8,6 +8,7 @@ namespace venn {
 bool Housekeeping::has_work() const {
   if (availability_.is_loading || availability_.is_shutting_down || availability_.has_stopped)
     return false;
+  if (availability_.is_restricted()) return false;
   return is_due_ || room_.is_behind() || keyspace_.shared().reclaimer.pending() > 0;
 }
 

@@ -17,6 +17,7 @@ bool is_name_character(char c) {
 // Copies source token by token, keeping every line where it is, with three changes:
 // - An escape that Lua 5.1 does not know, as in "\.", stands for its character. LuaJIT refuses it.
 // - Numbers such as 1LL and 2i, for which LuaJIT would open its FFI, are made malformed.
+//   Others end where Lua 5.1 ends them, as in 1e3.."s".
 // - `return f()` in the script's body and `return redis.call()` anywhere cease to be tail calls.
 //   LuaJIT drops the frame of a tail call, and with it the line that an error must name.
 class Translator {
@@ -71,11 +72,16 @@ class Translator {
     copy(1);
   }
 
+  // Digits and points, perhaps the sign of an exponent, and then letters and digits.
   void number() {
-    const auto text = take_while([](char c) { return is_name_character(c) || c == '.'; });
-    out_ += text;
+    out_ += take_while([](char c) { return is_digit(c) || c == '.'; });
+    const std::string exponent = lowercase(rest_.substr(0, 2));
+    if (exponent == "e+" || exponent == "e-") copy(2);
+    const std::string_view tail = take_while(is_name_character);
     const auto is_suffix = [](char c) { return to_lower(c) == 'l' || to_lower(c) == 'i'; };
-    if (std::ranges::any_of(text, is_suffix)) out_ += '_';
+    out_ += tail;
+    if (std::ranges::any_of(tail, is_suffix)) out_ += '_';
+    if (rest_.starts_with('.')) out_ += ' ';
   }
 
   void word(bool follows_return) {

@@ -22,6 +22,8 @@ void Connection::release_input() {
 }
 
 void Connection::pump() {
+  // Its script is further up the stack, and is using both of its buffers.
+  if (session_ && session_->caller.is_busy) return;
   if (session_ && !session_->outbox.is_over()) send();
   if (!session_) return;
   if (session_->is_over()) {

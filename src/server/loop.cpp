@@ -51,6 +51,14 @@ void Loop::post_slice() {
   });
 }
 
+void Loop::serve_from_within() {
+  // Eager clients must not keep the request from going on.
+  constexpr int kMostHandlers = 256;
+  for (int handled = 0; handled < kMostHandlers && io_.poll_one() != 0;) ++handled;
+  // The request may be part of the posted slice, which is not posted again until it ends.
+  if (engine_.has_work()) engine_.run_slice();
+}
+
 void Loop::check_for_hangups() {
   if (engine_.scheduler.waiting() == 0) return;
   for (const auto& connection : connections_) connection->check_for_hangup();

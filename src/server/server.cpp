@@ -26,6 +26,7 @@ class Server {
         listeners_(io_, config, log),
         instance_(config, {system_.environment(), files_, background_, log}) {
     log_.follow(&engine_.replication.role);
+    instance_.scripts.serve_others = [this] { loop_.serve_from_within(); };
   }
   Server(const Server&) = delete;
   Server& operator=(const Server&) = delete;

@@ -23,6 +23,11 @@ SyncAttempt::SyncAttempt(asio::io_context& io, Loop& loop, Engine& engine, Backg
 asio::awaitable<void> SyncAttempt::run() {
   co_await connect();
   while (handshake_.is_listening()) co_await exchange();
+  // This may be running inside a slow script, whose data must stay.
+  for (asio::steady_timer pause(io_); engine_.availability.is_busy; note_progress()) {
+    pause.expires_after(std::chrono::milliseconds(Engine::kTickMilliseconds));
+    co_await pause.async_wait(asio::use_awaitable);
+  }
   if (handshake_.stage() == Handshake::Stage::kHasSnapshot) load_snapshot();
   Session& session = loop_.adopt(std::move(socket_), Role::kPrimary);
   session.input().append(handshake_.surplus());

@@ -72,6 +72,7 @@ std::unique_ptr<File> Persistence::make_scratch_file() {
 size_t Persistence::import_snapshot(File& snapshot, const LoadProgress& on_progress) {
   Keyspace& keyspace = context_.keyspace;
   Keyspace loaded(keyspace.shared().environment, context_.config.set_limits, keyspace.size());
+  loaded.shared().usage = keyspace.shared().usage;
   SkippedKeys skipped;
   FileLoader loader(context_.config, loaded, skipped, context_.log, snapshot,
                     "the primary's snapshot", on_progress);

@@ -1,5 +1,6 @@
 """Fixtures. See README.md for how to run the tests."""
 
+import importlib.util
 import shutil
 import sys
 
@@ -47,8 +48,9 @@ def protocol(request):
 @pytest.fixture(scope="session")
 def python_example():
     """Gives the command that runs a program in examples/python."""
-    if programs.attempt(sys.executable, "-c", "import redis").returncode:
-        programs.missing("redis-py")
+    for module in ("redis", "limits", "django_redis", "cacheops"):
+        if importlib.util.find_spec(module) is None:
+            programs.missing(f"Python's {module}, from scripts/install-packages tests")
     return lambda name: [sys.executable, EXAMPLES / "python" / f"{name}.py"]
 
 
@@ -56,7 +58,8 @@ def python_example():
 def node_example():
     """Gives the command that runs a program in examples/node."""
     node, npm, folder = programs.installed("node"), programs.installed("npm"), EXAMPLES / "node"
-    if not (folder / "node_modules/.package-lock.json").exists():
+    installed, wanted = folder / "node_modules/.package-lock.json", folder / "package-lock.json"
+    if not installed.exists() or installed.stat().st_mtime < wanted.stat().st_mtime:
         install = programs.attempt(npm, "ci", "--no-audit", "--fetch-retries=0", cwd=folder)
         if install.returncode:
             programs.missing(f"the npm packages of examples/node:\n{install.stdout}")

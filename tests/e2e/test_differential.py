@@ -24,7 +24,8 @@ NOT_GENERATED = {
     "test_snapshots.py, test_append_log.py have it": "SAVE BGSAVE BGREWRITEAOF",
     "payloads rightly differ; test_migration.py has it": "DUMP RESTORE",
     "test_replication.py has it": "REPLICAOF SLAVEOF WAIT",
-    "test_pubsub.py has it": "SUBSCRIBE UNSUBSCRIBE PSUBSCRIBE PUNSUBSCRIBE PUBLISH PUBSUB",
+    "test_pubsub.py has it": "SUBSCRIBE UNSUBSCRIBE PSUBSCRIBE PUNSUBSCRIBE PUBLISH PUBSUB "
+    "SSUBSCRIBE SUNSUBSCRIBE SPUBLISH",
 }
 
 

@@ -20,6 +20,24 @@ def test_user_stories(request, server, client, language, name):
     assert client("EXISTS", "common", "tickets", "allowed", "uniques:month") == 4
 
 
+@pytest.mark.parametrize(
+    ("language", "name", "command"),
+    [
+        ("node", "locks-and-limits", "evalsha"),
+        ("node", "express", "evalsha"),
+        ("node", "socket-io", "spublish"),
+        ("node", "client-side-cache", "client|tracking"),
+        ("python", "locks_and_limits", "evalsha"),
+        ("python", "django_caches", "evalsha"),
+        ("go", "script", "evalsha"),
+    ],
+)
+def test_libraries_work_unchanged(request, server, client, language, name, command):
+    example = request.getfixturevalue(f"{language}_example")
+    run(*example(name), env={"VENN_PORT": str(server.port)})
+    assert f"cmdstat_{command}" in client.info("commandstats")
+
+
 @pytest.mark.venn_only
 @pytest.mark.parametrize(("language", "name"), [("node", "ioredis-squery"), ("go", "squery")])
 def test_squery(request, server, client, language, name):

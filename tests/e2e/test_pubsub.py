@@ -66,3 +66,19 @@ def test_messages_reach_subscribers_of_a_replica(servers, server, client):
     subscriber("SUBSCRIBE", "news")
     client("PUBLISH", "news", "hello")
     assert subscriber.read() == [b"message", b"news", b"hello"]
+
+
+def test_sharded_channels_are_apart_from_the_others(servers, protocol):
+    primary = servers.start()
+    replica = servers.replica_of(primary)
+    client, near, far = primary.client(), primary.client(protocol), replica.client(protocol)
+    near("PSUBSCRIBE", "*")
+    for subscriber in (near, far):
+        assert subscriber("SSUBSCRIBE", "room") == [b"ssubscribe", b"room", 1]
+    assert client("PUBSUB", "SHARDCHANNELS") == [b"room"]
+    assert client("PUBSUB", "SHARDNUMSUB", "room") == [b"room", 1]
+    assert client("PUBSUB", "NUMSUB", "room") == [b"room", 0]
+    assert client("SPUBLISH", "room", "hello") == 1
+    for subscriber in (near, far):
+        assert subscriber.read() == [b"smessage", b"room", b"hello"]
+    assert near("SUNSUBSCRIBE") == [b"sunsubscribe", b"room", 0]

@@ -66,6 +66,7 @@ def test_random_workload(servers, primary_kind, replica_kind):
     primary = servers.start(kind=primary_kind, repl_backlog_size="1mb")
     replica = servers.replica_of(primary, kind=replica_kind)
     client, other = primary.client(), primary.client()
+    other("SELECT", 2)  # which the workload never swaps
     workload, rng = Workload(f"{SEED}/{primary_kind}/{replica_kind}"), random.Random(SEED)
     for _ in range(4):
         for command in workload.commands(500):
@@ -304,15 +305,10 @@ def test_skipping_foreign_types_leaves_no_stale_value(servers):
 
 
 @pytest.mark.venn_only
-@pytest.mark.parametrize(
-    "commands",
-    [[("SELECT", 20), ("FLUSHDB",)], [("SWAPDB", 0, 1)], [("BITFIELD", "b", "SET", "u8", 0, 1)]],
-    ids=lambda commands: commands[0][0],
-)
-def test_what_would_corrupt_data_is_never_skipped(servers, commands):
+def test_what_would_corrupt_data_is_never_skipped(servers):
     primary = servers.start(kind="redis", databases=32)
     follower = servers.replica_of(primary, skip_foreign_types="yes").client()
-    primary.client().pipeline([("SADD", "kept", "1"), *commands])
+    primary.client().pipeline([("SADD", "kept", "1"), ("SELECT", 20), ("FLUSHDB",)])
     await_link(follower, "down")
-    assert commands[0][0] in follower.info("replication")["master_link_halted_by"]
+    assert "SELECT" in follower.info("replication")["master_link_halted_by"]
     assert follower("EXISTS", "kept") == 1

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "scripting/script_runner.h"
+#include "scripting/fixture.h"
 
 namespace venn::scripting {
 namespace {

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "scripting/script_runner.h"
+#include "scripting/fixture.h"
 
 // What scripts reply is compared with Redis itself, in tests/e2e/test_scripts.py.
 namespace venn::scripting {

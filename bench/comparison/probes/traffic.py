@@ -1,5 +1,6 @@
 """The processor time of each small command, under load from redis-benchmark."""
 
+import hashlib
 import math
 import subprocess
 from dataclasses import dataclass
@@ -20,6 +21,7 @@ class Traffic(Probe):
     pipeline: int = 64
     keyspace: int = 2 * MILLION
     effect: str | None = None  # For a write: a command that reads what the traffic left.
+    script: str | None = None  # Is loaded first. Its SHA-1 replaces {sha} in the command.
 
     unit = Unit.CPU
 
@@ -34,7 +36,11 @@ class Traffic(Probe):
         requests = math.ceil(context.scale(self.requests) / self.pipeline) * self.pipeline
         options = f"-h {HOST} -p {server.port} -c {CLIENTS} -P {self.pipeline} -n {requests}"
         options += f" -r {context.scale(self.keyspace)} --seed {SEED} -q"
-        arguments = [str(context.redis_benchmark), *options.split(), *self.command.split()]
+        command = self.command
+        if self.script:
+            server.client.call("SCRIPT", "LOAD", self.script)
+            command = command.format(sha=hashlib.sha1(self.script.encode()).hexdigest())
+        arguments = [str(context.redis_benchmark), *options.split(), *command.split()]
         cost, _ = server.cpu_seconds_of(lambda: _run(arguments))
         return Sample(cost / requests, self.answer(server))
 

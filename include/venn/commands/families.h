@@ -16,7 +16,10 @@ Rows set_algebra();
 Rows set_scans();
 Rows hyperloglog();
 Rows strings();
+Rows counters();
+Rows comparing();
 Rows bitmaps();
+Rows bitfields();
 Rows keys();
 Rows scans();
 Rows expiry();
@@ -24,7 +27,10 @@ Rows sorting();
 Rows transactions();
 Rows connection();
 Rows clients();
+Rows client_controls();
+Rows tracking();
 Rows pubsub();
+Rows scripts();
 Rows administration();
 Rows configuration();
 Rows information();
@@ -39,6 +45,8 @@ void help(Call& call);
 // In the manual's order.
 inline std::vector<CommandFamily> all() {
   constexpr CommandGroup kSet{"set", "@set"};
+  constexpr CommandGroup kString{"string", "@string"};
+  constexpr CommandGroup kBitmap{"bitmap", "@bitmap"};
   constexpr CommandGroup kGeneric{"generic", "@keyspace"};
   constexpr CommandGroup kConnection{"connection", "@connection"};
   constexpr CommandGroup kServer{"server", ""};
@@ -48,8 +56,11 @@ inline std::vector<CommandFamily> all() {
       {kSet, set_algebra()},
       {kSet, set_scans()},
       {{"hyperloglog", "@hyperloglog"}, hyperloglog()},
-      {{"string", "@string"}, strings()},
-      {{"bitmap", "@bitmap"}, bitmaps()},
+      {kString, strings()},
+      {kString, counters()},
+      {kString, comparing()},
+      {kBitmap, bitmaps()},
+      {kBitmap, bitfields()},
       {kGeneric, keys()},
       {kGeneric, scans()},
       {kGeneric, expiry()},
@@ -57,7 +68,10 @@ inline std::vector<CommandFamily> all() {
       {{"transactions", "@transaction"}, transactions()},
       {kConnection, connection()},
       {kConnection, clients()},
+      {kConnection, client_controls()},
+      {kConnection, tracking()},
       {{"pubsub", "@pubsub"}, pubsub()},
+      {{"scripting", "@scripting"}, scripts()},
       {kServer, administration()},
       {kServer, configuration()},
       {kServer, information()},

@@ -25,7 +25,9 @@ enum class EvictionPolicy : uint8_t {
   kVolatileLru,
   kVolatileTtl,
   kAllKeysRandom,
-  kVolatileRandom
+  kVolatileRandom,
+  kAllKeysLfu,
+  kVolatileLfu
 };
 enum class SyncPolicy : uint8_t { kAlways, kEverySecond, kNever };
 enum class Permission : uint8_t { kNo, kYes, kLocal };
@@ -89,6 +91,13 @@ struct Config {
   int64_t maxmemory_clients = 0;  // bytes or, if negative, a percentage of maxmemory
   EvictionPolicy maxmemory_policy = EvictionPolicy::kNone;
   int64_t maxmemory_samples = 5;
+  int64_t lfu_log_factor = 10;
+  int64_t lfu_decay_time = 1;
+
+  int64_t busy_reply_threshold = 5000;
+  int64_t script_memory_limit = kGibibyte;
+  unsigned notify_keyspace_events = 0;  // a mask of `event_class`
+  int64_t tracking_table_max_keys = 1'000'000;
 
   SetLimits set_limits;
   int64_t hll_sparse_max_bytes = 3000;

@@ -13,7 +13,6 @@ class Frequency {
   // A new key starts above zero, so that it is not evicted before it can be used.
   static constexpr uint32_t kInitial = 5;
   static constexpr uint32_t kMax = 255;
-  static constexpr unsigned kBits = 24;
 
   explicit Frequency(uint32_t bits) : bits_(bits) {}
   Frequency(uint32_t count, int64_t minute)

@@ -98,6 +98,9 @@ class Database {
 
   int64_t idle_milliseconds(const Value& value) const;
   void set_idle_milliseconds(std::string_view key, int64_t idle);
+  // These two are in place of those while the usage rules count uses.
+  uint32_t frequency(const Value& value) const;
+  void set_frequency(std::string_view key, uint32_t count);
 
   void evict(const Hashed& key);
   // Expires what it finds among the next `count` deadlines. False if none could be due.
@@ -161,6 +164,12 @@ class Database {
   void stamp(Value& value, int64_t idle = 0) const {
     value.set_stamp(static_cast<uint64_t>((shared_.now - idle) / kStampMilliseconds));
   }
+  void note_use(Value& value) const {
+    if (shared_.notes_uses) shared_.usage.counts_uses ? count_use(value) : stamp(value);
+  }
+  void count_use(Value& value) const;
+  void note_arrival(Value& value, const Value* replaced) const;
+  int64_t minute() const { return shared_.now / 60'000; }
   size_t& tally(Encoding encoding) { return by_encoding_[static_cast<size_t>(encoding)]; }
   Value::Ptr unlink(const Hashed& key);
 

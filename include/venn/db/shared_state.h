@@ -8,6 +8,7 @@
 #include "venn/db/environment.h"
 #include "venn/db/reclaimer.h"
 #include "venn/db/text_map.h"
+#include "venn/db/usage_rules.h"
 
 namespace venn {
 
@@ -38,6 +39,9 @@ struct SharedState {
   // In Unix milliseconds. It stands still during a command, so no key expires halfway through one.
   int64_t now;
   Overdue overdue = Overdue::kDelete;
+  UsageRules usage;
+  // False during the commands of a client that asked for NO-TOUCH.
+  bool notes_uses = true;
   // Names that paused transactions hold. In every database, they neither expire nor are evicted.
   TextCounts held;
   // Changes made by commands, ever. Expiry and eviction do not count.

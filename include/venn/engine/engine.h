@@ -3,6 +3,7 @@
 #include <string>
 
 #include "venn/engine/clients/clients.h"
+#include "venn/engine/clients/notifier.h"
 #include "venn/engine/housekeeping.h"
 #include "venn/engine/loader.h"
 #include "venn/engine/shutdown.h"
@@ -69,11 +70,14 @@ class Engine {
   Dispatcher dispatcher{gate, holds, invoker, jobs, effect_filter, replication};
 
   Channels channels{keyspace.shared().environment.hasher};
+  Notifier notifier{keyspace.shared().feed, observers, channels};
+  Tracker tracker{keyspace.shared(), observers, config};
   Acknowledgements acknowledgements{persistence};
   Clients clients{{config, availability, commands, dispatcher, scheduler, timer, budget,
                    acknowledgements, replication, stats, log},
                   keyspace,
                   channels,
+                  tracker,
                   observers};
 
   Housekeeping housekeeping{keyspace, room, replication.role, availability, timer};

@@ -27,6 +27,8 @@ class Loop final : Connection::Owner {
       post_slice();
     }
   }
+  // Gives other clients a turn from inside a request that cannot return to the loop yet.
+  void serve_from_within();
   void check_for_hangups();
   // Sends the replies that sockets take at once, before the process ends.
   void send_last_replies();

@@ -9,7 +9,7 @@
 namespace venn::families {
 namespace {
 
-std::string client_flags(const Session& session) {
+std::string client_flags(const Session& session, const Tracking* tracking) {
   const Caller& caller = session.caller;
   std::string flags;
   if (caller.role == Role::kMonitor) flags += 'O';
@@ -18,10 +18,15 @@ std::string client_flags(const Session& session) {
   if (caller.subscriptions.size() > 0) flags += 'P';
   if (caller.transaction) flags += 'x';
   if (session.is_suspended()) flags += 'b';
+  if (tracking != nullptr) flags += 't';
+  if (tracking != nullptr && tracking->receiver == nullptr) flags += 'R';
+  if (tracking != nullptr && tracking->mode == Tracking::Mode::kBroadcast) flags += 'B';
+  if (session.is_spared) flags += 'e';
+  if (caller.leaves_no_trace) flags += 'T';
   return flags.empty() ? "N" : flags;
 }
 
-std::string describe_client(Session& session, int64_t now) {
+std::string describe_client(Session& session, Tracker& tracker, int64_t now) {
   const Caller& caller = session.caller;
   const Outbox& outbox = session.outbox;
   const InputBuffer& input = session.input();
@@ -37,25 +42,37 @@ std::string describe_client(Session& session, int64_t now) {
   add("name", caller.name);
   add("age", (now - session.created_at) / 1000);
   add("idle", (now - outbox.active_at) / 1000);
-  add("flags", client_flags(session));
+  add("flags", client_flags(session, tracker.find(caller.id)));
   add("db", caller.db->index());
   add("sub", caller.subscriptions.channels.size());
   add("psub", caller.subscriptions.patterns.size());
-  add("ssub", 0);
+  add("ssub", caller.subscriptions.shard_channels.size());
   add("multi", caller.transaction ? std::ssize(caller.transaction->queued) : -1);
   add("watch", caller.watches.size());
   add("qbuf", input.size());
   add("qbuf-free", input.memory_usage() - input.size());
+  add("argv-mem", 0);  // arguments are views into the input
   add("multi-mem", queued_bytes);
+  // Redis has a first buffer and then a list of chunks. Here all output is in chunks.
+  add("rbs", std::min(outbox.memory_usage(), OutputBuffer::kChunkSize));
+  add("rbp", std::min(outbox.memory_usage(), OutputBuffer::kChunkSize));
+  add("obl", std::min(outbox.unsent(), OutputBuffer::kChunkSize));
+  add("oll", outbox.unsent() / OutputBuffer::kChunkSize);
   add("omem", outbox.unsent());
+  add("omem-shared", 0);
+  add("omem-unshared", outbox.unsent());
   add("tot-mem", sizeof(Session) + input.memory_usage() + outbox.memory_usage() + queued_bytes);
   add("events", outbox.unsent() == 0 ? "r" : "rw");
   add("cmd", caller.last_command == nullptr ? "NULL" : caller.last_command->name);
   add("user", "default");
-  add("redir", -1);
+  add("redir", tracker.redirect_of(caller.id));
   add("resp", caller.reply.protocol());
   add("lib-name", session.library_name);
   add("lib-ver", session.library_version);
+  add("io-thread", 0);
+  add("tot-net-in", session.totals.bytes_in);
+  add("tot-net-out", session.totals.bytes_out);
+  add("tot-cmds", session.totals.requests);
   return line + '\n';
 }
 
@@ -69,7 +86,7 @@ ClientFilter has_type(std::string_view name) {
   return [=](const Session& session) { return session.outbox.type() == type; };
 }
 
-void client_list(Call& call, const Clients& clients, const SliceTimer& timer) {
+void client_list(Call& call, const Clients& clients, Tracker& tracker, const SliceTimer& timer) {
   ClientFilter is_listed = [](const Session&) { return true; };
   if (call.args.size() == 2 && call.args.accept("type")) {
     is_listed = has_type(call.args.next());
@@ -84,7 +101,7 @@ void client_list(Call& call, const Clients& clients, const SliceTimer& timer) {
   std::string text;
   for (const auto& [id, session] : clients.all()) {
     if (session->outbox.is_open() && is_listed(*session))
-      text += describe_client(*session, timer.steady_milliseconds());
+      text += describe_client(*session, tracker, timer.steady_milliseconds());
   }
   call.reply.verbatim(text);
 }
@@ -154,8 +171,8 @@ void client_kill(Call& call, const Clients& clients, const SliceTimer& timer) {
 }
 
 void client_id(Call& call) { call.reply.integer(call.caller.id); }
-void client_info(Call& call, Session& session, const SliceTimer& timer) {
-  call.reply.verbatim(describe_client(session, timer.steady_milliseconds()));
+void client_info(Call& call, Session& session, Tracker& tracker, const SliceTimer& timer) {
+  call.reply.verbatim(describe_client(session, tracker, timer.steady_milliseconds()));
 }
 void client_getname(Call& call) {
   call.caller.name.empty() ? call.reply.null() : call.reply.bulk(call.caller.name);

@@ -92,7 +92,8 @@ void quit(Call& call, Session& session) {
   session.outbox.close_after_sending();
 }
 
-void reset(Call& call, Session& session, Channels& channels, Observers& observers) {
+void reset(Call& call, Session& session, Channels& channels, Tracker& tracker,
+           Observers& observers) {
   Caller& caller = call.caller;
   if (caller.role == Role::kMonitor) caller.role = Role::kClient;
   if (caller.role != Role::kClient)
@@ -102,6 +103,9 @@ void reset(Call& call, Session& session, Channels& channels, Observers& observer
   caller.end_transaction();
   caller.db = &call.database("0");
   caller.name.clear();
+  tracker.stop(caller.id);
+  caller.leaves_no_trace = session.is_spared = false;
+  session.replies_to_drop = 0;
   caller.is_authenticated = call.config.requirepass.empty();
   call.reply.set_protocol(2);
   call.reply.status("RESET");
@@ -127,7 +131,7 @@ bool follows_auth(Texts request, size_t at) {
 }  // namespace
 
 Rows connection() {
-  constexpr unsigned kGreeting = kNoAuth | kStale | kWhileLoading | kFast | kNoScript;
+  constexpr unsigned kGreeting = kWhileBusy | kNoAuth | kStale | kWhileLoading | kFast | kNoScript;
   constexpr unsigned kHttp = kGreeting | kSubscribed | kUnqueued | kUnlisted;
   constexpr std::string_view kNeedsCluster = "Is refused, as by a Redis that is not in a cluster.";
   static constexpr auto kRows = std::to_array<CommandRow>({

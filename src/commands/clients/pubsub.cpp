@@ -5,18 +5,20 @@
 namespace venn::families {
 namespace {
 
-void confirm(Call& call, std::optional<std::string_view> name) {
+void confirm(Call& call, Channels::Kind kind, std::optional<std::string_view> name) {
+  const Subscriptions& all = call.caller.subscriptions;
+  const size_t sharded = all.shard_channels.size();
   call.reply.push(3);
   call.reply.bulk(call.command.name);
   call.reply.bulk_or_null(name);
-  call.reply.integer(call.caller.subscriptions.size());
+  call.reply.integer(kind == Channels::Kind::kShardChannel ? sharded : all.size() - sharded);
 }
 
 template <Channels::Kind kKind>
 void subscribe(Call& call, Session& session, Channels& channels) {
   for (const std::string_view name : call.args.rest()) {
     channels.subscribe(session.outbox, kKind, std::string(name));
-    confirm(call, name);
+    confirm(call, kKind, name);
   }
 }
 
@@ -26,28 +28,30 @@ void unsubscribe(Call& call, Session& session, Channels& channels) {
   const auto& current = Channels::subscriptions(call.caller, kKind);
   std::vector<std::string> names(given.begin(), given.end());
   if (names.empty()) names.assign(current.begin(), current.end());
-  if (names.empty()) confirm(call, {});
+  if (names.empty()) confirm(call, kKind, {});
   for (const std::string& name : names) {
     channels.unsubscribe(session.outbox, kKind, name);
-    confirm(call, name);
+    confirm(call, kKind, name);
   }
 }
 
+template <size_t (Channels::*kPublish)(std::string_view, std::string_view)>
 void publish(Call& call, Channels& channels, Journal& journal) {
   const auto channel = call.args.next();
   const auto message = call.args.next();
-  call.reply.integer(channels.publish(channel, message));
+  call.reply.integer((channels.*kPublish)(channel, message));
   // Replicas' subscribers hear it too, but it is not data, so it bypasses the log.
   journal.announce(call.request);
 }
 
+template <Channels::Kind kKind>
 void pubsub_channels(Call& call, const Channels& channels) {
   const std::string_view pattern = call.args.empty() ? "*" : call.args.next();
   if (!call.args.empty())
     throw CommandError(errors::bad_subcommand_form("PUBSUB", call.request[1]));
   const uint64_t start = call.reply.position();
   size_t count = 0;
-  for (const auto& [name, listeners] : channels.listeners(Channels::Kind::kChannel)) {
+  for (const auto& [name, listeners] : channels.listeners(kKind)) {
     if (pattern != "*" && !glob_matches(pattern, name)) continue;
     call.reply.bulk(name);
     ++count;
@@ -55,8 +59,9 @@ void pubsub_channels(Call& call, const Channels& channels) {
   call.reply.array_at(start, count);
 }
 
+template <Channels::Kind kKind>
 void pubsub_numsub(Call& call, const Channels& channels) {
-  const auto& listeners = channels.listeners(Channels::Kind::kChannel);
+  const auto& listeners = channels.listeners(kKind);
   call.reply.array(2 * call.args.size());
   for (const std::string_view name : call.args.rest()) {
     const auto found = listeners.find(name);
@@ -73,6 +78,7 @@ void pubsub_numpat(Call& call, const Channels& channels) {
 Rows pubsub() {
   using enum Channels::Kind;
   constexpr unsigned kOnChannels = kSubscribed | kStale | kWhileLoading | kNoScript | kEveryChannel;
+  constexpr unsigned kPublishes = kAnnounces | kFast | kStale | kChannelAt1;
   static constexpr auto kRows = std::to_array<CommandRow>({
       {"subscribe", -2, kOnChannels, kNoKeys, with_parts<subscribe<kChannel>>, "channel...",
        "Listens to channels."},
@@ -83,15 +89,25 @@ Rows pubsub() {
       {"punsubscribe", -1, kOnChannels | kChannelPatterns, kNoKeys,
        with_parts<unsubscribe<kPattern>>, "[pattern...]",
        "Stops listening to these patterns, or to all."},
-      {"publish", 3, kFast | kStale | kChannelAt1, kNoKeys, with_parts<publish>, "channel message",
-       "Sends a message, and counts those who get it here."},
+      {"publish", 3, kPublishes, kNoKeys, with_parts<publish<&Channels::publish>>,
+       "channel message", "Sends a message, and counts those who get it here."},
+      {"ssubscribe", -2, kOnChannels, kNoKeys, with_parts<subscribe<kShardChannel>>, "channel...",
+       "Listens to shard channels, which are apart from the others."},
+      {"sunsubscribe", -1, kOnChannels, kNoKeys, with_parts<unsubscribe<kShardChannel>>,
+       "[channel...]", "Stops listening to these shard channels, or to all."},
+      {"spublish", 3, kPublishes, kNoKeys, with_parts<publish<&Channels::publish_to_shard>>,
+       "channel message", "Sends a message on a shard channel."},
       {"pubsub", -2, 0, kNoKeys, {}, "", "Shows who is listening."},
-      {"pubsub|channels", -2, kStale, kNoKeys, with_parts<pubsub_channels>, "[pattern]",
+      {"pubsub|channels", -2, kStale, kNoKeys, with_parts<pubsub_channels<kChannel>>, "[pattern]",
        "Lists the channels that have listeners."},
-      {"pubsub|numsub", -2, kStale, kNoKeys, with_parts<pubsub_numsub>, "[channel...]",
+      {"pubsub|numsub", -2, kStale, kNoKeys, with_parts<pubsub_numsub<kChannel>>, "[channel...]",
        "Counts each channel's listeners."},
       {"pubsub|numpat", 2, kStale, kNoKeys, with_parts<pubsub_numpat>, "",
        "Counts the patterns that have listeners."},
+      {"pubsub|shardchannels", -2, kStale, kNoKeys, with_parts<pubsub_channels<kShardChannel>>,
+       "[pattern]", "Lists the shard channels that have listeners."},
+      {"pubsub|shardnumsub", -2, kStale, kNoKeys, with_parts<pubsub_numsub<kShardChannel>>,
+       "[channel...]", "Counts each shard channel's listeners."},
   });
   return kRows;
 }

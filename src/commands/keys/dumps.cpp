@@ -16,18 +16,17 @@ Job dump(Call& call) {
 
 struct RestoreOptions {
   explicit RestoreOptions(Arguments& args) {
-    bool has_frequency = false;
     while (!args.empty()) {
       if (args.accept("replace")) {
         may_replace = true;
       } else if (args.accept("absttl")) {
         is_absolute = true;
-      } else if (!has_frequency && args.accept("idletime")) {
+      } else if (!frequency && args.accept("idletime")) {
         idle_seconds = args.integer();
         if (idle_seconds < 0) throw CommandError("ERR Invalid IDLETIME value, must be >= 0");
       } else if (!idle_seconds && args.accept("freq")) {
-        has_frequency = true;
-        if (!std::in_range<uint8_t>(args.integer()))
+        frequency = args.integer();
+        if (!std::in_range<uint8_t>(*frequency))
           throw CommandError("ERR Invalid FREQ value, must be >= 0 and <= 255");
       } else {
         throw CommandError(errors::kSyntax);
@@ -43,6 +42,7 @@ struct RestoreOptions {
   bool may_replace = false;
   bool is_absolute = false;
   std::optional<int64_t> idle_seconds;
+  std::optional<int64_t> frequency;
 };
 
 Job restore(Call& call) {
@@ -65,8 +65,11 @@ Job restore(Call& call) {
     }
     call.log_as(
         {"RESTORE", key, Decimal(deadline.value_or(0)).text(), logged, "REPLACE", "ABSTTL"});
+    call.events = &events::kRestore;
     call.db.put(std::move(value), deadline);
-    if (options.idle_seconds)
+    if (options.frequency && call.shared.usage.counts_uses)
+      call.db.set_frequency(key, static_cast<uint32_t>(*options.frequency));
+    if (options.idle_seconds && !call.shared.usage.counts_uses)
       call.db.set_idle_milliseconds(key,
                                     std::min<int64_t>(*options.idle_seconds, INT32_MAX) * 1000);
   });

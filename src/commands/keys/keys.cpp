@@ -16,8 +16,10 @@ void exists(Call& call) {
 }
 
 void touch(Call& call) {
+  const bool noted_uses = std::exchange(call.shared.notes_uses, true);
   call.reply.integer(std::ranges::count_if(
       call.args.rest(), [&](std::string_view key) { return call.db.read(key) != nullptr; }));
+  call.shared.notes_uses = noted_uses;
 }
 
 void type(Call& call) {
@@ -39,6 +41,7 @@ bool rename_if(Call& call, bool may_replace) {
   const auto new_key = call.args.next();
   if (value == nullptr) throw CommandError(errors::kNoSuchKey);
   if (value->label() == new_key || (call.db.peek(new_key) != nullptr && !may_replace)) return false;
+  call.events = &events::kRename;
   transfer(call.db, *value, call.db, new_key);
   return true;
 }
@@ -56,6 +59,7 @@ void move_key(Call& call) {
   if (&target == &call.db) throw CommandError(errors::kSameObject);
   const Value* value = call.db.peek(key);
   const bool moves = value != nullptr && target.peek(key) == nullptr;
+  call.events = &events::kMove;
   if (moves) transfer(call.db, *value, target, key);
   call.reply.integer(moves);
 }
@@ -77,6 +81,7 @@ void copy_key(Call& call) {
   const Value* value = call.db.read(source);
   const bool copies = value != nullptr && (may_replace || target->peek(destination) == nullptr);
   if (copies) {
+    call.events = &events::kCopy;
     Value::Ptr copy = value->clone(destination);
     if (copy->is_set()) Set(copy, call.shared.sets).compact();
     target->put(std::move(copy), call.db.deadline(*value));
@@ -89,10 +94,29 @@ void object_encoding(Call& call) {
   value == nullptr ? call.reply.null() : call.reply.bulk(encoding_name(*value));
 }
 
+constexpr std::string_view kPolicyNote =
+    " Please note that when switching between policies at runtime LRU and LFU data will take some "
+    "time to adjust.";
+
 void object_idletime(Call& call) {
   const Value* value = call.db.peek(call.args.next());
-  value == nullptr ? call.reply.null()
-                   : call.reply.integer(call.db.idle_milliseconds(*value) / 1000);
+  if (value == nullptr) return call.reply.null();
+  if (call.shared.usage.counts_uses) {
+    throw CommandError("ERR An LFU maxmemory policy is selected, idle time not tracked." +
+                       std::string(kPolicyNote));
+  }
+  call.reply.integer(call.db.idle_milliseconds(*value) / 1000);
+}
+
+void object_freq(Call& call) {
+  const Value* value = call.db.peek(call.args.next());
+  if (value == nullptr) return call.reply.null();
+  if (!call.shared.usage.counts_uses) {
+    throw CommandError(
+        "ERR An LFU maxmemory policy is not selected, access frequency not tracked." +
+        std::string(kPolicyNote));
+  }
+  call.reply.integer(call.db.frequency(*value));
 }
 
 void object_refcount(Call& call) {
@@ -127,6 +151,8 @@ Rows keys() {
        "Names a value's encoding."},
       {"object|idletime", 3, kRead, kKeyAfterSubcommand, object_idletime, "key",
        "Gives the seconds since a key was used."},
+      {"object|freq", 3, kRead, kKeyAfterSubcommand, object_freq, "key",
+       "Gives a key's logarithmic count of uses, under an LFU policy."},
       {"object|refcount", 3, kRead, kKeyAfterSubcommand, object_refcount, "key",
        "Gives 1 for any key."},
   });

@@ -1,15 +1,10 @@
 #include "venn/commands/families.h"
+#include "venn/commands/server/flush_mode.h"
 #include "venn/commands/with_parts.h"
 #include "venn/storage/storage_error.h"
 
 namespace venn::families {
 namespace {
-
-// Freeing always runs in slices, so the two modes are alike.
-void skip_flush_mode(Arguments& args, std::string_view error = errors::kSyntax) {
-  if (!args.accept("async")) args.accept("sync");
-  if (!args.empty()) throw CommandError(error);
-}
 
 void dbsize(Call& call) { call.reply.integer(call.db.size()); }
 
@@ -19,30 +14,31 @@ void flushdb(Call& call) {
   call.reply.ok();
 }
 
-void flushall(Call& call, Keyspace& keyspace, Persistence& persistence, Log& log) {
+void flushall(Call& call, Keyspace& keyspace, Persistence& persistence,
+              const Availability& availability, Log& log) {
   skip_flush_mode(call.args);
   keyspace.clear();
   call.reply.ok();
-  if (call.config.save.empty() || call.caller.role == Role::kReplay) return;
+  if (call.config.save.empty() || availability.is_loading) return;
   // The old snapshot must not bring the data back after a crash.
 
   try {
-    persistence.is_busy() || call.caller.transaction ? persistence.schedule_save()
-                                                     : persistence.save();
+    persistence.is_busy() || call.caller.is_in_unit() ? persistence.schedule_save()
+                                                      : persistence.save();
   } catch (const StorageError& error) {
     log.warning(std::string("Cannot save after FLUSHALL: ") + error.what());
   }
 }
 
-void script_flush(Call& call) {
-  skip_flush_mode(call.args, "ERR SCRIPT FLUSH only support SYNC|ASYNC option");
-  call.reply.ok();
+size_t take_database_index(Call& call, std::string_view error) {
+  return static_cast<size_t>(call.args.integer_in(INT32_MIN, INT32_MAX, error));
 }
 
-void function_flush(Call& call) {
-  if (call.args.size() > 1)
-    throw CommandError(errors::bad_subcommand_form("FUNCTION", call.request[1]));
-  skip_flush_mode(call.args, "ERR FUNCTION FLUSH only supports SYNC|ASYNC option");
+void swapdb(Call& call, Keyspace& keyspace) {
+  const size_t first = take_database_index(call, "ERR invalid first DB index");
+  const size_t second = take_database_index(call, "ERR invalid second DB index");
+  if (std::max(first, second) >= keyspace.size()) throw CommandError(errors::kDatabaseRange);
+  if (first != second) keyspace[first].swap_data(keyspace[second]);
   call.reply.ok();
 }
 
@@ -67,7 +63,10 @@ Shutdown::Options take_shutdown_options(Call& call) {
   return options;
 }
 
-Job shut_down(Call& call, Shutdown& shutdown) {
+Job shut_down(Call& call, Shutdown& shutdown, const Availability& availability) {
+  const auto is_nosave = [](std::string_view word) { return is_word(word, "nosave"); };
+  if (availability.is_busy && std::ranges::none_of(call.request, is_nosave))
+    throw CommandError(errors::kBusy);
   if (call.args.size() == 1 && call.args.accept("abort")) {
     if (!shutdown.is_pending()) throw CommandError("ERR No shutdown in progress.");
     shutdown.abort();
@@ -145,7 +144,6 @@ void memory_usage(Call& call) {
 }  // namespace
 
 Rows administration() {
-  constexpr std::string_view kFlushMode = "[ASYNC | SYNC]";
   static constexpr auto kRows = std::to_array<CommandRow>({
       {"dbsize", 1, kRead | kFast | kSeesAllKeys, kNoKeys, dbsize, "",
        "Counts the database's keys."},
@@ -153,7 +151,9 @@ Rows administration() {
        "Empties the database."},
       {"flushall", -1, kWrite | kChangesAllKeys, kNoKeys, with_parts<flushall>, kFlushMode,
        "Empties every database."},
-      {"shutdown", -1, kAdmin | kStale | kNoMulti | kWhileLoading | kNoScript, kNoKeys,
+      {"swapdb", 3, kWrite | kChangesAllKeys | kFast, kNoKeys, with_parts<swapdb>, "db1 db2",
+       "Exchanges the keys of two databases."},
+      {"shutdown", -1, kAdmin | kWhileBusy | kStale | kNoMulti | kWhileLoading | kNoScript, kNoKeys,
        with_parts<shut_down>, "[NOSAVE | SAVE] [NOW] [FORCE] [ABORT]",
        "Waits for replicas, saves if there are save points, and ends the server."},
       {"time", 1, kFast | kStale | kWhileLoading, kNoKeys, server_time, "",
@@ -172,12 +172,6 @@ Rows administration() {
       {"memory", -2, 0, kNoKeys, {}, "", "Shows the use of memory."},
       {"memory|usage", -3, kRead, kKeyAfterSubcommand, memory_usage, "key [SAMPLES count]",
        "Gives the bytes allocated for a key. It never samples."},
-      {"script", -2, 0, kNoKeys, {}, "", "For test harnesses: Venn has no scripts."},
-      {"script|flush", -2, kNoScript, kNoKeys, script_flush, kFlushMode,
-       "Succeeds, there being nothing to flush."},
-      {"function", -2, 0, kNoKeys, {}, "", "For test harnesses: Venn has no functions."},
-      {"function|flush", -2, kNoScript, kNoKeys, function_flush, kFlushMode,
-       "Succeeds, there being nothing to flush."},
   });
   return kRows;
 }

@@ -61,8 +61,6 @@ void change_setting(const Call& call, Config& config, std::string_view name,
     check_access(call, *setting);
     setting->set(config, {&value, 1});
     check_together(config);
-  } else if (is_word(name, "notify-keyspace-events") && !value.empty()) {
-    throw ConfigError("Venn sends no keyspace notifications");
   } else if (!ignore_directive(config, lowercase(name), {&value, 1})) {
     throw CommandError(
         fmt::format("ERR Unknown option or number of arguments for CONFIG SET - '{}'", name));
@@ -79,7 +77,8 @@ void act_on_changes(Config& config, const Config& before, Persistence& persisten
 }
 
 // All of the settings change, or none.
-void config_set(Call& call, Config& config, Persistence& persistence, Log& log) {
+void config_set(Call& call, Config& config, Notifier& notifier, Persistence& persistence,
+                Log& log) {
   if (call.args.size() % 2 != 0) throw CommandError(errors::kSyntax);
   Config other = call.config;
   std::set<std::string> seen;
@@ -104,6 +103,8 @@ void config_set(Call& call, Config& config, Persistence& persistence, Log& log) 
     refuse_setting(culprit, error.what());
   }
   warn_of_ignored_directives(config, other, log);
+  notifier.select(config.notify_keyspace_events);
+  call.shared.usage = UsageRules::from(config);
   call.reply.ok();
 }
 

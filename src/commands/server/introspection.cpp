@@ -63,8 +63,9 @@ void write_key_specs(Reply& reply, const Command& command) {
                   {"limit", 0}});
   }
   if (keys.count_at != 0) {
-    begin_key_spec(reply, false, keys.count_at);
-    write_search(reply, "find_keys", "keynum", {{"keynumidx", 0}, {"firstkey", 1}, {"keystep", 1}});
+    begin_key_spec(reply, keys.first == 0 && !command.has(kRead), keys.count_at);
+    write_search(reply, "find_keys", "keynum",
+                 {{"keynumidx", 0}, {"firstkey", 1}, {"keystep", keys.counted_step}});
   }
 }
 
@@ -174,7 +175,8 @@ void command_getkeys(Call& call, const CommandTable& table) {
   if (!command->accepts(request.size()))
     throw CommandError("ERR Invalid number of arguments specified for command");
   const auto keys = command->keys.all(request);
-  if (keys.empty()) throw CommandError("ERR Invalid arguments specified for command");
+  if (keys.empty() && !command->has(kRunsScript))
+    throw CommandError("ERR Invalid arguments specified for command");
   call.reply.bulks(keys);
 }
 

@@ -129,10 +129,12 @@ Job wait_for_replicas(Call& call, Replication& replication, const SliceTimer& ti
   const int64_t timeout = call.args.integer("ERR timeout is not an integer or out of range");
   if (timeout < 0) throw CommandError("ERR timeout is negative");
 
+  call.caller.unblocking = Unblocking::kNone;
   const int64_t offset = call.caller.written_offset;
   const int64_t began = timer.steady_milliseconds();
   const auto must_wait = [&] {
     const bool is_late = timeout != 0 && timer.steady_milliseconds() - began >= timeout;
+    if (call.caller.unblocking != Unblocking::kNone) return false;
     return call.may_wait() && !is_late && replication.replicas.count_acknowledging(offset) < wanted;
   };
   if (must_wait()) replication.stream.ask_for_acknowledgements();
@@ -140,6 +142,8 @@ Job wait_for_replicas(Call& call, Replication& replication, const SliceTimer& ti
     co_await Call::wait();
     if (replication.role.is_replica()) throw CommandError(errors::kWaitOnReplica);
   }
+  if (call.caller.unblocking == Unblocking::kError)
+    throw CommandError("UNBLOCKED client unblocked via CLIENT UNBLOCK");
   call.reply.integer(replication.replicas.count_acknowledging(offset));
 }
 
@@ -160,7 +164,7 @@ Rows replication() {
        "Sends a snapshot, then every change."},
       {"psync", -3, kAdmin | kNoMulti | kNoScript, kNoKeys, with_parts<psync>,
        "replicationid offset", "Resumes a replica's stream, or starts one."},
-      {"replconf", -1, kAdmin | kStale | kNoScript, kNoKeys, with_parts<replconf>,
+      {"replconf", -1, kWhileBusy | kAdmin | kStale | kNoScript, kNoKeys, with_parts<replconf>,
        "[(option value)...]", "Carries what a replica and its primary tell each other."},
   });
   return kRows;

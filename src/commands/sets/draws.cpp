@@ -40,6 +40,7 @@ void pop_one(Call& call, std::string_view key) {
 }
 
 Job spop(Call& call) {
+  call.events = &events::kPop;
   const auto key = call.args.next();
   if (call.args.size() > 1) throw CommandError(errors::kSyntax);
   if (!call.args.empty())

@@ -10,16 +10,9 @@
 namespace venn::families {
 namespace {
 
-size_t take_bit_offset(Call& call) {
-  const int64_t bytes =
-      call.caller.applies_effects() ? int64_t{Value::kMaxPayload} : call.config.proto_max_bulk_len;
-  return static_cast<size_t>(
-      call.args.integer_in(0, (bytes * 8) - 1, "ERR bit offset is not an integer or out of range"));
-}
-
 void setbit(Call& call) {
   const auto key = call.args.next();
-  const size_t offset = take_bit_offset(call);
+  const size_t offset = to_bit_offset(call, call.args.next());
   const bool bit = call.args.integer_in(0, 1, "ERR bit is not an integer or out of range") == 1;
   call.db.edit_string(key, [&](Value::Ptr& value, bool) {
     const bool grew = extend_string(value, (offset / 8) + 1);
@@ -32,7 +25,7 @@ void setbit(Call& call) {
 
 void getbit(Call& call) {
   const auto key = call.args.next();
-  const size_t offset = take_bit_offset(call);
+  const size_t offset = to_bit_offset(call, call.args.next());
   call.reply.integer(bitmap::get(call.db.read_string(key).value_or(""), offset));
 }
 
@@ -144,6 +137,7 @@ void bitop(Call& call) {
   Value::resize(result, size);
   bitmap::combine(operation, sources, {result->data(), size});
   const std::string_view bytes = result->payload();
+  call.events = &events::kSet;
   call.db.put(std::move(result));
   if (states_result) call.log_as({"SET", destination, bytes});
 }

@@ -13,6 +13,7 @@ std::optional<std::string_view> read_counter(Call& call, std::string_view key) {
 
 template <typename Change>
 bool edit_counter(Call& call, std::string_view key, Change&& change) {
+  call.events = &events::kCounterAdd;
   return call.db.edit_string(key, [&](Value::Ptr& value, bool exists) {
     if (exists) hll::check(value->payload());
     return change(hll::Counter(value, static_cast<size_t>(call.config.hll_sparse_max_bytes)));

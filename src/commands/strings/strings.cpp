@@ -1,5 +1,6 @@
 #include "venn/commands/families.h"
 #include "venn/commands/keys/expiry_option.h"
+#include "venn/commands/strings/comparison.h"
 #include "venn/commands/strings/string_edits.h"
 #include "venn/engine/execution/call.h"
 
@@ -7,6 +8,7 @@ namespace venn::families {
 namespace {
 
 void put_string(Call& call, std::string_view key, std::string_view text, Deadline deadline = {}) {
+  call.events = &events::kSet;
   call.db.put(Value::make(key, Encoding::kString, text), deadline);
 }
 
@@ -21,17 +23,17 @@ void put_expiring_string(Call& call, std::string_view key, std::string_view text
 }
 
 struct SetOptions {
-  explicit SetOptions(Arguments& args) {
+  SetOptions(Arguments& args, bool is_for_one_key) {
     while (!args.empty()) {
       if (args.accept("nx")) {
         only_if_missing = true;
       } else if (args.accept("xx")) {
         only_if_present = true;
-      } else if (args.accept("get")) {
+      } else if (is_for_one_key && args.accept("get")) {
         returns_old = true;
       } else if (args.accept("keepttl")) {
         keeps_deadline = true;
-      } else if (!expiry.accept(args)) {
+      } else if (!expiry.accept(args) && !(is_for_one_key && accept_comparison(args))) {
         throw CommandError(errors::kSyntax);
       }
     }
@@ -39,30 +41,67 @@ struct SetOptions {
       throw CommandError(errors::kSyntax);
   }
 
+  // As in Redis, it may be repeated in the same form, and may precede NX or XX but not follow.
+  bool accept_comparison(Arguments& args) {
+    const auto next = Comparison::accept(args);
+    if (!next) return false;
+    if (only_if_missing || only_if_present || (comparison && !comparison->is_like(*next)))
+      throw CommandError(errors::kSyntax);
+    comparison = next;
+    return true;
+  }
+
+  bool allow(Database& database, std::string_view key) const {
+    if (database.peek(key) != nullptr ? only_if_missing : only_if_present) return false;
+    return !comparison || comparison->holds_for(database.read_string(key));
+  }
+
   bool only_if_missing = false;
   bool only_if_present = false;
   bool returns_old = false;
   bool keeps_deadline = false;
+  std::optional<Comparison> comparison;
   ExpiryOption expiry;
 };
+
+// Logs a plain SET, which every replica knows.
+void store_string(Call& call, std::string_view key, std::string_view text,
+                  const SetOptions& options, Deadline deadline) {
+  if (deadline) return put_expiring_string(call, key, text, *deadline);
+  if (!options.keeps_deadline) {
+    call.log_as({"SET", key, text});
+    return put_string(call, key, text);
+  }
+  call.log_as({"SET", key, text, "KEEPTTL"});
+  const Value* old = call.db.peek(key);
+  put_string(call, key, text, old != nullptr ? call.db.deadline(*old) : Deadline());
+  call.events = &events::kSetKeepingDeadline;
+}
 
 void set_string(Call& call) {
   const auto key = call.args.next();
   const auto text = call.args.next();
-  const SetOptions options(call.args);
+  const SetOptions options(call.args, true);
   const Deadline deadline = options.expiry.deadline(call);
   if (options.returns_old) call.reply.bulk_or_null(call.db.read_string(key));
-
-  const Value* old = call.db.peek(key);
-  const bool applies = old != nullptr ? !options.only_if_missing : !options.only_if_present;
+  const bool applies = options.allow(call.db, key);
   if (!options.returns_old) applies ? call.reply.ok() : call.reply.null();
-  if (!applies) return;
-  if (deadline) {
-    put_expiring_string(call, key, text, *deadline);
-  } else {
-    put_string(call, key, text,
-               options.keeps_deadline && old != nullptr ? call.db.deadline(*old) : Deadline());
-  }
+  if (applies) store_string(call, key, text, options, deadline);
+}
+
+void msetex(Call& call) {
+  const auto count =
+      static_cast<size_t>(call.args.integer_in(1, INT32_MAX, "ERR invalid numkeys value"));
+  if (2 * count > call.args.size()) throw CommandError("ERR wrong number of key-value pairs");
+  const Texts pairs = call.args.take(2 * count);
+  const SetOptions options(call.args, false);
+  const Deadline deadline = options.expiry.deadline(call);
+  bool applies = true;
+  for (size_t i = 0; i < pairs.size() && applies; i += 2)
+    applies = options.allow(call.db, pairs[i]);
+  for (size_t i = 0; i < pairs.size() && applies; i += 2)
+    store_string(call, pairs[i], pairs[i + 1], options, deadline);
+  call.reply.integer(applies);
 }
 
 void setnx(Call& call) {
@@ -187,38 +226,16 @@ void setrange(Call& call) {
   });
 }
 
-void add_to_number(Call& call, int64_t amount) {
-  call.db.edit_string(call.request[1], [&](Value::Ptr& value, bool exists) {
-    int64_t sum = 0;
-    if (__builtin_add_overflow(exists ? to_integer(value->payload()) : 0, amount, &sum)) {
-      throw CommandError("ERR increment or decrement would overflow");
-    }
-    const Decimal digits(sum);
-    Value::resize(value, digits.text().size());
-    std::ranges::copy(digits.text(), value->data());
-    call.reply.integer(sum);
-    return true;
-  });
-}
-
-void incr(Call& call) { add_to_number(call, 1); }
-void decr(Call& call) { add_to_number(call, -1); }
-void incrby(Call& call) { add_to_number(call, to_integer(call.request[2])); }
-
-void decrby(Call& call) {
-  const int64_t amount = to_integer(call.request[2]);
-  if (amount == INT64_MIN) throw CommandError("ERR decrement would overflow");
-  add_to_number(call, -amount);
-}
-
 }  // namespace
 
 Rows strings() {
   constexpr unsigned kQuickWrite = kWrite | kGrows | kFast;
   constexpr KeyPositions kPairs{1, -1, 2};
+  constexpr KeyPositions kCountedPairs{.count_at = 1, .counted_step = 2};
   static constexpr auto kRows = std::to_array<CommandRow>({
       {"set", -3, kWrite | kGrows, kOneKey, set_string,
-       "key value [NX | XX] [GET] [EX seconds | PX milliseconds | EXAT unix-seconds | PXAT "
+       "key value [NX | XX | IFEQ value | IFNE value | IFDEQ digest | IFDNE digest] [GET] [EX "
+       "seconds | PX milliseconds | EXAT unix-seconds | PXAT "
        "unix-milliseconds | KEEPTTL]",
        "Stores a string."},
       {"setnx", 3, kQuickWrite, kOneKey, setnx, "key value",
@@ -237,15 +254,16 @@ Rows strings() {
       {"mset", -3, kWrite | kGrows, kPairs, mset, "(key value)...", "Stores several strings."},
       {"msetnx", -3, kWrite | kGrows, kPairs, msetnx, "(key value)...",
        "Stores several strings if all their keys are missing."},
+      {"msetex", -4, kWrite | kGrows, kCountedPairs, msetex,
+       "numkeys (key value)... [NX | XX] [EX seconds | PX milliseconds | EXAT unix-seconds | PXAT "
+       "unix-milliseconds | KEEPTTL]",
+       "Stores several strings that expire together."},
       {"append", 3, kQuickWrite, kOneKey, append, "key value", "Adds to the end of a string."},
       {"strlen", 2, kRead | kFast, kOneKey, string_length, "key", "Counts a string's bytes."},
       {"getrange", 4, kRead, kOneKey, getrange, "key start end", "Returns part of a string."},
+      {"substr", 4, kRead, kOneKey, getrange, "key start end", "The same as GETRANGE."},
       {"setrange", 4, kWrite | kGrows, kOneKey, setrange, "key offset value",
        "Overwrites part of a string."},
-      {"incr", 2, kQuickWrite, kOneKey, incr, "key", "Adds one to an integer."},
-      {"decr", 2, kQuickWrite, kOneKey, decr, "key", "Takes one from an integer."},
-      {"incrby", 3, kQuickWrite, kOneKey, incrby, "key increment", "Adds to an integer."},
-      {"decrby", 3, kQuickWrite, kOneKey, decrby, "key decrement", "Takes from an integer."},
   });
   return kRows;
 }

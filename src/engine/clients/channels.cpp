@@ -19,6 +19,7 @@ size_t deliver(const std::set<Outbox*>& listeners, std::initializer_list<std::st
 }  // namespace
 
 Subscriptions::Names& Channels::subscriptions(Caller& caller, Kind kind) {
+  if (kind == Kind::kShardChannel) return caller.subscriptions.shard_channels;
   return kind == Kind::kChannel ? caller.subscriptions.channels : caller.subscriptions.patterns;
 }
 
@@ -35,21 +36,28 @@ void Channels::unsubscribe(Outbox& listener, Kind kind, const std::string& name)
 }
 
 void Channels::unsubscribe_all(Outbox& listener) {
-  for (const Kind kind : {Kind::kChannel, Kind::kPattern}) {
+  for (const Kind kind : {Kind::kChannel, Kind::kPattern, Kind::kShardChannel}) {
     for (const std::string& name : std::set(subscriptions(listener.caller(), kind)))
       unsubscribe(listener, kind, name);
   }
 }
 
 size_t Channels::publish(std::string_view channel, std::string_view message) {
-  const auto found = channels_.find(channel);
+  const Listeners& channels = listeners(Kind::kChannel);
+  const auto found = channels.find(channel);
   size_t count =
-      found == channels_.end() ? 0 : deliver(found->second, {"message", channel, message});
-  for (const auto& [pattern, listeners] : patterns_) {
+      found == channels.end() ? 0 : deliver(found->second, {"message", channel, message});
+  for (const auto& [pattern, outboxes] : listeners(Kind::kPattern)) {
     if (glob_matches(pattern, channel))
-      count += deliver(listeners, {"pmessage", pattern, channel, message});
+      count += deliver(outboxes, {"pmessage", pattern, channel, message});
   }
   return count;
+}
+
+size_t Channels::publish_to_shard(std::string_view channel, std::string_view message) {
+  const Listeners& channels = listeners(Kind::kShardChannel);
+  const auto found = channels.find(channel);
+  return found == channels.end() ? 0 : deliver(found->second, {"smessage", channel, message});
 }
 
 }  // namespace venn

@@ -37,6 +37,7 @@ void Clients::dismiss(Session* session) {
   const std::unique_ptr<Session> owned(session);
   session->finish_transaction();
   channels_.unsubscribe_all(session->outbox);
+  tracker_.forget(session->outbox);
   observers_.monitors.erase(&session->outbox);
   sessions_.erase(session->caller.id);
 }
@@ -57,7 +58,7 @@ void Clients::shed() {
   };
   std::vector<Session*> largest_first;
   for (const auto& [id, session] : sessions_) {
-    if (weight(session) > 0) largest_first.push_back(session);
+    if (weight(session) > 0 && !session->is_spared) largest_first.push_back(session);
   }
   // Those that are closing already will give their memory back by themselves.
   std::ranges::sort(largest_first, std::greater(), [&](const Session* session) {

@@ -28,6 +28,7 @@ void Session::finish_transaction() {
 
 void Session::on_input(size_t received) {
   context_.stats.bytes_in += received;
+  totals.bytes_in += received;
   context_.timer.begin_slice();
   outbox.active_at = context_.timer.steady_milliseconds();
   if (context_.budget.limit() != 0) recount_bytes();
@@ -44,6 +45,7 @@ void Session::on_turn() {
 void Session::on_sent(size_t count) {
   outbox.consume(count);
   context_.stats.bytes_out += count;
+  totals.bytes_out += count;
   if (caller.role == Role::kReplica) {
     context_.replication.replicas.on_sent(outbox);
   } else if (caller.role != Role::kPrimary) {
@@ -114,8 +116,10 @@ Progress Session::run_request() {
   }
 
   const bool has_written = std::exchange(execution_.has_changed_data, false);
-  if (!reads_replies) {
+  ++totals.requests;
+  if (!reads_replies || replies_to_drop != 0) {
     caller.reply.discard_from(reply_start);
+    if (replies_to_drop != 0) --replies_to_drop;
   } else if (has_written && !request.command->has(kRead)) {
     context_.acknowledgements.hold(outbox, reply_start);
   }

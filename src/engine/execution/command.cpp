@@ -14,8 +14,9 @@ Keys KeyPositions::all(Texts request) const {
 
   const Texts counted = request.subspan(static_cast<size_t>(count_at));
   const int64_t count = parse_integer(counted[0]).value_or(0);
-  if (count < 1 || count >= std::ssize(counted)) return {};
-  keys.insert(keys.end(), counted.begin() + 1, counted.begin() + 1 + count);
+  if (count < 1 || count > (std::ssize(counted) - 1) / counted_step) return {};
+  for (int64_t i = 0; i < count; ++i)
+    keys.push_back(counted[static_cast<size_t>(1 + (i * counted_step))]);
   return keys;
 }
 
@@ -29,7 +30,7 @@ std::vector<std::string> Command::categories() const {
 }
 
 Keys Command::keys_written(Texts request) const {
-  if (!has(kWrite | kCaches)) return {};
+  if (!has(kWrite | kCaches | kChangesAllKeys)) return {};
   if (keys.destination == 0) return keys.all(request);
   return {request[static_cast<size_t>(keys.destination)]};
 }

@@ -10,6 +10,13 @@ Progress Dispatcher::advance(Caller& caller, Execution& execution, const Request
   SharedState& shared = context.keyspace.shared();
   context.timer.advance_keyspace_time();
   shared.overdue = caller.applies_effects() ? Overdue::kKeep : overdue_for(replication_.role);
+  shared.notes_uses = !caller.leaves_no_trace;
+  if (gate_.availability().is_restricted()) [[unlikely]] {
+    // Jobs and a primary's stream do not pass the gate, and cannot be told BUSY.
+    if (gate_.availability().is_busy && (execution.has_job() || caller.applies_effects()))
+      return Progress::kWaiting;
+    if (shared.overdue == Overdue::kDelete) shared.overdue = Overdue::kHide;
+  }
   shared.reclaimer.renew_allowance();
   const uint64_t changes = shared.changes;
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "venn/engine/execution/left_out.h"
+
 namespace venn {
 namespace {
 
@@ -29,12 +31,20 @@ std::string_view echoed(std::string_view text, size_t most = kMaxEchoed) {
                   command.name));
 }
 
+bool is_writing_script(unsigned flags) {
+  return (flags & kRunsScript) != 0 && (flags & kChangesAllKeys) != 0;
+}
+
 bool is_well_formed(const Command* command, Texts request) {
   return command != nullptr && (command->subcommands.empty() || request.size() == 1) &&
          command->accepts(request.size());
 }
 
 [[noreturn]] void refuse_malformed(const Command* command, Texts request) {
+  std::string name(echoed(request[0]));
+  if (command != nullptr && request.size() > 1) name.append("|").append(echoed(request[1]));
+  if (const std::string reason = why_left_out(name); !reason.empty())
+    throw CommandError(fmt::format("ERR unknown command '{}'{}", name, reason));
   if (command == nullptr) refuse_unknown(request);
   if (!command->subcommands.empty() && request.size() > 1) {
     throw CommandError(fmt::format("ERR unknown subcommand '{}'. Try {} HELP.", echoed(request[1]),
@@ -61,17 +71,42 @@ Progress Gate::check(const Caller& caller, const Request& request) {
     if (command.has(kNoMulti)) throw CommandError(errors::kNotInTransaction);
     if (command.has(kRunsQueue)) flags |= caller.transaction->flags;
   }
-  const Progress progress = (flags & kWrite) != 0 ? check_write(flags) : Progress::kDone;
+  if (availability_.is_restricted() && is_held_back(caller, command, flags))
+    return Progress::kWaiting;
+  Progress progress = (flags & kWrite) != 0 ? check_write(flags) : Progress::kDone;
+  if (is_writing_script(flags) && progress == Progress::kDone) progress = prepare_for_script();
   if (command.has(kHealthCheck)) check_disk();
   check_standing(caller, command);
   return progress;
 }
 
+bool Gate::is_held_back(const Caller& caller, const Command& command, unsigned flags) const {
+  if (availability_.is_busy && !command.has(kWhileBusy)) throw CommandError(errors::kBusy);
+  if (availability_.pause == Pause::kNone || availability_.is_busy || caller.role == Role::kReplica)
+    return false;
+  const bool may_write = (flags & (kWrite | kCaches | kAnnounces)) != 0 || is_writing_script(flags);
+  return may_write || availability_.pause == Pause::kAll;
+}
+
+Progress Gate::prepare_for_script() {
+  if (availability_.is_shutting_down) return Progress::kWaiting;
+  const RoomMaker::Room room =
+      config_.maxmemory != 0 ? room_.make_room() : RoomMaker::Room::kEnough;
+  found_memory_full_ = room == RoomMaker::Room::kNone;
+  return room == RoomMaker::Room::kSoon ? Progress::kYielded : Progress::kDone;
+}
+
 Progress Gate::check_write(unsigned flags) {
-  if (availability_.is_shutting_down || availability_.is_loading) return Progress::kWaiting;
+  if (availability_.is_shutting_down || availability_.is_loading || availability_.is_restricted())
+    return Progress::kWaiting;
   const bool needs_room = (flags & kGrows) != 0 && config_.maxmemory != 0;
   const RoomMaker::Room room = needs_room ? room_.make_room() : RoomMaker::Room::kEnough;
   if (room == RoomMaker::Room::kNone) throw CommandError(errors::kOutOfMemory);
+  check_writable();
+  return room == RoomMaker::Room::kSoon ? Progress::kYielded : Progress::kDone;
+}
+
+void Gate::check_writable() const {
   check_disk();
   if (replication_.role.is_replica()) {
     if (config_.replica_read_only) throw CommandError(errors::kReadOnly);
@@ -79,7 +114,6 @@ Progress Gate::check_write(unsigned flags) {
     if (replication_.replicas.count_good() < config_.min_replicas_to_write)
       throw CommandError(errors::kNoReplicas);
   }
-  return room == RoomMaker::Room::kSoon ? Progress::kYielded : Progress::kDone;
 }
 
 void Gate::check_disk() const {
@@ -89,12 +123,15 @@ void Gate::check_disk() const {
 
 void Gate::check_standing(const Caller& caller, const Command& command) const {
   const bool only_follows = caller.role == Role::kReplica || caller.role == Role::kMonitor;
-  if (only_follows && command.has(kRead | kWrite))
+  if (only_follows && command.has(kRead | kWrite | kRunsScript))
     throw CommandError("ERR Replica can't interact with the keyspace");
   if (caller.only_listens() && !command.has(kSubscribed)) refuse_listener(command);
+  if (is_stale() && !command.has(kStale)) throw CommandError(errors::kPrimaryDown);
+}
+
+bool Gate::is_stale() const {
   const bool is_cut_off = replication_.role.is_replica() && !replication_.upstream.is_up();
-  if (is_cut_off && !config_.replica_serve_stale_data && !command.has(kStale))
-    throw CommandError(errors::kPrimaryDown);
+  return is_cut_off && !config_.replica_serve_stale_data;
 }
 
 }  // namespace venn

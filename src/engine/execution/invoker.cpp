@@ -16,6 +16,7 @@ Stop Invoker::run(Call& call, Step&& step) {
     if (!call.states_effects) context_.journal.record(call.db.index(), call.request);
   }
   if (call.is_timed) call.nanoseconds += context_.timer.lap();
+  observers_.after_step(call, stop == Stop::kFinished);
   if (stop == Stop::kFinished) observers_.on_command(call);
   return stop;
 }

@@ -18,21 +18,32 @@ void Effects::select(size_t database) {
   encode_request(bytes_, {"SELECT", std::to_string(database)});
 }
 
+void Effects::append(const Effects& later) {
+  if (later.count_ == 0) return;
+  if (count_ == 0) first_database_ = database_ = later.first_database_;
+  select(later.first_database_);
+  bytes_ += later.bytes_;
+  count_ += later.count_;
+  database_ = later.database_;
+}
+
 void Journal::record(Effects effects) {
   if (!is_wanted() || effects.count_ == 0) return;
   if (pending_.empty()) {
     pending_ = std::move(effects);
     return;
   }
-  if (pending_.count_ == 0) pending_.first_database_ = pending_.database_ = effects.first_database_;
-  pending_.select(effects.first_database_);
-  pending_.bytes_ += effects.bytes_;
-  pending_.count_ += effects.count_;
-  pending_.database_ = effects.database_;
+  add_to_targets([&](Effects& target) { target.append(effects); });
+}
+
+void Journal::part_targets() {
+  if (pending_.for_replicas_) return;
+  pending_.for_replicas_ = std::make_unique<Effects>();
+  pending_.for_replicas_->append(pending_);
 }
 
 void Journal::announce(Texts command) {
-  if (is_streaming()) encode_request(pending_.announcements_, command);
+  if (is_streaming() && targets_.replicas) encode_request(pending_.announcements_, command);
 }
 
 void Journal::on_change(const Change& change) {
@@ -43,12 +54,12 @@ void Journal::on_change(const Change& change) {
 
 void Journal::hand_over(Effects& effects) {
   constexpr size_t kKeptBytes = size_t{1} << 20;
-  if (effects.count_ > 0) {
-    const size_t database = effects.first_database_;
-    effects.select(database);
-    if (persistence_.is_logging()) persistence_.append(database, effects.bytes_);
-    if (is_streaming()) stream_.add_effects(database, effects.bytes_, effects.count_ > 1);
-  }
+  if (is_closed_) return;
+  const std::unique_ptr<Effects> apart = std::move(effects.for_replicas_);
+  if (effects.count_ > 0 && persistence_.is_logging())
+    persistence_.append(effects.first_database_, effects.finish());
+  if (Effects& streamed = apart ? *apart : effects; streamed.count_ > 0 && is_streaming())
+    stream_.add_effects(streamed.first_database_, streamed.finish(), streamed.count_ > 1);
   if (!effects.announcements_.empty()) stream_.add_bytes(std::exchange(effects.announcements_, {}));
   effects.count_ = 0;
   effects.bytes_.clear();

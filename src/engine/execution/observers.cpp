@@ -20,7 +20,7 @@ void Observers::on_command(const Call& call) {
   const int64_t slow = call.config.slowlog_log_slower_than;
   if (slow >= 0 && call.nanoseconds / 1000 >= slow && !call.command.has(kRunsQueue))
     add_slow_command(call);
-  if (!monitors.empty() && !call.command.has(kAdmin)) show_to_monitors(call);
+  if (!monitors.empty() && !call.command.has(kAdmin | kRunsScript)) show_to_monitors(call);
 }
 
 void Observers::add_slow_command(const Call& call) {

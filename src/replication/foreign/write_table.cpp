@@ -26,7 +26,7 @@ struct WriteGroup {
 constexpr auto kWriteGroups = std::to_array<WriteGroup>({
   // Commands that Venn has.
   {kNamesNoKey, kAll, "exec multi ping publish replconf select"},
-  {kNamesNoKey, kPeers, "script"},
+  {kNamesNoKey, kPeers, "script spublish"},
   {kWritesFirstKey, kAll,
    "append decr decrby getdel getex getset incr incrby persist pfadd pfcount pfmerge psetex sadd "
    "sdiffstore setbit setex setnx setrange sinterstore smove spop srem sunionstore"},
@@ -71,9 +71,6 @@ constexpr auto kWriteGroups = std::to_array<WriteGroup>({
 
   // The modules that come with Redis 8, by prefix. Each writes only its own type.
   {kForeignAnyKey, kRedis, "_ft. bf. cf. cms. ft. json. tdigest. topk. ts."},
-
-  // No one here can have subscribed to a shard's channel.
-  {kNoData, kPeers, "spublish"},
 
   // These delete keys by slot, or reach out to another server.
   {kNeverSafe, kPeers, "migrate"},

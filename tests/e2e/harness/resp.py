@@ -30,6 +30,10 @@ class Verbatim(_Named, bytes):
     pass
 
 
+class BigNumber(_Named, bytes):
+    pass
+
+
 class Set(_Named, list):
     pass
 
@@ -146,6 +150,10 @@ class Client:
                 return Null.RESP3
             case b",":
                 return float(text)
+            case b"#":
+                return text == b"t"
+            case b"(":
+                return BigNumber(text)
         raise AssertionError(f"not a reply: {line!r}")
 
     def _blob(self, size):

@@ -1,5 +1,6 @@
 """Seeded random commands from the whole command table."""
 
+import hashlib
 import os
 import random
 import re
@@ -54,6 +55,19 @@ _TABLE = """
  2 (MSET|MSETNX) string value [string value]
  3 (GETRANGE string offset offset|SETRANGE string offset value)
  5 ((INCR|DECR) string|(INCRBY|DECRBY) string integer)
+ 3 SET string value comparison [(expiry|KEEPTTL)] [[[(NX|comparison)]]]
+ 1 SET string value (IFEQ|IFNE) value GET
+ 3 (DELEX key [comparison]|DIGEST string|SUBSTR string offset offset)
+ 3 MSETEX (1 string value|2 string value string value) [(NX|XX)] [(EX seconds|KEEPTTL)]
+ 3 INCRBYFLOAT string (float|integer)
+ 4 INCREX string [BYINT integer] [LBOUND integer] [UBOUND integer] [SATURATE] [renewal]
+ 2 INCREX string BYFLOAT float [LBOUND float] [UBOUND float] [SATURATE] [renewal]
+ 3 LCS string string [(LEN|IDX|IDX)] [MINMATCHLEN small] [WITHMATCHLEN]
+ 5 BITFIELD string operation+
+ 1 BITFIELD_RO string GET width position [operation]
+ 5 (EVAL|EVAL|EVAL_RO) script 2 set string member
+ 1 (SCRIPT LOAD script|SCRIPT EXISTS sha+|(EVALSHA|EVALSHA_RO) sha 2 set string member)
+.2 SWAPDB database database
  4 (SETBIT string (count|offset) (0|1|1|2)|GETBIT string count)
  3 BITCOUNT string [offset offset [(BYTE|BIT)]]
  3 BITPOS string (0|1) [offset [offset [(BYTE|BIT)]]]
@@ -74,6 +88,14 @@ _NEAR_INTEGERS = ["+1", "01", "-0", " 1", "1 ", "1.5", 2**63, -(2**63) - 1]
 _STRINGS = ["", "a", "b", "x" * 64, "x" * 65, "y" * 3000, b"\xff\0\r\n"]
 _BAD_ARGUMENTS = ["", "x", "-1", "0", "1.5", "NX", 2**64, -(2**63)]
 _GLOBS = ["*", "s*", "*1", "?", "user:1*", "*[0-3]", "[^u]*", "*:?5", "\\a", "-*", "*x*x*"]
+_FLOATS = [0.1, -0.25, 3, 1e3, "5.0e-3", 1e20, "inf", "nan", "0x10"]
+_SCRIPTS = [
+    "if redis.call('SISMEMBER', KEYS[1], ARGV[1]) == 0 then "
+    "return redis.call('SADD', KEYS[1], ARGV[1]) end",
+    "redis.call('SREM', KEYS[1], ARGV[1]) return {redis.call('INCR', KEYS[2]), ARGV}",
+    "redis.setresp(3) return {redis.pcall('GET', KEYS[2]), redis.pcall('SCARD', KEYS[1])}",
+    "#!lua\nreturn redis.call('SET', KEYS[2], cjson.encode({redis.call('SCARD', KEYS[1])}))",
+]
 _FAMILIES = {
     "dense": lambda n: n,
     "signed": lambda n: (n + 1) // 2 * (-1) ** n,
@@ -119,6 +141,18 @@ class Workload:
             "milliseconds": lambda: rng.randrange(10**9, 10**12),
             "date": lambda: pick([1, *(YEAR_2100_MS // 1000 + n for n in range(5))]),
             "instant": lambda: pick([1, *(YEAR_2100_MS + n for n in (0, 499, 500, 1000, 2000))]),
+            "renewal": lambda: self._expand("(expiry|expiry ENX|PERSIST)"),
+            "comparison": lambda: self._expand("((IFEQ|IFNE) value|(IFDEQ|IFDNE) digest)"),
+            # Those of "a" and of "0", and one that is too short.
+            "digest": lambda: pick(["e6c632b61e964e1f", "1982E3A7BB241055", "e6c6"]),
+            "float": lambda: pick(_FLOATS),
+            "width": lambda: pick(["i1", "u1", "i5", "u8", "i16", "u63", "i64"]),
+            "position": lambda: pick([0, 1, 7, 100, "#0", "#3"]),
+            "operation": lambda: self._expand(
+                "[OVERFLOW (WRAP|SAT|FAIL)] (GET width position|(SET|INCRBY) width position integer)"
+            ),
+            "script": lambda: pick(_SCRIPTS),
+            "sha": lambda: hashlib.sha1(pick(_SCRIPTS).encode()).hexdigest(),
             "expiry": lambda: self._expand("(EX seconds|PX milliseconds|EXAT date|PXAT instant)"),
         }
 

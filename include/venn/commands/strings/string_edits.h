@@ -11,6 +11,12 @@ namespace venn {
 // What a primary or the log has already accepted is not held to this server's limit.
 void check_string_size(const Call& call, uint64_t size);
 
+inline constexpr std::string_view kBadBitOffset =
+    "ERR bit offset is not an integer or out of range";
+
+// `text` counts in units of that many bits.
+size_t to_bit_offset(const Call& call, std::string_view text, unsigned unit = 1);
+
 // Pads with zeros up to `size`. True if the value grew.
 inline bool extend_string(Value::Ptr& value, size_t size) {
   const size_t before = value->payload().size();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <set>
 #include <string_view>
 
@@ -11,27 +12,30 @@ namespace venn {
 // Who listens to which channel or pattern.
 class Channels {
  public:
-  enum class Kind : uint8_t { kChannel, kPattern };
+  enum class Kind : uint8_t { kChannel, kPattern, kShardChannel };
   using Listeners = TextMap<std::set<Outbox*>>;
 
-  explicit Channels(const Hasher& hasher) : channels_(hasher), patterns_(hasher) {}
+  explicit Channels(const Hasher& hasher)
+      : by_kind_{Listeners(hasher), Listeners(hasher), Listeners(hasher)} {}
 
   static Subscriptions::Names& subscriptions(Caller& caller, Kind kind);
-  const Listeners& listeners(Kind kind) const {
-    return kind == Kind::kChannel ? channels_ : patterns_;
+  const Listeners& listeners(Kind kind) const { return by_kind_[static_cast<size_t>(kind)]; }
+  // Whether `publish` could reach anyone.
+  bool has_listeners() const {
+    return !listeners(Kind::kChannel).empty() || !listeners(Kind::kPattern).empty();
   }
 
   void subscribe(Outbox& listener, Kind kind, const std::string& name);
   void unsubscribe(Outbox& listener, Kind kind, const std::string& name);
   void unsubscribe_all(Outbox& listener);
-  // Returns the number of deliveries.
+  // These return the number of deliveries. No pattern matches a shard channel.
   size_t publish(std::string_view channel, std::string_view message);
+  size_t publish_to_shard(std::string_view channel, std::string_view message);
 
  private:
-  Listeners& listeners_of(Kind kind) { return kind == Kind::kChannel ? channels_ : patterns_; }
+  Listeners& listeners_of(Kind kind) { return by_kind_[static_cast<size_t>(kind)]; }
 
-  Listeners channels_;
-  Listeners patterns_;
+  std::array<Listeners, 3> by_kind_;
 };
 
 }  // namespace venn

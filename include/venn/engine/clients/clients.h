@@ -5,6 +5,7 @@
 
 #include "venn/engine/clients/channels.h"
 #include "venn/engine/clients/session.h"
+#include "venn/engine/clients/tracker.h"
 
 namespace venn {
 
@@ -17,9 +18,13 @@ class Clients {
   };
   using Handle = std::unique_ptr<Session, Dismiss>;
 
-  Clients(const Session::Context& context, Keyspace& keyspace, Channels& channels,
+  Clients(const Session::Context& context, Keyspace& keyspace, Channels& channels, Tracker& tracker,
           Observers& observers)
-      : context_(context), keyspace_(keyspace), channels_(channels), observers_(observers) {}
+      : context_(context),
+        keyspace_(keyspace),
+        channels_(channels),
+        tracker_(tracker),
+        observers_(observers) {}
 
   // A client that is refused gets a session all the same, which says why and closes.
   Handle open(Transport& transport, Peer peer, Role role = Role::kClient);
@@ -41,6 +46,7 @@ class Clients {
   Session::Context context_;
   Keyspace& keyspace_;
   Channels& channels_;
+  Tracker& tracker_;
   Observers& observers_;
   std::map<uint64_t, Session*> sessions_;
   uint64_t last_id_ = 0;

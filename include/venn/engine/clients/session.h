@@ -55,6 +55,13 @@ class Session final : public Scheduler::Task {
   const int64_t created_at;  // steady milliseconds
   std::string library_name;
   std::string library_version;
+  bool is_spared = false;  // when clients are over their budget
+  uint64_t replies_to_drop = 0;
+  struct {
+    uint64_t bytes_in = 0;
+    uint64_t bytes_out = 0;
+    uint64_t requests = 0;
+  } totals;
 
  private:
   void on_turn() override;

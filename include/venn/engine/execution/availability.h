@@ -4,8 +4,22 @@
 
 namespace venn {
 
+enum class Pause : uint8_t { kNone, kWrites, kAll };
+
 // What the server as a whole is ready to do.
 struct Availability {
+  bool is_restricted() const { return is_busy || pause != Pause::kNone; }
+  void end_pause() {
+    pause = Pause::kNone;
+    pause_ends_at = 0;
+  }
+
+  // A slow script is half done, so nothing else may use the data.
+  bool is_busy = false;
+  // By CLIENT PAUSE. Keys neither expire nor are evicted meanwhile.
+  Pause pause = Pause::kNone;
+  int64_t pause_ends_at = 0;  // steady milliseconds
+
   bool is_loading = false;
   int64_t load_began_at = 0;  // Unix milliseconds
   uint64_t loaded_bytes = 0;

@@ -5,6 +5,7 @@
 
 #include "venn/db/keyspace.h"
 #include "venn/engine/execution/caller.h"
+#include "venn/engine/execution/event_names.h"
 #include "venn/engine/execution/journal.h"
 #include "venn/engine/slices/input_changes.h"
 #include "venn/engine/slices/slice_timer.h"
@@ -85,6 +86,7 @@ struct Call {
   static Job::Pause wait() { return {true, Stop::kWaiting}; }
   bool may_wait() const { return may_pause && !caller.transaction; }
 
+  const EventNames* events = &events::kUsual;
   // False during a replay, and wherever else a job has to run to its end.
   bool may_pause = false;
   bool states_effects = false;

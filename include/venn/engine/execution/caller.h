@@ -16,7 +16,11 @@ enum class Role : uint8_t {
   kReplica,  // a server that follows this one
   kPrimary,  // the server that this one follows
   kReplay,   // the append-only log, at start
+  kScript,
 };
+
+// How CLIENT UNBLOCK has asked for a wait to end.
+enum class Unblocking : uint8_t { kNone, kTimeout, kError };
 
 struct Peer {
   std::string address;  // "host:port", or a Unix socket's path and ":0"
@@ -28,14 +32,16 @@ struct Peer {
 struct Subscriptions {
   using Names = std::set<std::string, std::less<>>;
 
-  size_t size() const { return channels.size() + patterns.size(); }
+  size_t size() const { return channels.size() + patterns.size() + shard_channels.size(); }
 
   Names channels;
   Names patterns;
+  Names shard_channels;
 };
 
 // Whoever a command runs for: where its keys are, where its reply goes, and what decides its
-// rights. A client has one, and so do a primary's stream and the log's replay. It is no connection.
+// rights. A client has one, and so do a script, a primary's stream and the log's replay. It is no
+// connection.
 struct Caller {
   Caller(Role initial_role, Database& database) : role(initial_role), db(&database) {}
   Caller(const Caller&) = delete;
@@ -50,6 +56,8 @@ struct Caller {
   }
   // Whether it may only manage its subscriptions, since RESP2 cannot tell a message from a reply.
   bool only_listens() const { return subscriptions.size() > 0 && reply.protocol() == 2; }
+  // Whether its command is one of several that take effect together.
+  bool is_in_unit() const { return transaction || role == Role::kScript; }
 
   void end_transaction() {
     transaction.reset();
@@ -62,6 +70,9 @@ struct Caller {
   Reply reply{output};
   bool is_authenticated = true;
   bool is_too_far_behind = false;  // in reading its replies
+  bool is_busy = false;            // its slow script is letting others be answered
+  bool leaves_no_trace = false;    // on keys' idle times and frequencies
+  Unblocking unblocking = Unblocking::kNone;
   std::optional<Transaction> transaction;
   Watches watches;
   Subscriptions subscriptions;

@@ -45,6 +45,10 @@ enum CommandFlag : uint32_t {
   kChannelPatterns = 1U << 22,
 
   kUnlisted = 1U << 23,  // no real command, so it is neither described nor counted
+
+  kRunsScript = 1U << 24,  // whose commands are checked one by one
+  kWhileBusy = 1U << 25,   // allowed during a slow script
+  kAnnounces = 1U << 26,   // changes no data, but is passed on to replicas
 };
 
 using Keys = std::vector<std::string_view>;
@@ -56,6 +60,7 @@ struct KeyPositions {
   int step = 0;
   int count_at = 0;     // the argument that counts the keys after it
   int destination = 0;  // the one key that a write changes, if it only reads the others
+  int counted_step = 1;
 
   // Empty if a count does not fit the request.
   Keys all(Texts request) const;

@@ -26,6 +26,8 @@ inline constexpr Text kSameObject = "ERR source and destination objects are the 
 inline constexpr Text kDatabaseRange = "ERR DB index is out of range";
 inline constexpr Text kStringTooLong =
     "ERR string exceeds maximum allowed size (proto-max-bulk-len)";
+inline constexpr Text kBusy =
+    "BUSY Redis is busy running a script. You can only call SCRIPT KILL or SHUTDOWN NOSAVE.";
 inline constexpr Text kNoAuth = "NOAUTH Authentication required.";
 inline constexpr Text kWrongPassword =
     "WRONGPASS invalid username-password pair or user is disabled.";

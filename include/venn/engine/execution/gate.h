@@ -31,7 +31,15 @@ class Gate {
   // The part of that for a write with these flags.
   Progress check_write(unsigned flags);
 
+  // For scripts, whose commands can neither wait nor have keys evicted under them.
+  void check_writable() const;
+  bool found_memory_full() const { return found_memory_full_; }
+  bool is_stale() const;
+  const Availability& availability() const { return availability_; }
+
  private:
+  bool is_held_back(const Caller& caller, const Command& command, unsigned flags) const;
+  Progress prepare_for_script();
   void check_disk() const;
   void check_standing(const Caller& caller, const Command& command) const;
 
@@ -40,6 +48,7 @@ class Gate {
   RoomMaker& room_;
   const Persistence& persistence_;
   const Replication& replication_;
+  bool found_memory_full_ = false;
 };
 
 }  // namespace venn

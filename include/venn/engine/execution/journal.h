@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 
 #include "venn/db/change_feed.h"
@@ -11,7 +12,7 @@ namespace venn {
 // What one command or transaction has done, as commands that do the same anywhere.
 class Effects {
  public:
-  bool empty() const { return count_ == 0 && announcements_.empty(); }
+  bool empty() const { return count_ == 0 && announcements_.empty() && !for_replicas_; }
 
   void add(size_t database, Texts effect);
 
@@ -19,18 +20,31 @@ class Effects {
   friend class Journal;
 
   void select(size_t database);
+  void append(const Effects& later);
+  // A unit ends in the database in which it began.
+  std::string_view finish() {
+    select(first_database_);
+    return bytes_;
+  }
 
   std::string bytes_;
   std::string announcements_;
   size_t count_ = 0;
   size_t first_database_ = 0;
   size_t database_ = 0;
+  // Null unless a script has made what the replicas get differ from what the log gets.
+  std::unique_ptr<Effects> for_replicas_;
 };
 
 // Collects effects, then hands them, as one unit, to the append-only log and to the replicas.
 // A key that expires or is evicted is a unit by itself, whoever came across it.
 class Journal final : ChangeFeed::Listener {
  public:
+  struct Targets {
+    bool log = true;
+    bool replicas = true;
+  };
+
   Journal(ChangeFeed& feed, Persistence& persistence, ReplicationStream& stream)
       : Listener(feed), persistence_(persistence), stream_(stream) {
     listen(kExpired | kEvicted);
@@ -38,12 +52,20 @@ class Journal final : ChangeFeed::Listener {
 
   bool is_wanted() const { return persistence_.is_logging() || is_streaming(); }
   void record(size_t database, Texts effect) {
-    if (is_wanted()) pending_.add(database, effect);
+    if (is_wanted()) add_to_targets([&](Effects& target) { target.add(database, effect); });
   }
   // For effects that a job has put together in slices.
   void record(Effects effects);
   // For what replicas should run too, but is not data.
   void announce(Texts command);
+
+  // Where the effects that follow go.
+  void send_to(Targets targets) {
+    targets_ = targets;
+    if (!targets.log || !targets.replicas) part_targets();
+  }
+  // For a server that stops in the middle of a unit: nothing more is handed over.
+  void close() { is_closed_ = true; }
 
   // A paused transaction takes its unfinished unit with it.
   Effects set_aside() { return std::exchange(pending_, {}); }
@@ -57,6 +79,12 @@ class Journal final : ChangeFeed::Listener {
  private:
   // A transaction that makes this server a replica still belongs, whole, to its own history.
   bool is_streaming() const { return was_streaming_ || stream_.takes_own_effects(); }
+  template <typename Add>
+  void add_to_targets(Add&& add) {
+    if (targets_.log) add(pending_);
+    if (pending_.for_replicas_ && targets_.replicas) add(*pending_.for_replicas_);
+  }
+  void part_targets();
   void on_change(const Change& change) override;
   void hand_over(Effects& effects);
 
@@ -64,7 +92,9 @@ class Journal final : ChangeFeed::Listener {
   ReplicationStream& stream_;
   Effects pending_;
   Effects dropped_;
+  Targets targets_;
   bool was_streaming_ = false;
+  bool is_closed_ = false;
 };
 
 }  // namespace venn

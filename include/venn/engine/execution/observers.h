@@ -23,9 +23,36 @@ class Observers {
     std::string client_name;
   };
 
+  // Hears of each step of each call, for as long as it follows them.
+  class Listener {
+   public:
+    explicit Listener(Observers& observers) : observers_(observers) {}
+    Listener(const Listener&) = delete;
+    Listener& operator=(const Listener&) = delete;
+    virtual ~Listener() { follow_calls(false); }
+
+    virtual void after_step(const Call& call, bool is_finished) = 0;
+
+   protected:
+    void follow_calls(bool follows) {
+      std::erase(observers_.listeners_, this);
+      if (follows) observers_.listeners_.push_back(this);
+    }
+
+   private:
+    Observers& observers_;
+  };
+
   explicit Observers(ServerStats& stats) : stats_(stats) {}
 
+  void after_step(const Call& call, bool is_finished) {
+    for (Listener* listener : listeners_) listener->after_step(call, is_finished);
+  }
   void on_command(const Call& call);
+  // MONITOR shows a script before its commands.
+  void on_script_start(const Call& call) const {
+    if (!monitors.empty()) show_to_monitors(call);
+  }
 
   std::deque<SlowCommand> slow_commands;  // newest first
   std::set<Link*> monitors;
@@ -35,6 +62,7 @@ class Observers {
   void show_to_monitors(const Call& call) const;
 
   ServerStats& stats_;
+  std::vector<Listener*> listeners_;
   uint64_t next_id_ = 0;
 };
 

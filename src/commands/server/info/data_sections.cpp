@@ -43,7 +43,8 @@ void persistence(Fields& out, const Persistence& stored, const Availability& ava
 }
 
 void stats(Fields& out, const ServerStats& server, const Keyspace& data, const Replicas& replicas,
-           const Channels& channels) {
+           const Channels& channels, const Tracker& tracker,
+           const scripting::ScriptRunner& runner) {
   const KeyspaceStats& keys = data.shared().stats;
   uint64_t error_replies = 0;
   for (const auto& [code, count] : server.errors) error_replies += count;
@@ -63,6 +64,10 @@ void stats(Fields& out, const ServerStats& server, const Keyspace& data, const R
   out.add("keyspace_misses", keys.misses);
   out.add("pubsub_channels", channels.listeners(Channels::Kind::kChannel).size());
   out.add("pubsub_patterns", channels.listeners(Channels::Kind::kPattern).size());
+  out.add("pubsubshard_channels", channels.listeners(Channels::Kind::kShardChannel).size());
+  out.add("tracking_total_keys", tracker.keys());
+  out.add("tracking_total_prefixes", tracker.prefixes());
+  out.add("evicted_scripts", runner.scripts.evicted());
   out.add("total_error_replies", error_replies);
   out.add("client_query_buffer_limit_disconnections", server.input_limit_closes);
   out.add("client_output_buffer_limit_disconnections", server.output_limit_closes);

@@ -47,7 +47,8 @@ void server(Fields& out, const Config& config, const Identity& identity, const S
   out.add("config_file", config.file);
 }
 
-void clients(Fields& out, const Config& config, const Clients& all, const Scheduler& scheduler) {
+void clients(Fields& out, const Config& config, const Clients& all, const Tracker& tracker,
+             const Scheduler& scheduler) {
   const auto count = [&](auto is_counted) {
     return std::ranges::count_if(all.all(), [&](const auto& entry) {
       return entry.second->outbox.is_open() && is_counted(entry.second->caller);
@@ -57,6 +58,7 @@ void clients(Fields& out, const Config& config, const Clients& all, const Schedu
           count([](const Caller& caller) { return caller.role != Role::kReplica; }));
   out.add("maxclients", config.maxclients);
   out.add("blocked_clients", scheduler.waiting());
+  out.add("tracking_clients", tracker.clients());
   out.add("pubsub_clients",
           count([](const Caller& caller) { return caller.subscriptions.size() > 0; }));
   out.add("watching_clients",
@@ -64,13 +66,16 @@ void clients(Fields& out, const Config& config, const Clients& all, const Schedu
 }
 
 void memory(Fields& out, const Config& config, const Keyspace& data, const MemoryBudget& budget,
-            const RoomMaker& room, const ServerStats& stats, const Replication& replication) {
+            const RoomMaker& room, const ServerStats& stats, const Replication& replication,
+            const scripting::ScriptRunner& runner) {
   MemoryMeter& meter = data.shared().environment.memory;
   const size_t used = meter.allocated();
   const size_t resident = meter.resident();
   add_bytes(out, "used_memory", used);
   add_bytes(out, "used_memory_rss", resident);
   add_bytes(out, "used_memory_peak", std::max(used, stats.peak_memory));
+  add_bytes(out, "used_memory_lua", runner.scripts.memory_usage());
+  out.add("number_of_cached_scripts", runner.scripts.size());
   add_bytes(out, "maxmemory", static_cast<size_t>(config.maxmemory));
   out.add("maxmemory_policy", find_setting("maxmemory-policy")->get(config));
   out.add("mem_fragmentation_ratio",

@@ -31,13 +31,15 @@ class Fields {
 
 void server(Fields& out, const Config& config, const Identity& identity, const SliceTimer& timer,
             const Keyspace& data);
-void clients(Fields& out, const Config& config, const Clients& all, const Scheduler& scheduler);
+void clients(Fields& out, const Config& config, const Clients& all, const Tracker& tracker,
+             const Scheduler& scheduler);
 void memory(Fields& out, const Config& config, const Keyspace& data, const MemoryBudget& budget,
-            const RoomMaker& room, const ServerStats& stats, const Replication& replication);
+            const RoomMaker& room, const ServerStats& stats, const Replication& replication,
+            const scripting::ScriptRunner& runner);
 void persistence(Fields& out, const Persistence& stored, const Availability& availability,
                  const Keyspace& data);
 void stats(Fields& out, const ServerStats& server, const Keyspace& data, const Replicas& replicas,
-           const Channels& channels);
+           const Channels& channels, const Tracker& tracker, const scripting::ScriptRunner& runner);
 void replication(Fields& out, const Config& config, const Replication& state,
                  const Persistence& stored, const SliceTimer& timer);
 void cpu(Fields& out);

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "venn/engine/clients/channels.h"
+#include "venn/engine/execution/observers.h"
+
+namespace venn {
+
+// Keyspace notifications. The feed says what happened to a key, and the call what that is called.
+class Notifier final : ChangeFeed::Listener, Observers::Listener {
+ public:
+  Notifier(ChangeFeed& feed, Observers& observers, Channels& channels)
+      : ChangeFeed::Listener(feed), Observers::Listener(observers), channels_(channels) {}
+
+  // A mask of `event_class`.
+  void select(unsigned classes);
+
+ private:
+  enum class Type : uint8_t { kMissing, kString, kSet };
+
+  struct Noted {
+    size_t database;
+    std::string key;
+    Event event;
+    Type before;
+    Type after;
+    bool expires;
+  };
+
+  void on_change(const Change& change) override;
+  void after_step(const Call& call, bool is_finished) override;
+  void announce(const Noted& change, const Call& call);
+  void announce_write(const Noted& change, const Call& call);
+  void publish(unsigned its_class, std::string_view event, size_t database, std::string_view key);
+
+  Channels& channels_;
+  unsigned classes_ = 0;
+  Type before_ = Type::kMissing;  // of the key that is about to change
+  std::vector<Noted> noted_;
+};
+
+}  // namespace venn

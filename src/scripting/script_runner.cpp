@@ -1,0 +1,210 @@
+#include "venn/scripting/script_runner.h"
+
+#include <fmt/format.h>
+
+#include "venn/engine/execution/left_out.h"
+
+namespace venn::scripting {
+namespace {
+
+constexpr std::string_view kKilled = "ERR Script killed by user with SCRIPT KILL...";
+
+Host::Lookup classify(const Command* command, Texts words) {
+  if (command == nullptr || (!command->subcommands.empty() && words.size() > 1))
+    return Host::Lookup::kUnknown;
+  return command->accepts(words.size()) ? Host::Lookup::kRunnable : Host::Lookup::kWrongArity;
+}
+
+}  // namespace
+
+ScriptRunner::ScriptRunner(const CommandTable& commands, const Gate& gate, Invoker& invoker,
+                           Observers& observers, Availability& availability, Log& log)
+    : scripts(invoker.context().keyspace.shared().environment.hasher),
+      commands_(commands),
+      gate_(gate),
+      invoker_(invoker),
+      observers_(observers),
+      availability_(availability),
+      log_(log),
+      caller_(Role::kScript, invoker.context().keyspace[0]) {
+  caller_.peer.address = "lua";
+}
+
+void ScriptRunner::run(Call& call, const Script& script, Texts keys, Texts arguments) {
+  const bool is_replayed = call.caller.applies_effects();
+  if (!is_replayed) admit(call, script.flags);
+  const auto memory_limit = static_cast<size_t>(call.config.script_memory_limit);
+  struct Ending {
+    ScriptRunner& runner;
+    ~Ending() { runner.end(); }
+  } const ending{*this};
+  begin(call, script.flags);
+  try {
+    scripts.run(script, {keys, arguments, *this, call.reply, memory_limit, is_replayed});
+  } catch (const ScriptError&) {
+    // Old versions of Redis logged a script that had written, even if it then failed.
+    if (!is_replayed || !run_.has_written) throw;
+  }
+  if (!run_.missing_command.empty())
+    throw CommandError("ERR the script runs the command " + run_.missing_command);
+}
+
+// A script with a shebang is refused whole, or not at all.
+void ScriptRunner::admit(const Call& call, const ScriptFlags& flags) const {
+  if (gate_.is_stale() && !flags.allow_stale) throw CommandError(errors::kPrimaryDown);
+  if (!flags.declared || flags.no_writes) return;
+  if (call.command.has(kRead))
+    throw CommandError("ERR Can not execute a script with write flag using *_ro command.");
+  if (gate_.found_memory_full() && !flags.allow_oom) throw CommandError(errors::kOutOfMemory);
+  gate_.check_writable();
+}
+
+void ScriptRunner::begin(Call& call, const ScriptFlags& flags) {
+  const int64_t threshold = call.config.busy_reply_threshold;
+  const bool takes_breaks = threshold != 0 && call.caller.role != Role::kReplay;
+  run_.call = &call;
+  run_.flags = flags;
+  run_.next_break = takes_breaks ? call.context.timer.steady_milliseconds() + threshold : INT64_MAX;
+  run_.has_written = run_.is_killed = false;
+  run_.missing_command.clear();
+
+  call.states_effects = true;  // each of its commands states its own
+  caller_.id = call.caller.id;
+  caller_.db = &call.db;
+  caller_.reply.set_limit(
+      std::min(call.reply.limit(), static_cast<size_t>(call.config.script_memory_limit)));
+  observers_.on_script_start(call);
+}
+
+void ScriptRunner::end() {
+  run_.call->context.journal.send_to({});
+  if (std::exchange(availability_.is_busy, false)) {
+    run_.call->caller.is_busy = false;
+    log_.notice("The slow script has ended");
+  }
+  run_.call = nullptr;
+  caller_.output.consume(caller_.output.size());
+  if (!long_reply_.empty()) std::string().swap(long_reply_);
+}
+
+void ScriptRunner::kill() {
+  if (run_.call == nullptr) throw CommandError("NOTBUSY No scripts in execution right now.");
+  if (run_.call->caller.applies_effects()) {
+    throw CommandError(
+        "UNKILLABLE The busy script was sent by a master instance in the context of replication "
+        "and cannot be killed.");
+  }
+  if (run_.has_written) {
+    throw CommandError(
+        "UNKILLABLE Sorry the script already executed write commands against the dataset. You can "
+        "either wait the script termination or kill the server in a hard way using the SHUTDOWN "
+        "NOSAVE command.");
+  }
+  run_.is_killed = true;
+}
+
+std::string_view ScriptRunner::call(Texts words, const CallOptions& options) {
+  caller_.output.consume(caller_.output.size());
+  caller_.reply.set_protocol(options.protocol);
+  Command* command = commands_.resolve(words);
+  try {
+    check_command(command, words);
+  } catch (const CommandError& error) {
+    if (command != nullptr) ++command->stats.rejected;
+    invoker_.reply_error(caller_, {command, words}, error.what());
+    return last_reply();
+  }
+  run_.call->context.journal.send_to({options.reaches_log, options.reaches_replicas});
+  run_command(*command, words);
+  return last_reply();
+}
+
+Host::Lookup ScriptRunner::look_up(Texts words) {
+  return classify(commands_.resolve(words), words);
+}
+
+void ScriptRunner::check_command(const Command* command, Texts words) {
+  const Call& outer = *run_.call;
+  const bool is_replayed = outer.caller.applies_effects();
+  if (run_.is_killed) throw CommandError(kKilled);
+  const Lookup found = classify(command, words);
+  if (found == Lookup::kUnknown) {
+    if (is_replayed) run_.missing_command = quote(uppercase(words[0].substr(0, 64)));
+    throw CommandError("ERR Unknown Redis command called from script" + why_left_out(words[0]));
+  }
+  if (found == Lookup::kWrongArity)
+    throw CommandError("ERR Wrong number of args calling Redis command from script");
+  if (command->has(kNoScript))
+    throw CommandError("ERR This Redis command is not allowed from script");
+  if (is_replayed) return;
+
+  if (run_.flags.allow_stale && gate_.is_stale() && !command->has(kStale))
+    throw CommandError("ERR Can not execute the command on a stale replica");
+  if (!command->has(kWrite | kCaches | kAnnounces)) return;
+  if (run_.flags.no_writes || outer.command.has(kRead))
+    throw CommandError("ERR Write commands are not allowed from read-only scripts.");
+  // Once it has begun to write, stopping it would do more harm than letting it finish.
+  if (!command->has(kWrite) || run_.has_written || run_.flags.declared) return;
+  if (command->has(kGrows) && gate_.found_memory_full()) throw CommandError(errors::kOutOfMemory);
+  gate_.check_writable();
+}
+
+// The time of a brief command is not worth a look at the clock, and counts as the script's alone.
+void ScriptRunner::run_command(Command& command, Texts words) {
+  Call& outer = *run_.call;
+  Call inner(outer.context, caller_, command, words);
+  inner.is_timed = !command.has(kBrief);
+  if (inner.is_timed) outer.nanoseconds += outer.context.timer.lap();
+  run_.has_written |= command.has(kWrite);
+  invoker_.run_to_end(inner);
+  outer.nanoseconds += inner.nanoseconds;
+  // A few instructions of Lua may be many heavy commands.
+  if (inner.is_timed && outer.context.timer.steady_milliseconds() >= run_.next_break) take_break();
+}
+
+std::string_view ScriptRunner::last_reply() {
+  OutputBuffer& output = caller_.output;
+  std::string_view piece;
+  output.peek(output.position(), {&piece, 1});
+  if (piece.size() == output.size()) return piece;
+  long_reply_.clear();
+  long_reply_.reserve(output.size());
+  while (!output.peek(output.position(), {&piece, 1}).empty()) {
+    long_reply_ += piece;
+    output.consume(piece.size());
+  }
+  return long_reply_;
+}
+
+bool ScriptRunner::may_continue() {
+  if (run_.call->context.timer.current_steady_milliseconds() >= run_.next_break) take_break();
+  return !run_.is_killed;
+}
+
+// Those who are served meanwhile must leave the script's instant and its effects as they are.
+void ScriptRunner::take_break() {
+  Call& outer = *run_.call;
+  const CallContext& context = outer.context;
+  if (!std::exchange(availability_.is_busy, true)) {
+    outer.caller.is_busy = true;
+    log_.warning(fmt::format("A script of client {} has run past busy-reply-threshold",
+                             outer.caller.peer.address));
+  }
+  outer.nanoseconds += context.timer.lap();
+  const int64_t instant = outer.shared.now;
+  const Overdue overdue = outer.shared.overdue;
+  const bool notes_uses = outer.shared.notes_uses;
+  Effects effects = context.journal.set_aside();
+  serve_others();
+  context.journal.take_up(std::move(effects));
+  outer.shared.now = instant;
+  outer.shared.overdue = overdue;
+  outer.shared.notes_uses = notes_uses;
+
+  if (availability_.has_stopped) context.journal.close();
+  const bool delays_shutdown = availability_.is_shutting_down && !run_.has_written;
+  run_.is_killed |= availability_.has_stopped || delays_shutdown;
+  run_.next_break = context.timer.current_steady_milliseconds() + 1;
+}
+
+}  // namespace venn::scripting
