@@ -22,7 +22,7 @@ Value::Ptr KeyTable::take(const Hashed& key) {
   recent_ = {};
   Value::Ptr value(value_at(found));
   directory_.erase(key.hash, [&](KeySegment& segment) {
-    segment.index().erase(static_cast<size_t>(found - &segment.index()[0]));
+    segment.index().erase(static_cast<size_t>(found - segment.index().data()));
   });
   return value;
 }

@@ -7,7 +7,7 @@ constexpr size_t kLotteryStep = 2048;
 
 // Texts are told apart by address, and no set keeps one here.
 constexpr char kNobodysText = 0;
-Member nobody() { return Member(std::string_view(&kNobodysText, 0)); }
+Member nobody() { return Member(std::string_view(&kNobodysText, 1)); }
 
 bool is_same_member(Member left, Member right) {
   return left.identity() == right.identity() && left.is_number() == right.is_number();

@@ -48,7 +48,7 @@ TEST_P(StringAlgebra, FollowsTheModelForSegmentsOfAnyTwoDepths) {
 TEST_P(StringAlgebra, ResultsServeAsInputsAndTakeWrites) {
   std::array<MirroredSet, 2> sets;
   for (size_t round = 0; round < 8; ++round) {
-    sets[1] = MirroredSet(padded_strings(random.below(30'000), 140 << (round % 6), 5));
+    sets[1] = MirroredSet(padded_strings(random.below(30'000), size_t{140} << (round % 6), 5));
     const Operator op = round % 4 == 3 ? Operator::kSymmetricDifference : Operator::kUnion;
     const Expression expression = pair_of(op, sets[0].view(), sets[1].view());
     const Sorted expected = model_result(expression, sets);

@@ -28,7 +28,7 @@ TEST_P(ClonesOfShape, EachFollowsItsOwnModel) {
   for (size_t round = 0; round < 80; ++round) {
     MirroredSet& set = sets.at(random.below(sets.size()));
     const size_t first = random.below(5000);
-    const Names run = members_between(GetParam(), first, first + (1 << random.below(13)));
+    const Names run = members_between(GetParam(), first, first + (size_t{1} << random.below(13)));
     if (const size_t action = random.below(4); action == 0) {
       MirroredSet copy = clone_of(sets.at(random.below(sets.size())));
       dismantle(std::exchange(set, std::move(copy)).value);
