@@ -17,6 +17,8 @@ WRITES = """
 7 ((DEL|UNLINK) key [key]|DELEX key [(IFEQ|IFNE) small]|DELIFEQ key small)
 9 (EXPIRE key seconds|PEXPIRE key milliseconds|PEXPIREAT key instant) [[(NX|XX|GT|LT)]]
 1 PERSIST key
+1 BITFIELD key (SET|INCRBY) U8 small small
+.5 SWAPDB 0 1
 7 ((RENAME|RENAMENX) key key|COPY key key [DB database] [REPLACE]|MOVE key database)
 3 (RESTORE|RESTORE-ASKING) key (0|milliseconds) key [REPLACE] [REPLACE]
 9 (HSET key small small|(LPUSH|RPUSH) key small+|ZADD key small small|GEOADD key small small small)
