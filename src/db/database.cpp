@@ -165,9 +165,15 @@ void Database::count_use(Value& value) const {
 
 // A count stays with a key that is overwritten, and goes along with a value that is moved.
 void Database::note_arrival(Value& value, const Value* replaced) const {
-  if (!shared_.usage.counts_uses) return stamp(value);
+  if (!shared_.usage.counts_uses) {
+    stamp(value);
+    return;
+  }
   if (value.stamp() != 0) return;
-  if (replaced == nullptr) return value.set_stamp(Frequency(Frequency::kInitial, minute()).bits());
+  if (replaced == nullptr) {
+    value.set_stamp(Frequency(Frequency::kInitial, minute()).bits());
+    return;
+  }
   value.set_stamp(replaced->stamp());
   note_use(value);
 }

@@ -32,12 +32,27 @@ class Translator {
  private:
   void token() {
     const char first = rest_[0];
-    if (is_space(first)) return copy(1);
-    if (rest_.starts_with("--")) return comment();
+    if (is_space(first)) {
+      copy(1);
+      return;
+    }
+    if (rest_.starts_with("--")) {
+      comment();
+      return;
+    }
     const bool follows_return = std::exchange(after_return_, false);
-    if (first == '"' || first == '\'') return quoted(first);
-    if (is_digit(first)) return number();
-    if (is_name_character(first)) return word(follows_return);
+    if (first == '"' || first == '\'') {
+      quoted(first);
+      return;
+    }
+    if (is_digit(first)) {
+      number();
+      return;
+    }
+    if (is_name_character(first)) {
+      word(follows_return);
+      return;
+    }
     if (!long_bracket()) copy(1);
   }
 

@@ -76,7 +76,10 @@ void Interpreter::run(int function, std::string_view name, const Invocation& inv
     const Machine::Bounds bounds(machine_, invocation.memory_limit, &invocation.host);
     status = lua_pcall(lua, 0, 1, kHandlerSlot);
   }
-  if (status == 0) return write_value(lua, invocation.reply, bridge_.options.protocol);
+  if (status == 0) {
+    write_value(lua, invocation.reply, bridge_.options.protocol);
+    return;
+  }
   const std::string failure = describe_failure(status, name);
   // The next script must not find the memory still full.
   lua_settop(lua, kHandlerSlot);

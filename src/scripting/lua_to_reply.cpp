@@ -15,29 +15,39 @@ class ValueWriter {
   void write_top() {
     switch (lua_type(lua_, -1)) {
       case LUA_TNUMBER:
-        return reply_.integer(truncate_number(lua_tonumber(lua_, -1)));
+        reply_.integer(truncate_number(lua_tonumber(lua_, -1)));
+        break;
       case LUA_TSTRING:
-        return reply_.bulk(text_at(lua_, -1));
+        reply_.bulk(text_at(lua_, -1));
+        break;
       case LUA_TBOOLEAN:
-        return write_boolean(lua_toboolean(lua_, -1) != 0);
+        write_boolean(lua_toboolean(lua_, -1) != 0);
+        break;
       case LUA_TTABLE:
-        return write_table();
+        write_table();
+        break;
       default:
-        return reply_.null();
+        reply_.null();
+        break;
     }
   }
 
  private:
   void write_boolean(bool value) {
-    if (script_protocol_ == 3) return reply_.boolean(value);
+    if (script_protocol_ == 3) {
+      reply_.boolean(value);
+      return;
+    }
     value ? reply_.integer(1) : reply_.null();
   }
 
   void write_table() {
     // A table may hold itself, or one table many times over.
     if (reply_.room() == 0) throw ReplyTooLarge();
-    if (depth_ == kMaxReplyDepth || lua_checkstack(lua_, 5) == 0)
-      return reply_.error("ERR reached lua stack limit");
+    if (depth_ == kMaxReplyDepth || lua_checkstack(lua_, 5) == 0) {
+      reply_.error("ERR reached lua stack limit");
+      return;
+    }
     const int table = lua_gettop(lua_);
     ++depth_;
     if (!write_typed(table)) write_array(table);

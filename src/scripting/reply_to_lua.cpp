@@ -15,27 +15,37 @@ class ReplyReader {
     const std::string_view line = take(rest_.find('\r')).substr(1);
     switch (type) {
       case ':':
-        return lua_pushnumber(lua_, static_cast<double>(read<int64_t>(line)));
+        lua_pushnumber(lua_, static_cast<double>(read<int64_t>(line)));
+        break;
       case '$':
-        return line == "-1" ? lua_pushboolean(lua_, 0) : push_text(lua_, take(read<size_t>(line)));
+        line == "-1" ? lua_pushboolean(lua_, 0) : push_text(lua_, take(read<size_t>(line)));
+        break;
       case '*':
-        return line == "-1" ? lua_pushboolean(lua_, 0) : push_array(read<int>(line));
+        line == "-1" ? lua_pushboolean(lua_, 0) : push_array(read<int>(line));
+        break;
       case '+':
         push_text(lua_, line);
-        return wrap_in_table(lua_, "ok");
+        wrap_in_table(lua_, "ok");
+        break;
       case '-':
-        return push_error_table(lua_, line);
+        push_error_table(lua_, line);
+        break;
       case '~':
-        return push_set(read<int>(line));
+        push_set(read<int>(line));
+        break;
       case '%':
-        return push_map(read<int>(line));
+        push_map(read<int>(line));
+        break;
       case ',':
         lua_pushnumber(lua_, read<double>(line));
-        return wrap_in_table(lua_, "double");
+        wrap_in_table(lua_, "double");
+        break;
       case '=':
-        return push_verbatim(take(read<size_t>(line)));
+        push_verbatim(take(read<size_t>(line)));
+        break;
       default:
-        return lua_pushnil(lua_);
+        lua_pushnil(lua_);
+        break;
     }
   }
 

@@ -35,8 +35,8 @@ void unsubscribe(Call& call, Session& session, Channels& channels) {
   }
 }
 
-template <size_t (Channels::*kPublish)(std::string_view, std::string_view)>
-void publish(Call& call, Channels& channels, Journal& journal) {
+template <size_t (Channels::*kPublish)(std::string_view, std::string_view) const>
+void publish(Call& call, const Channels& channels, Journal& journal) {
   const auto channel = call.args.next();
   const auto message = call.args.next();
   call.reply.integer((channels.*kPublish)(channel, message));

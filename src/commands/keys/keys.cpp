@@ -100,7 +100,10 @@ constexpr std::string_view kPolicyNote =
 
 void object_idletime(Call& call) {
   const Value* value = call.db.peek(call.args.next());
-  if (value == nullptr) return call.reply.null();
+  if (value == nullptr) {
+    call.reply.null();
+    return;
+  }
   if (call.shared.usage.counts_uses) {
     throw CommandError("ERR An LFU maxmemory policy is selected, idle time not tracked." +
                        std::string(kPolicyNote));
@@ -110,7 +113,10 @@ void object_idletime(Call& call) {
 
 void object_freq(Call& call) {
   const Value* value = call.db.peek(call.args.next());
-  if (value == nullptr) return call.reply.null();
+  if (value == nullptr) {
+    call.reply.null();
+    return;
+  }
   if (!call.shared.usage.counts_uses) {
     throw CommandError(
         "ERR An LFU maxmemory policy is not selected, access frequency not tracked." +

@@ -1,3 +1,5 @@
+#include <ranges>
+
 #include "venn/commands/families.h"
 #include "venn/commands/strings/comparison.h"
 #include "venn/core/subsequence.h"
@@ -91,8 +93,8 @@ void lcs(Call& call) {
 
   const std::vector<CommonRun> runs = longest_common_subsequence(first, second);
   std::string common;
-  for (auto run = runs.rbegin(); run != runs.rend(); ++run)
-    common += first.substr(run->in_first, run->size);
+  for (const CommonRun& run : std::views::reverse(runs))
+    common += first.substr(run.in_first, run.size);
   if (options.gives_runs) {
     call.reply.map(2);
     call.reply.bulk("matches");

@@ -67,10 +67,14 @@ struct SetOptions {
 // Logs a plain SET, which every replica knows.
 void store_string(Call& call, std::string_view key, std::string_view text,
                   const SetOptions& options, Deadline deadline) {
-  if (deadline) return put_expiring_string(call, key, text, *deadline);
+  if (deadline) {
+    put_expiring_string(call, key, text, *deadline);
+    return;
+  }
   if (!options.keeps_deadline) {
     call.log_as({"SET", key, text});
-    return put_string(call, key, text);
+    put_string(call, key, text);
+    return;
   }
   call.log_as({"SET", key, text, "KEEPTTL"});
   const Value* old = call.db.peek(key);

@@ -42,7 +42,7 @@ void Channels::unsubscribe_all(Outbox& listener) {
   }
 }
 
-size_t Channels::publish(std::string_view channel, std::string_view message) {
+size_t Channels::publish(std::string_view channel, std::string_view message) const {
   const Listeners& channels = listeners(Kind::kChannel);
   const auto found = channels.find(channel);
   size_t count =
@@ -54,7 +54,7 @@ size_t Channels::publish(std::string_view channel, std::string_view message) {
   return count;
 }
 
-size_t Channels::publish_to_shard(std::string_view channel, std::string_view message) {
+size_t Channels::publish_to_shard(std::string_view channel, std::string_view message) const {
   const Listeners& channels = listeners(Kind::kShardChannel);
   const auto found = channels.find(channel);
   return found == channels.end() ? 0 : deliver(found->second, {"smessage", channel, message});

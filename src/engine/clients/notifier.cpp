@@ -16,10 +16,14 @@ void Notifier::select(unsigned classes) {
 void Notifier::on_change(const Change& change) {
   if (!channels_.has_listeners()) return;
   const size_t database = change.database.index();
-  if (change.event == kExpired)
-    return publish(event_class::kExpired, "expired", database, change.key);
-  if (change.event == kEvicted)
-    return publish(event_class::kEvicted, "evicted", database, change.key);
+  if (change.event == kExpired) {
+    publish(event_class::kExpired, "expired", database, change.key);
+    return;
+  }
+  if (change.event == kEvicted) {
+    publish(event_class::kEvicted, "evicted", database, change.key);
+    return;
+  }
 
   const Value* value = change.database.find(change.key);
   Type type = Type::kMissing;
@@ -51,12 +55,15 @@ void Notifier::announce(const Noted& change, const Call& call) {
   const EventNames& names = *call.events;
   switch (change.event) {
     case kDeadlineChanged:
-      return publish_generic(change.expires ? "expire" : "persist");
+      publish_generic(change.expires ? "expire" : "persist");
+      break;
     case kEmptied:
-      return publish_generic("del");
+      publish_generic("del");
+      break;
     case kDeleted:
       if (names.empties) publish(event_class::kSet, names.written, change.database, change.key);
-      return publish_generic(names.deleted);
+      publish_generic(names.deleted);
+      break;
     default:
       announce_write(change, call);
       if (change.event == kStored && change.expires && !names.keeps_deadline)

@@ -107,23 +107,32 @@ class Unpacker {
     switch (mp_typeof(rest_[0])) {
       case MP_NIL:
         take(1);
-        return lua_pushnil(lua_);
+        lua_pushnil(lua_);
+        break;
       case MP_BOOL:
-        return lua_pushboolean(lua_, get(mp_decode_bool) ? 1 : 0);
+        lua_pushboolean(lua_, get(mp_decode_bool) ? 1 : 0);
+        break;
       case MP_UINT:
-        return lua_pushnumber(lua_, static_cast<double>(get(mp_decode_uint)));
+        lua_pushnumber(lua_, static_cast<double>(get(mp_decode_uint)));
+        break;
       case MP_INT:
-        return lua_pushnumber(lua_, static_cast<double>(get(mp_decode_int)));
+        lua_pushnumber(lua_, static_cast<double>(get(mp_decode_int)));
+        break;
       case MP_FLOAT:
-        return lua_pushnumber(lua_, get(mp_decode_float));
+        lua_pushnumber(lua_, get(mp_decode_float));
+        break;
       case MP_DOUBLE:
-        return lua_pushnumber(lua_, get(mp_decode_double));
+        lua_pushnumber(lua_, get(mp_decode_double));
+        break;
       case MP_STR:
-        return push_text(lua_, take(get(mp_decode_strl)));
+        push_text(lua_, take(get(mp_decode_strl)));
+        break;
       case MP_ARRAY:
-        return push_table(get(mp_decode_array), false);
+        push_table(get(mp_decode_array), false);
+        break;
       case MP_MAP:
-        return push_table(get(mp_decode_map), true);
+        push_table(get(mp_decode_map), true);
+        break;
       default:
         raise_here(lua_, "Bad data format in input.");
     }

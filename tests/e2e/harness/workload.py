@@ -149,7 +149,8 @@ class Workload:
             "width": lambda: pick(["i1", "u1", "i5", "u8", "i16", "u63", "i64"]),
             "position": lambda: pick([0, 1, 7, 100, "#0", "#3"]),
             "operation": lambda: self._expand(
-                "[OVERFLOW (WRAP|SAT|FAIL)] (GET width position|(SET|INCRBY) width position integer)"
+                "[OVERFLOW (WRAP|SAT|FAIL)] "
+                "(GET width position|(SET|INCRBY) width position integer)"
             ),
             "script": lambda: pick(_SCRIPTS),
             "sha": lambda: hashlib.sha1(pick(_SCRIPTS).encode()).hexdigest(),

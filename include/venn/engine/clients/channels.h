@@ -29,8 +29,8 @@ class Channels {
   void unsubscribe(Outbox& listener, Kind kind, const std::string& name);
   void unsubscribe_all(Outbox& listener);
   // These return the number of deliveries. No pattern matches a shard channel.
-  size_t publish(std::string_view channel, std::string_view message);
-  size_t publish_to_shard(std::string_view channel, std::string_view message);
+  size_t publish(std::string_view channel, std::string_view message) const;
+  size_t publish_to_shard(std::string_view channel, std::string_view message) const;
 
  private:
   Listeners& listeners_of(Kind kind) { return by_kind_[static_cast<size_t>(kind)]; }
