@@ -42,9 +42,11 @@ void ScriptRunner::run(Call& call, const Script& script, Texts keys, Texts argum
   try {
     scripts.run(script, {keys, arguments, *this, call.reply, memory_limit, is_replayed});
   } catch (const ScriptError&) {
+    if (run_.has_failed_to_allocate) throw std::bad_alloc();
     // Old versions of Redis logged a script that had written, even if it then failed.
     if (!is_replayed || !run_.has_written) throw;
   }
+  if (run_.has_failed_to_allocate) throw std::bad_alloc();
   if (!run_.missing_command.empty())
     throw CommandError("ERR the script runs the command " + run_.missing_command);
 }
@@ -115,7 +117,13 @@ std::string_view ScriptRunner::call(Texts words, const CallOptions& options) {
     return last_reply();
   }
   run_.call->context.journal.send_to({options.reaches_log, options.reaches_replicas});
-  run_command(*command, words);
+  try {
+    run_command(*command, words);
+  } catch (const std::bad_alloc&) {
+    // The command may be half done. Lua would make this an error that the script could catch.
+    run_.has_failed_to_allocate = run_.is_killed = true;
+    throw;
+  }
   return last_reply();
 }
 

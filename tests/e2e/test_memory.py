@@ -102,3 +102,16 @@ def test_the_pages_of_a_huge_value_go_back_after_its_deletion_and_not_during_it(
 
     # The other thread may now and then get there before INFO does.
     assert any(outlasts_its_deletion() for _ in range(10))
+
+
+@pytest.mark.parametrize("policy", ["allkeys-lfu", "volatile-lfu"])
+def test_lfu_keeps_keys_that_were_used_often_but_not_lately(client, policy):
+    limit = client.info("memory")["used_memory"] + (4 << 20)
+    client("CONFIG", "SET", "maxmemory-policy", policy, "maxmemory", limit, "lfu-decay-time", 0)
+    popular = [f"popular:{n}" for n in range(20)]
+    client.pipeline(("SET", key, "x" * 10_000, "EX", 1000) for key in popular)
+    client.pipeline(("STRLEN", key) for key in popular * 30)
+    for n in range(1000):
+        client("SET", n, "x" * 10_000, "EX", 1000)
+    assert client.info("stats")["evicted_keys"] > 400
+    assert client("EXISTS", *popular) == 20

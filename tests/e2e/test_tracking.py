@@ -4,6 +4,7 @@ import pytest
 
 from harness.poll import until
 from harness.resp import Null, Push, encode
+from harness.servers import await_info
 
 
 def tracker(server, *options):
@@ -109,3 +110,15 @@ def test_options_get_redis_replies(servers, protocol):
         for words in (request.split(), ["TRACKINGINFO"]):
             ours, theirs = (repr(client.ask("CLIENT", *words)) for client in clients)
             assert ours == theirs, request
+
+
+@pytest.mark.venn_only
+def test_a_change_during_a_heavy_read_is_told_after_its_reply(server, client):
+    client("SADD", "s", *(f"user:{n}" for n in range(50_000)))
+    client("CONFIG", "SET", "slice-microseconds", 1)
+    reader = tracker(server)
+    reader.write(encode("SMEMBERS", "s"))
+    await_info(client, tracking_total_keys=1)
+    client("SADD", "s", "late")
+    assert len(reader.read()) == 50_000
+    assert invalidated(reader) == ["s"]

@@ -8,11 +8,10 @@ namespace venn {
 
 template <typename Part>
 Part& part_for(const Call& call) {
-  Instance& instance = call.context.instance;
   if constexpr (std::is_same_v<std::remove_const_t<Part>, Session>) {
-    return instance.engine.clients.session_of(call.caller);
+    return call.context.instance.engine.clients.session_of(call.caller);
   } else {
-    return instance.part<Part>();
+    return call.context.instance.part<Part>();
   }
 }
 

@@ -32,6 +32,7 @@ class ScriptRunner final : Host {
     int64_t next_break = 0;  // steady milliseconds
     bool has_written = false;
     bool is_killed = false;
+    bool has_failed_to_allocate = false;
     // A command that a logged script would have run on Redis.
     std::string missing_command;
   };

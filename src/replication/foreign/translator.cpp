@@ -66,8 +66,6 @@ Translation Translator::translate(size_t database, Texts request) {
     case kScript:
       if (!skipped_.any()) return {};
       return halted(request, "a script may read the keys that were skipped");
-    case kNoData:
-      return replaced_by({});
     case kNeverSafe:
       return halted(request, "without it, sets or strings would be wrong");
     default:

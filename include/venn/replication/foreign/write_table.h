@@ -40,7 +40,6 @@ enum class Meaning : uint8_t {
   kForeignOptionalStore,  // likewise, for the key after STORE
   kFunction,
 
-  kNoData,
   kNeverSafe,
 };
 
