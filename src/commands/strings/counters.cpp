@@ -66,52 +66,6 @@ void incrbyfloat(Call& call) {
   call.reply.bulk(text);
 }
 
-struct IncrementOptions {
-  explicit IncrementOptions(Arguments& args) {
-    while (!args.empty()) {
-      if (!accept_number(args) && !accept_flag(args) && (expiry.form || !expiry.accept(args)))
-        throw CommandError(errors::kSyntax);
-    }
-    if (persists && (expiry.form || keeps_any_deadline)) throw CommandError(errors::kSyntax);
-  }
-
-  // No option may be given twice.
-  bool accept_number(Arguments& args) {
-    if (!amount && args.accept("byfloat")) {
-      is_float = true;
-      amount = args.next();
-    } else if (!amount && args.accept("byint")) {
-      amount = args.next();
-    } else if (!lower && args.accept("lbound")) {
-      lower = args.next();
-    } else if (!upper && args.accept("ubound")) {
-      upper = args.next();
-    } else {
-      return false;
-    }
-    return true;
-  }
-
-  bool accept_flag(Arguments& args) {
-    const auto accept = [&](bool& flag, std::string_view word) {
-      if (flag || !args.accept(word)) return false;
-      flag = true;
-      return true;
-    };
-    return accept(saturates, "saturate") || accept(persists, "persist") ||
-           accept(keeps_any_deadline, "enx");
-  }
-
-  bool is_float = false;
-  std::optional<std::string_view> amount;
-  std::optional<std::string_view> lower;
-  std::optional<std::string_view> upper;
-  bool saturates = false;
-  bool persists = false;
-  bool keeps_any_deadline = false;
-  ExpiryOption expiry;
-};
-
 // The two kinds of number that INCREX counts in. `Wide` holds any sum or difference of two.
 struct IntegerCounter {
   using Number = int64_t;
@@ -145,6 +99,60 @@ struct FloatCounter {
   static void write(Reply& reply, Number number) { reply.real(format(number)); }
 };
 
+struct IncrementOptions {
+  explicit IncrementOptions(Arguments& args) {
+    while (!args.empty()) {
+      if (!accept_number(args) && !accept_flag(args) && (expiry.form || !expiry.accept(args)))
+        throw CommandError(errors::kSyntax);
+    }
+    if (persists && (expiry.form || keeps_any_deadline)) throw CommandError(errors::kSyntax);
+  }
+
+  // No option may be given twice.
+  bool accept_number(Arguments& args) {
+    if (!amount && args.accept("byfloat")) {
+      is_float = true;
+      take_amount<FloatCounter>(args);
+    } else if (!amount && args.accept("byint")) {
+      take_amount<IntegerCounter>(args);
+    } else if (!lower && args.accept("lbound")) {
+      lower = args.next();
+    } else if (!upper && args.accept("ubound")) {
+      upper = args.next();
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  // As in Redis, a bad amount is reported before any fault in what follows it.
+  template <typename Counter>
+  void take_amount(Arguments& args) {
+    const auto text = args.next();
+    Counter::check_finite(Counter::parse(text, "Increment"), "BYFLOAT increment");
+    amount = text;
+  }
+
+  bool accept_flag(Arguments& args) {
+    const auto accept = [&](bool& flag, std::string_view word) {
+      if (flag || !args.accept(word)) return false;
+      flag = true;
+      return true;
+    };
+    return accept(saturates, "saturate") || accept(persists, "persist") ||
+           accept(keeps_any_deadline, "enx");
+  }
+
+  bool is_float = false;
+  std::optional<std::string_view> amount;
+  std::optional<std::string_view> lower;
+  std::optional<std::string_view> upper;
+  bool saturates = false;
+  bool persists = false;
+  bool keeps_any_deadline = false;
+  ExpiryOption expiry;
+};
+
 void store_incremented(Call& call, std::string_view key, std::string_view text,
                        const IncrementOptions& options, Deadline deadline) {
   const Value* old = call.db.peek(key);
@@ -167,7 +175,6 @@ void increment_within_bounds(Call& call, std::string_view key, const IncrementOp
   using Wide = typename Counter::Wide;
   using Limits = std::numeric_limits<Number>;
   const Number amount = Counter::parse(options.amount.value_or("1"), "Increment");
-  Counter::check_finite(amount, "BYFLOAT increment");
   const Number lower = options.lower ? Counter::parse(*options.lower, "LBOUND") : Limits::lowest();
   const Number upper = options.upper ? Counter::parse(*options.upper, "UBOUND") : Limits::max();
   if (lower > upper) throw CommandError("ERR LBOUND can't be greater than UBOUND");

@@ -63,7 +63,7 @@ _TABLE = """
  4 INCREX string [BYINT integer] [LBOUND integer] [UBOUND integer] [SATURATE] [renewal]
  2 INCREX string BYFLOAT float [LBOUND float] [UBOUND float] [SATURATE] [renewal]
  3 LCS string string [(LEN|IDX|IDX)] [MINMATCHLEN small] [WITHMATCHLEN]
- 5 BITFIELD string operation+
+ 5 BITFIELD string INCRBY bit 300 1 operation+
  1 BITFIELD_RO string GET width position [operation]
  5 (EVAL|EVAL|EVAL_RO) script 2 set string member
  1 (SCRIPT LOAD script|SCRIPT EXISTS sha+|(EVALSHA|EVALSHA_RO) sha 2 set string member)
@@ -148,9 +148,13 @@ class Workload:
             "float": lambda: pick(_FLOATS),
             "width": lambda: pick(["i1", "u1", "i5", "u8", "i16", "u63", "i64"]),
             "position": lambda: pick([0, 1, 7, 100, "#0", "#3"]),
+            "bit": lambda: "u1",
+            # Redis saturates the least integer the wrong way. It also keeps to itself a BITFIELD
+            # that only lengthens its string, so the table has each one change a far bit.
+            "operand": lambda: pick([n for n in _INTEGERS if n != -(2**63)]),
             "operation": lambda: self._expand(
                 "[OVERFLOW (WRAP|SAT|FAIL)] "
-                "(GET width position|(SET|INCRBY) width position integer)"
+                "(GET width position|(SET|INCRBY) width position operand)"
             ),
             "script": lambda: pick(_SCRIPTS),
             "sha": lambda: hashlib.sha1(pick(_SCRIPTS).encode()).hexdigest(),
