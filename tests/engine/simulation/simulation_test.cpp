@@ -288,7 +288,7 @@ class Simulation final : ChangeFeed::Listener {
 
 TEST(Simulation, EveryHistoryIsASerialOneAndEveryCopyReachesItsEnd) {
   const char* wanted = std::getenv("VENN_SIMULATIONS");  // NOLINT(concurrency-mt-unsafe)
-  const uint64_t seeds = wanted == nullptr ? 10 : std::stoull(wanted);
+  const uint64_t seeds = wanted == nullptr ? 20 : std::stoull(wanted);
   Coverage seen;
   for (uint64_t seed = 1; seed <= seeds && !HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
