@@ -1,6 +1,7 @@
 #include "venn/commands/jobs/storing.h"
 
 #include "venn/core/algebra/evaluation.h"
+#include "venn/db/prefetch.h"
 #include "venn/engine/slices/catch_up.h"
 
 namespace venn::jobs {
@@ -29,7 +30,8 @@ struct DraftSink {
 std::vector<SetView> read_sets(Database& database, Texts keys) {
   std::vector<SetView> sets;
   sets.reserve(keys.size());
-  for (const std::string_view key : keys) sets.push_back(database.read_set(key));
+  for_each_key(database, keys,
+               [&](std::string_view key) { sets.push_back(database.read_set(key)); });
   return sets;
 }
 

@@ -1,24 +1,32 @@
 #include "venn/commands/families.h"
 #include "venn/commands/keys/value_names.h"
+#include "venn/db/prefetch.h"
 #include "venn/engine/execution/call.h"
 
 namespace venn::families {
 namespace {
 
+template <typename Counts>
+void reply_with_count_of_keys(Call& call, Counts&& counts) {
+  size_t count = 0;
+  for_each_key(call.db, call.args.rest(),
+               [&](std::string_view key) { count += counts(key) ? 1U : 0U; });
+  call.reply.integer(count);
+}
+
 void del(Call& call) {
-  call.reply.integer(std::ranges::count_if(
-      call.args.rest(), [&](std::string_view key) { return call.db.erase(key); }));
+  reply_with_count_of_keys(call, [&](std::string_view key) { return call.db.erase(key); });
 }
 
 void exists(Call& call) {
-  call.reply.integer(std::ranges::count_if(
-      call.args.rest(), [&](std::string_view key) { return call.db.peek(key) != nullptr; }));
+  reply_with_count_of_keys(call,
+                           [&](std::string_view key) { return call.db.peek(key) != nullptr; });
 }
 
 void touch(Call& call) {
   const bool noted_uses = std::exchange(call.shared.notes_uses, true);
-  call.reply.integer(std::ranges::count_if(
-      call.args.rest(), [&](std::string_view key) { return call.db.read(key) != nullptr; }));
+  reply_with_count_of_keys(call,
+                           [&](std::string_view key) { return call.db.read(key) != nullptr; });
   call.shared.notes_uses = noted_uses;
 }
 
