@@ -16,6 +16,7 @@ from .probes.waits import (
     chain,
     on_new_keys,
     restore,
+    unlink_small_tables,
 )
 
 TARGET = 50
@@ -59,6 +60,8 @@ WAITS = [
              Bystander(chain("SPOP spare {half}", after="COPY a spare"))),
         # The peers free a big set on another thread, so there is no stall of theirs to beat.
         wait("unlink", "UNLINK of a set of 3M", Bystander(chain("UNLINK dest", after=UNION)), None),
+        wait("unlink-tables", "UNLINK of 1,000 sets of 1,000 long members",
+             Bystander(unlink_small_tables), None),
         wait("unlink-keys", "UNLINK of 100,000 keys", Bystander(on_new_keys("UNLINK", 100_000))),
         replace(wait("line", "SUNIONSTORE, then DEL and SUNIONCARD of 20,000 keys", LINE_ON_PEERS),
                 extension=LINE),

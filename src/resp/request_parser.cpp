@@ -85,6 +85,12 @@ size_t RequestParser::parse(std::span<char> input, const RequestLimits& limits,
   return parse_array(text, limits, arguments);
 }
 
+size_t RequestParser::least_size(std::string_view input) const {
+  if (missing_ <= 0 || checked_ == input.size()) return input.size();
+  const auto [length, start] = read_length(input.data() + checked_, end_of(input));
+  return start == nullptr ? input.size() : static_cast<size_t>(start - input.data() + length) + 2;
+}
+
 size_t RequestParser::parse_array(std::string_view input, const RequestLimits& limits,
                                   std::vector<std::string_view>& arguments) {
   auto [count, at] = read_length(input.data(), end_of(input));

@@ -268,6 +268,35 @@ TEST_F(Data, LargeValuesAndFlushedTablesAreFreedInSteps) {
   EXPECT_EQ(shared.reclaimer.pending(), 0);
 }
 
+TEST_F(Data, OnlySoManySmallTablesAreFreedAtOnce) {
+  for (int i = 0; i < 40; ++i) add_many(std::to_string(i), 1000);
+  for (int i = 0; i < 40; ++i) db.erase(std::to_string(i));
+  EXPECT_GT(shared.reclaimer.pending(), 20);
+}
+
+TEST_F(Data, APinnedValueOutlivesEveryChangeToItsKey) {
+  const auto changes = std::to_array<std::function<void()>>({
+      [&] { add("s", "new"); },
+      [&] { put(db, "s"); },
+      [&] { db.erase("s"); },
+      [&] { db.take("s"); },
+      [&] { db.clear(); },
+  });
+  for (const int size : {10, 5000}) {
+    for (const auto& change : changes) {
+      db.erase("s");
+      add_many("s", size);
+      const Value& pinned = *db.find("s");
+      shared.reclaimer.pin(pinned);
+      change();
+      reclaim_all();
+      EXPECT_NE(db.find("s"), &pinned);
+      EXPECT_EQ(SetView(&pinned).size(), size);
+      shared.reclaimer.unpin(pinned);
+    }
+  }
+}
+
 TEST_F(Data, PrefetchingLeavesNoTrace) {
   const std::array<std::string_view, 2> members = {"m0", "1"};
   std::vector<Lookup> lookups;

@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "resp/parse_stream.h"
+#include "venn/resp/input_buffer.h"
 
 namespace venn::test {
 namespace {
@@ -104,6 +105,21 @@ TEST(InputBuffer, ABacklogIsNotMovedForEachRead) {
   input.consume(10);
   input.space();
   EXPECT_EQ(static_cast<const void*>(input.unread().data()), start + 10);
+}
+
+TEST(InputBuffer, MakesRoomForALongArgumentOnceAMebibyteOfItHasCome) {
+  InputBuffer input;
+  RequestParser parser;
+  std::vector<std::string_view> words;
+  const auto room_after = [&](const std::string& bytes) {
+    input.append(bytes);
+    EXPECT_EQ(parser.parse(input.unread(), {}, words), 0);
+    input.expect(parser.least_size({input.unread().data(), input.size()}));
+    input.space();
+    return input.memory_usage();
+  };
+  EXPECT_LT(room_after("*2\r\n$4\r\nECHO\r\n$50000000\r\nx"), 10'000);
+  EXPECT_GT(room_after(std::string(size_t{1} << 20, 'x')), 50'000'000);
 }
 
 }  // namespace

@@ -48,6 +48,14 @@ def on_new_keys(command: str, size: int) -> Requests:
     return build
 
 
+def unlink_small_tables(server: Server, _context: Context) -> bytes:
+    """Each set is small enough to be freed at once, and each member is an allocation."""
+    template = encode(["SADD", "table:####", *(f"{number:0200}" for number in range(1000))])
+    keys = [f"table:{number:04}" for number in range(1000)]
+    server.client.pipeline(b"".join(template.replace(b"table:####", key.encode()) for key in keys))
+    return encode(["UNLINK", *keys])
+
+
 @dataclass(frozen=True)
 class Watched:
     waits: list[float]

@@ -7,16 +7,23 @@
 
 namespace venn {
 
-// Bytes received and not yet parsed. Its size follows what has arrived, never what was announced.
+// Bytes received and not yet parsed. Its size follows what has arrived, and only after a mebibyte
+// of that what was announced.
 class InputBuffer {
  public:
   // Where to receive more. This may move the unread bytes, so no view of them may be in use.
   std::span<char> space();
   void commit(size_t received);
   void append(std::string_view bytes);
+  // The unread bytes are the start of a request of at least this size. Making room for all of it
+  // early spares everyone the wait for a long copy.
+  void expect(size_t request_size) { expected_ = size() >= kTrusted ? request_size : 0; }
 
   std::span<char> unread() { return {bytes_.data() + start_, end_ - start_}; }
-  void consume(size_t count) { start_ += count; }
+  void consume(size_t count) {
+    start_ += count;
+    expected_ = 0;
+  }
 
   // Gives back the memory of an empty buffer. No read into it may be under way.
   void trim() {
@@ -27,10 +34,12 @@ class InputBuffer {
   size_t memory_usage() const { return bytes_.bytes(); }
 
  private:
+  static constexpr size_t kTrusted = size_t{1} << 20;
   static constexpr size_t kMinRead = 1024;
   static constexpr size_t kMaxRead = size_t{64} * 1024;
 
   Buffer<char> bytes_;
+  size_t expected_ = 0;
   size_t start_ = 0;
   size_t end_ = 0;
   size_t read_size_ = kMinRead;  // doubles while reads fill it, so idle clients stay cheap

@@ -37,6 +37,9 @@ class RequestParser {
   size_t parse(std::span<char> input, const RequestLimits& limits,
                std::vector<std::string_view>& arguments);
 
+  // After `parse` has returned 0: how long the request is known to be, at least.
+  size_t least_size(std::string_view input) const;
+
  private:
   size_t parse_inline(std::span<char> input, std::vector<std::string_view>& arguments);
   size_t parse_array(std::string_view input, const RequestLimits& limits,

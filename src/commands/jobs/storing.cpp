@@ -54,7 +54,7 @@ Job store_result(Call& call, std::string_view destination, Texts keys, Formula f
       for (const std::string_view member : members)
         now.contains(member) ? set.add(member) : set.remove(member);
     };
-    Job catching_up = catch_up(call, redo);
+    Job catching_up = catch_up(call, redo);  // NOLINT(misc-const-correctness): awaiting changes it
     co_await catching_up;
     Set(result.value, context).compact();
     inputs = current_sets(call.db, keys);

@@ -27,7 +27,10 @@ bool Pipeline::parse_batch(const CommandTable& commands, const Database& databas
     while (!error_ && batch_.size() < most) {
       const std::span<char> unread = input_.unread();
       const size_t length = parser_.parse(unread, limits, words_);
-      if (length == 0) break;
+      if (length == 0) {
+        input_.expect(parser_.least_size({unread.data(), unread.size()}));
+        break;
+      }
       input_.consume(length);
       batch_.push_back({nullptr, {}, {unread.data(), length}});
       word_starts[batch_.size()] = words_.size();

@@ -43,7 +43,9 @@ Keys Command::keys_read(Texts request) const {
 }
 
 bool Command::sees_all_keys(Texts request) const {
-  const auto is_pattern = [](std::string_view word) { return word.find('*') != word.npos; };
+  const auto is_pattern = [](std::string_view word) {
+    return word.find('*') != std::string_view::npos;
+  };
   return has(kSeesAllKeys) ||
          (has(kKeyPatterns) && std::ranges::any_of(request.subspan(2), is_pattern));
 }

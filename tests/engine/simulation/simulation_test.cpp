@@ -34,6 +34,10 @@ struct Actor {
     return is_in(Kind::kTransaction) && client->session.has_job();
   }
 
+  bool has_job_on(const Key& key) const {
+    return client->session.has_job() && database == key.first && step.names.contains(key.second);
+  }
+
   size_t database;
   Workload workload;
   std::unique_ptr<Client> client;
@@ -56,6 +60,8 @@ Config simulated_config() {
 // How often the interesting things happened, over all seeds.
 struct Coverage {
   int waits = 0;
+  int writes_under_writing_jobs = 0;
+  int writes_under_reading_jobs = 0;
   int paused_transactions = 0;
   int aborted_transactions = 0;
   int departures_in_mid_job = 0;
@@ -72,7 +78,7 @@ class Simulation final : ChangeFeed::Listener {
         random_(seed + 1000),
         coverage_(coverage) {
     listen(kEvicted);
-    model_.on_change = [this](const Key& key) { note_watched(key); };
+    model_.on_change = [this](const Key& key) { note_changed(key); };
     for (size_t i = 0; i < actors_.size(); ++i) replace_actor(i);
     server_.use_tiny_slices();
     replica_.use_tiny_slices();
@@ -85,9 +91,9 @@ class Simulation final : ChangeFeed::Listener {
       if (actors_.at(index)->replies_due == 0 && begun < steps && random_.below(2) == 0) {
         ++begun;
         begin(*actors_.at(index));
-      } else if (random_.below(12) == 0) {
+      } else if (random_.below(16) == 0) {
         disturb(index);
-      } else if (engine_.scheduler.has_turns()) {
+      } else if (engine_.scheduler.has_turns() && random_.below(2) == 0) {
         engine_.timer.begin_slice();
         engine_.scheduler.run_turn();
       }
@@ -121,6 +127,8 @@ class Simulation final : ChangeFeed::Listener {
   void disturb(size_t index) {
     switch (random_.below(16)) {
       case 0:
+      case 7:
+      case 8:
         pass_an_epoch();
         break;
       case 1:
@@ -135,7 +143,7 @@ class Simulation final : ChangeFeed::Listener {
         }
         break;
       case 3:
-        server_.config.slice_microseconds = int64_t{1} << random_.below(3);
+        server_.config.slice_microseconds = random_.below(4) == 0 ? 4 : 1;
         break;
       case 4:
         engine_.persistence.request_rewrite();
@@ -163,7 +171,9 @@ class Simulation final : ChangeFeed::Listener {
     server_.world.memory.measure = [&, before = stats.evicted] {
       return stats.evicted == before ? size_t{2 * kGibibyte} : 1;
     };
-    engine_.room.make_room();
+    do {
+      engine_.room.make_room();
+    } while (engine_.room.is_behind());
     server_.world.memory.measure = [] { return size_t{1}; };
   }
 
@@ -177,7 +187,6 @@ class Simulation final : ChangeFeed::Listener {
     Actor& actor = *actors_.at(index);
     coverage_.departures_in_mid_job += actor.client->session.has_job() ? 1 : 0;
     if (actor.has_begun_transaction()) actor.step.run(model_, nullptr);
-    actor.client.reset();
     replace_actor(index);
     on_model_changed();
   }
@@ -215,8 +224,12 @@ class Simulation final : ChangeFeed::Listener {
     if (step.kind == Kind::kSave) check_snapshot();
   }
 
-  void note_watched(const Key& key) {
+  void note_changed(const Key& key) {
     for (const auto& actor : actors_) {
+      if (actor->has_job_on(key)) {
+        coverage_.writes_under_writing_jobs += actor->is_in(Kind::kWrite) ? 1 : 0;
+        coverage_.writes_under_reading_jobs += actor->is_in(Kind::kRead) ? 1 : 0;
+      }
       if (actor->watched.contains(key) && !actor->has_begun_transaction())
         actor->has_seen_change = true;
     }
@@ -229,8 +242,7 @@ class Simulation final : ChangeFeed::Listener {
   void on_model_changed() {
     model_.erase_if([&](const Key& key, const Model::Entry& entry) {
       const auto holds_it = [&](const auto& actor) {
-        return actor->has_begun_transaction() && actor->database == key.first &&
-               actor->step.names.contains(key.second);
+        return actor->has_begun_transaction() && actor->has_job_on(key);
       };
       return entry.deadline.value_or(INT64_MAX) < now_ && std::ranges::none_of(actors_, holds_it);
     });
@@ -295,11 +307,15 @@ TEST(Simulation, EveryHistoryIsASerialOneAndEveryCopyReachesItsEnd) {
     TestServer server(simulated_config(), {}, seed);
     Simulation(server, seed, seen).run(600);
   }
-  EXPECT_GT(std::min({seen.waits, seen.paused_transactions}), 100);
+  EXPECT_GT(seen.waits, 100);
+  EXPECT_GT(seen.paused_transactions, 100);
+  EXPECT_GT(seen.writes_under_writing_jobs, 50);
+  EXPECT_GT(seen.writes_under_reading_jobs, 50);
   EXPECT_GT(seen.aborted_transactions, 5);
   EXPECT_GT(seen.departures_in_mid_job, 5);
   EXPECT_GT(seen.saves, 5);
-  EXPECT_GT(std::min(seen.expired, seen.evicted), 5);
+  EXPECT_GT(seen.expired, 5);
+  EXPECT_GT(seen.evicted, 5);
 }
 
 }  // namespace

@@ -33,6 +33,7 @@ class Workload {
       case 5:
         return pop(name(), random_.below(2) == 0 ? 300 : 1);
       case 6:
+      case 10:
         return expire(name(), deadline);
       case 7:
         return rarity();
@@ -103,7 +104,7 @@ class Workload {
 
   Step edit(const std::string& target, char op) {
     Members members;
-    for (size_t count = random_.below(3) == 0 ? 600 : 20; count > 0; --count)
+    for (size_t count = op == '|' && random_.below(2) == 0 ? 900 : 60; count > 0; --count)
       members.insert((random_.below(3) == 0 ? "" : "u") +
                      std::to_string(random_.below(2000) * 1000));
     std::string request = (op == '|' ? "SADD " : "SREM ") + target;
