@@ -6,8 +6,9 @@ void Reclaimer::discard(Value::Ptr value) {
   constexpr size_t kSmall = 1024;
   constexpr size_t kAllowance = 16 * kSmall;
   if (is_pinned(*value)) {
-    Pin& pin = pins_.at(value.get());
-    pin.discarded = std::move(value);
+    const Pin& pin = pins_.at(value.get());
+    discard_cloned(std::move(value));
+    note_growth(pin.bytes);
   } else if (value->encoding() == Encoding::kHashtable) {
     const size_t size = SetView(value.get()).size();
     if (size > kSmall || members_freed_at_once_ > kAllowance) {
@@ -18,6 +19,19 @@ void Reclaimer::discard(Value::Ptr value) {
   }
 }
 
+void Reclaimer::discard_cloned(Value::Ptr value) {
+  Pin& pin = pins_.at(value.get());
+  pin.bytes = value->memory_usage();
+  pin.since = growth_;
+  pin.discarded = std::move(value);
+  old_bytes_ += pin.bytes;
+  old_since_.insert(pin.since);
+}
+
+size_t Reclaimer::retained() const {
+  return has_old_versions() ? std::min(old_bytes_, growth_ - *old_since_.begin()) : 0;
+}
+
 void Reclaimer::discard(KeyTable table) {
   if (table.size() != 0) tables_.push_back(std::move(table));
 }
@@ -25,9 +39,12 @@ void Reclaimer::discard(KeyTable table) {
 void Reclaimer::unpin(const Value& value) {
   const auto found = pins_.find(&value);
   if (--found->second.count > 0) return;
-  Value::Ptr discarded = std::move(found->second.discarded);
+  Pin pin = std::move(found->second);
   pins_.erase(found);
-  if (discarded) discard(std::move(discarded));
+  if (!pin.discarded) return;
+  old_bytes_ -= pin.bytes;
+  old_since_.erase(old_since_.find(pin.since));
+  discard(std::move(pin.discarded));
 }
 
 bool Reclaimer::step() {

@@ -112,6 +112,30 @@ def test_a_command_that_needs_too_much_is_refused(server, client, command):
     assert client.pipeline([("SCARD", "ids"), ("DBSIZE",)]) == [size, 2]
 
 
+def test_a_transaction_that_drains_a_set_delivers_it(client):
+    client.write(many_ids())
+    assert sum(client.read() for _ in range(60)) == 3_000_000
+    limit_memory(client, 20 * MB)
+    client.pipeline([("MULTI",), ("SMEMBERS", "ids"), ("DEL", "ids")])
+    client.write(encode("EXEC"))
+    assert [client.stream.readline() for _ in range(2)] == [b"*2\r\n", b"*3000000\r\n"]
+    assert client.stream.read(14 * 3_000_000 + 4).endswith(b"\r\n:1\r\n")
+
+
+@pytest.mark.venn_only
+@pytest.mark.parametrize("policy", ["noeviction", "allkeys-lru"])
+def test_what_a_read_has_pinned_costs_no_key_and_no_write(server, client, policy):
+    client("SADD", "a", *names(400_000))
+    until(lambda: client.info()["mem_clients_normal"] < MB, "the buffers to go")
+    limit_memory(client, int(1.3 * used(client)), policy)
+    reader = server.client()
+    reader.write(encode("SORT", "a", "ALPHA", "LIMIT", 0, 1) * 5)
+    for batch in range(5):
+        assert client("SADD", "a", *names(1000, batch)) == 1000
+    assert len([reader.read() for _ in range(5)]) == 5
+    assert client("SCARD", "a") == 405_000
+
+
 @pytest.mark.venn_only
 @pytest.mark.parametrize("policy", ["noeviction", "allkeys-lru"])
 @pytest.mark.parametrize("in_transaction", [False, True])

@@ -130,8 +130,13 @@ class Database {
     shared_.feed.publish(*this, key, kAboutToChange);
     const auto result = [&] {
       KeyTable::Loan loan(*slot);
+      if (!shared_.reclaimer.has_pins()) [[likely]]
+        return change(loan.value, true);
+      const size_t heap = heap_size();
       leave_pinned(loan.value);
-      return change(loan.value, true);
+      const auto outcome = change(loan.value, true);
+      note_growth_since(heap);
+      return outcome;
     }();
     if (result) note_change(key, event, size_t{result}, members);
     finish_edit({place.hash, key}, *KeyTable::value_at(slot), before);
@@ -141,7 +146,11 @@ class Database {
   // A job may be reading the value, which must then stay as it is. A clone takes its place.
   void leave_pinned(Value::Ptr& value) {
     if (shared_.reclaimer.is_pinned(*value)) [[unlikely]]
-      shared_.reclaimer.discard(std::exchange(value, value->clone(value->label())));
+      shared_.reclaimer.discard_cloned(std::exchange(value, value->clone(value->label())));
+  }
+  size_t heap_size() const { return shared_.environment.memory.allocated(); }
+  void note_growth_since(size_t heap) {
+    shared_.reclaimer.note_growth(std::max(heap_size(), heap) - heap);
   }
 
   KeyTable::Place locate_live(std::string_view key) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <list>
+#include <set>
 #include <unordered_map>
 #include <vector>
 
@@ -14,12 +15,20 @@ class Reclaimer {
  public:
   void discard(Value::Ptr value);
   void discard(KeyTable table);
+  // The same, for a pinned value whose pieces live on in a clone.
+  void discard_cloned(Value::Ptr value);
 
   // A pinned value stays where it is, unchanged: the database writes to a clone in its place.
   void pin(const Value& value) { ++pins_[&value].count; }
   void unpin(const Value& value);
   bool has_pins() const { return !pins_.empty(); }
   bool is_pinned(const Value& value) const { return has_pins() && pins_.contains(&value); }
+
+  // Jobs keep old versions alive, whose memory is not the data's. It is no more than this.
+  size_t retained() const;
+  bool has_old_versions() const { return !old_since_.empty(); }
+  // A write has made the heap grow, perhaps by copying a piece of an old version.
+  void note_growth(size_t bytes) { growth_ += bytes; }
 
   size_t pending() const { return sets_.size() + tables_.size(); }
   // False when there was nothing to free.
@@ -31,9 +40,14 @@ class Reclaimer {
   struct Pin {
     size_t count = 0;
     Value::Ptr discarded;
+    size_t bytes = 0;
+    size_t since = 0;  // the growth before it was discarded
   };
 
   std::unordered_map<const Value*, Pin> pins_;
+  std::multiset<size_t> old_since_;
+  size_t old_bytes_ = 0;
+  size_t growth_ = 0;
   std::vector<Value::Ptr> sets_;
   std::list<KeyTable> tables_;
   size_t members_freed_at_once_ = 0;  // since `renew_allowance`

@@ -58,7 +58,8 @@ class Engine {
   SliceTimer timer{keyspace.shared(), config};
   Scheduler scheduler;
   Holds holds{keyspace, scheduler};
-  MemoryBudget budget{config, keyspace.shared().environment.memory, replication.role};
+  MemoryBudget budget{config, keyspace.shared().environment.memory, keyspace.shared().reclaimer,
+                      replication.role};
   RoomMaker room{config, budget, keyspace, persistence, replication.replicas, timer};
 
   Gate gate{config, availability, room, persistence, replication};

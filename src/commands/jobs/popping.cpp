@@ -2,8 +2,8 @@
 
 #include <set>
 
+#include "venn/commands/jobs/member_effects.h"
 #include "venn/commands/jobs/set_replies.h"
-#include "venn/commands/sets/member_effects.h"
 #include "venn/core/set/lottery.h"
 #include "venn/engine/slices/catch_up.h"
 
@@ -11,7 +11,7 @@ namespace venn::jobs {
 namespace {
 
 // Up to this many are removed in place, in one step.
-constexpr size_t kFewToPop = 4096;
+constexpr size_t kFewToPop = 8192;
 
 void draw_into(std::vector<std::string>& members, Lottery& lottery, Reply& reply) {
   lottery.draw().with_text([&](std::string_view text) {

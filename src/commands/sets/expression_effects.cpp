@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "venn/commands/sets/member_effects.h"
+#include "venn/commands/jobs/member_effects.h"
 #include "venn/replication/history.h"
 
 namespace venn {

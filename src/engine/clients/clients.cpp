@@ -60,15 +60,20 @@ void Clients::shed() {
   for (const auto& [id, session] : sessions_) {
     if (weight(session) > 0 && !session->is_spared) largest_first.push_back(session);
   }
-  // Those that are closing already will give their memory back by themselves.
+  // These give their memory back by themselves. Only a transaction that writes can have a reply
+  // over the allowance, and it may hold the last copy of what it has deleted.
+  const size_t allowance = context_.budget.allowance() + (2 * OutputBuffer::kChunkSize);
+  const auto is_draining = [&](const Session* session) {
+    return session->outbox.is_over() || (!has_limit && weight(session) > allowance);
+  };
   std::ranges::sort(largest_first, std::greater(), [&](const Session* session) {
-    return std::pair(session->outbox.is_over(), weight(session));
+    return std::pair(is_draining(session), weight(session));
   });
   size_t excess = context_.budget.client_excess();
   for (Session* session : largest_first) {
     if (excess == 0) return;
     excess -= std::min(excess, weight(session));
-    if (session->outbox.is_over()) continue;
+    if (is_draining(session)) continue;
     context_.log.warning(fmt::format(
         "Closing client {}: it holds {} bytes, and clients are over {}", session->outbox.address(),
         weight(session), has_limit ? "maxmemory-clients" : "their share of maxmemory"));

@@ -79,18 +79,23 @@ Progress Dispatcher::begin_effect(Caller& caller, Execution& execution, const Re
   return Progress::kDone;
 }
 
-bool Dispatcher::may_use_keys(const Caller& caller, Execution& execution, const Request& request) {
-  KeyAccess access;
-  auto entry = Holds::Entry::kCommand;
-  if (request.command->has(kRunsQueue) && caller.transaction) {
-    access = caller.transaction->access();
-    const Keys watched = caller.watches.keys();
-    access.read.insert(access.read.end(), watched.begin(), watched.end());
-    if (caller.transaction->is_heavy(*caller.db)) entry = Holds::Entry::kHeavyTransaction;
-  } else {
+bool Dispatcher::may_use_keys(Caller& caller, Execution& execution, const Request& request) {
+  using enum Holds::Entry;
+  if (!request.command->has(kRunsQueue) || !caller.transaction) {
+    KeyAccess access;
     request.command->add_access(request.words, access);
+    return holds_.admits(execution.claim, access, kCommand);
   }
-  return holds_.admits(execution.claim, access, entry);
+  Transaction& transaction = *caller.transaction;
+  KeyAccess access = transaction.access();
+  const Keys watched = caller.watches.keys();
+  access.read.insert(access.read.end(), watched.begin(), watched.end());
+  const bool is_heavy = transaction.is_heavy(invoker_.context().keyspace);
+  if (!holds_.admits(execution.claim, access, is_heavy ? kHeavyTransaction : kTransaction))
+    return false;
+  // It has passed those who wait for every key, so it must not become a reason for them to wait.
+  if (!is_heavy && holds_.is_everything_wanted()) transaction.may_pause = false;
+  return true;
 }
 
 void Dispatcher::reject(Caller& caller, const Request& request, std::string_view error) {

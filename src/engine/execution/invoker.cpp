@@ -1,6 +1,14 @@
 #include "venn/engine/execution/invoker.h"
 
 namespace venn {
+namespace {
+
+// Once admitted it gets the memory that it needs: it may delete what a failed part was to deliver.
+bool is_writing_transaction(const Caller& caller) {
+  return caller.transaction && (caller.transaction->flags & kWrite) != 0;
+}
+
+}  // namespace
 
 template <typename Step>
 Stop Invoker::run(Call& call, Step&& step) {
@@ -33,7 +41,8 @@ Stop Invoker::run_slice(Call& call, Job& job) {
   // Not every allocator gives its figure cheaply.
   const bool is_metered = budget_.limit() != 0;
   const auto heap_size = [&] { return is_metered ? static_cast<int64_t>(budget_.used()) : 0; };
-  const bool may_fail = is_metered && !call.has_changed_data && !call.command.has(kRunsQueue);
+  const bool may_fail = is_metered && !call.has_changed_data && !call.command.has(kRunsQueue) &&
+                        !is_writing_transaction(call.caller);
   const int64_t heap_before = heap_size();
   const Stop stop = run(call, [&] {
     if (may_fail && std::cmp_greater(call.allocated, budget_.allowance()))
@@ -52,6 +61,9 @@ Job Invoker::run_queue(Call& outer) {
   outer.may_pause &= transaction.may_pause;
   // Pausing makes others wait for its keys, so one that fits a slice of its own never does.
   outer.earliest_pause = context_.timer.end_of_slice_from_now();
+  const size_t limit = caller.reply.limit();
+  if (is_writing_transaction(caller))
+    caller.reply.set_limit(std::max(limit, static_cast<size_t>(outer.config.client_reply_limit)));
   for (const Transaction::Queued& queued : transaction.queued) {
     co_await Job::Pause{outer.may_pause && context_.timer.is_slice_over(outer.earliest_pause),
                         Stop::kSliceOver};
@@ -71,6 +83,7 @@ Job Invoker::run_queue(Call& outer) {
     Job job;
     while (run_slice(call, job) != Stop::kFinished) co_await Job::Pause{true, Stop::kSliceOver};
   }
+  caller.reply.set_limit(limit);
   caller.end_transaction();
 }
 

@@ -6,6 +6,8 @@ namespace venn {
 
 void Transaction::add(Command& command, Texts request) {
   queued.push_back({&command, OwnedRequest(request)});
+  // Nothing holds a channel, so another's message could come between two of these.
+  if ((flags & command.flags & kChannelAt1) != 0) may_pause = false;
   flags |= command.flags;
   bytes += queued.back().request.memory_usage();
   if (command.has(kAdmin | kChangesAllKeys | kEveryChannel) || command.sees_all_keys(request))
@@ -18,14 +20,16 @@ KeyAccess Transaction::access() const {
   return all;
 }
 
-size_t Transaction::weight(const Database& database) const {
+size_t Transaction::weight(const Keyspace& keyspace) const {
   constexpr size_t kBytesPerMember = 32;
   size_t members = bytes / kBytesPerMember;
   for (const auto& [command, request] : queued) {
-    if (command->handler.start == nullptr || command->has(kFast)) continue;
+    if (command->handler.start == nullptr) continue;
     for (const std::string_view key : command->keys_read(request.words())) {
-      const Value* value = database.find(key);
-      if (value != nullptr && value->is_set()) members += SetView(value).size();
+      for (const Database& database : keyspace) {
+        const Value* value = database.size() == 0 ? nullptr : database.find(key);
+        if (value != nullptr && value->is_set()) members += SetView(value).size();
+      }
     }
   }
   return members;

@@ -27,8 +27,8 @@ bool Holds::admits(Claim& claim, const KeyAccess& access, Entry entry) {
   const bool wants_all =
       (access.sees_all && has_writers()) || (access.changes_all && has_transactions());
   const Keys wanted = contested(claim, access, entry);
-  const bool defers = entry == Entry::kHeavyTransaction && is_wanted_ahead(claim, access);
-  if (wants_all || !wanted.empty() || defers) {
+
+  if (wants_all || !wanted.empty() || must_defer(claim, access, entry)) {
     join_line(claim, wanted, wants_all);
     return false;
   }
@@ -57,17 +57,22 @@ bool Holds::is_overdue(std::string_view key) const {
   });
 }
 
-bool Holds::is_wanted_ahead(const Claim& claim, const KeyAccess& access) const {
-  const auto has_one_ahead = [&](const std::set<uint64_t>& places) {
-    return !places.empty() && (claim.place_ == 0 || *places.begin() < claim.place_);
-  };
-  const auto is_wanted = [&](std::string_view key) {
+bool Holds::has_one_ahead(const std::set<uint64_t>& places, const Claim& claim) {
+  return !places.empty() && (claim.place_ == 0 || *places.begin() < claim.place_);
+}
+
+bool Holds::is_wanted_ahead(const Claim& claim, const Keys& keys) const {
+  return !wanted_.empty() && std::ranges::any_of(keys, [&](std::string_view key) {
     const auto found = wanted_.find(key);
-    return found != wanted_.end() && has_one_ahead(found->second);
-  };
-  return wants_stillness_ || has_one_ahead(wanting_all_) ||
-         std::ranges::any_of(access.read, is_wanted) ||
-         std::ranges::any_of(access.written, is_wanted);
+    return found != wanted_.end() && has_one_ahead(found->second, claim);
+  });
+}
+
+bool Holds::must_defer(const Claim& claim, const KeyAccess& access, Entry entry) const {
+  if (entry != Entry::kTransaction && entry != Entry::kHeavyTransaction) return false;
+  const bool is_all_wanted = wants_stillness_ || has_one_ahead(wanting_all_, claim);
+  return (entry == Entry::kHeavyTransaction && is_all_wanted) ||
+         is_wanted_ahead(claim, access.read) || is_wanted_ahead(claim, access.written);
 }
 
 void Holds::hold(Claim& claim, const KeyAccess& access) {
@@ -86,18 +91,15 @@ void Holds::hold(Claim& claim, const KeyAccess& access) {
 }
 
 void Holds::guard(Claim& claim, const Keys& keys) {
-  const auto is_wanted = [&](std::string_view key) { return wanted_.contains(key); };
-  if (keys.empty() || !claim.guarded_.empty() || std::ranges::any_of(keys, is_wanted)) return;
+  if (keys.empty() || !claim.guarded_.empty() || is_wanted_ahead(claim, keys)) return;
   count_in(guarded_, claim.guarded_, keys);
   ++claims_;
 }
 
-// A claim that is already in line keeps its place.
+// A claim keeps its place until its request ends.
 void Holds::join_line(Claim& claim, const Keys& wanted, bool wants_all) {
-  if (claim.place_ == 0) {
-    claim.place_ = ++last_place_;
-    ++claims_;
-  }
+  if (claim.place_ == 0) claim.place_ = ++last_place_;
+  if (!std::exchange(claim.is_in_line_, true)) ++claims_;
   if (wants_all) wanting_all_.insert(claim.place_);
   for (const std::string_view key : wanted) {
     if (const auto [name, is_new] = claim.wanted_.emplace(key); is_new)
@@ -106,13 +108,13 @@ void Holds::join_line(Claim& claim, const Keys& wanted, bool wants_all) {
 }
 
 void Holds::leave_line(Claim& claim) {
-  if (claim.place_ == 0) return;
+  if (!std::exchange(claim.is_in_line_, false)) return;
   for (const std::string& key : std::exchange(claim.wanted_, {})) {
     const auto found = wanted_.find(key);
     found->second.erase(claim.place_);
     if (found->second.empty()) wanted_.erase(found);
   }
-  wanting_all_.erase(std::exchange(claim.place_, 0));
+  wanting_all_.erase(claim.place_);
   --claims_;
   scheduler_.wake_all();
 }
@@ -120,6 +122,7 @@ void Holds::leave_line(Claim& claim) {
 void Holds::release(Claim& claim) {
   if (claim.is_empty()) return;
   leave_line(claim);
+  claim.place_ = 0;
   if (std::exchange(claim.is_holding_, false)) {
     --transactions_;
     --claims_;

@@ -166,9 +166,10 @@ void JobRunner::end(Execution& execution) {
 bool JobRunner::has_memory_for(Execution& execution, const Caller& caller, const Command& command) {
   constexpr size_t kBytesPerMember = 24;
   if (execution.was_crowded_out_) return takes_memory_turn(execution);
-  if (!command.has(kRunsQueue) || !caller.transaction || !caller.transaction->is_heavy(*caller.db))
+  const Keyspace& keyspace = invoker_.context().keyspace;
+  if (!command.has(kRunsQueue) || !caller.transaction || !caller.transaction->is_heavy(keyspace))
     return true;
-  const size_t guess = caller.transaction->weight(*caller.db) * kBytesPerMember;
+  const size_t guess = caller.transaction->weight(keyspace) * kBytesPerMember;
   if (promised_memory_ != 0 && budget_.used() + promised_memory_ + guess > budget_.limit())
     return false;
   execution.promised_memory_ = guess;

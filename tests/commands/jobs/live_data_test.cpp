@@ -109,11 +109,11 @@ TEST_F(LiveData, APopIsDrawnEvenlyFromTheSetOfItsEnd) {
 }
 
 TEST_F(LiveData, APopOfEverythingLeavesWhatOutgrowsItsCount) {
-  other.fill("pool", "old:", 0, 5000);
+  other.fill("pool", "old:", 0, 9000);
   const auto add = [](int pause) {
     return pause < 3 ? "SADD pool new:" + std::to_string(pause) : "PING";
   };
-  EXPECT_EQ(texts_in(ask_among("SPOP pool 5001", add)).size(), 5001);
+  EXPECT_EQ(texts_in(ask_among("SPOP pool 9001", add)).size(), 9001);
   TestServer restarted(logged(), server.files.image());
   const auto left = texts_in(other.ask("SMEMBERS pool"));
   EXPECT_EQ(left.size(), 2);

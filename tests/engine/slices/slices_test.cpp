@@ -1,3 +1,5 @@
+#include <deque>
+
 #include <gmock/gmock.h>
 
 #include "support/test_server.h"
@@ -184,6 +186,25 @@ TEST_F(MidUnion, AMessagePassesTheReplyThatItsSubscriberWaitsFor) {
   ASSERT_EQ(answers.size(), 2);
   EXPECT_EQ(answers[0].items.at(2).text, "second");
   EXPECT_EQ(answers[1].items.size(), 8000);
+}
+
+TEST(Slices, JobsThatReplaceEachOthersInputTakeTurns) {
+  const auto turns_for = [](size_t count) {
+    TestServer server;
+    std::deque<Client> clients;
+    while (clients.size() < count) clients.emplace_back(server);
+    clients[0].fill("all", "user:", 0, 8000);
+    clients[0].fill("new", "user:", 4000, 4000);
+    server.use_tiny_slices();
+    for (Client& client : clients) client.send("SUNIONSTORE all all new");
+    size_t turns = 0;
+    for (; server.engine.has_work(); ++turns) server.engine.run_slice();
+    for (Client& client : clients) EXPECT_EQ(client.replies(), ":8000");
+    return turns;
+  };
+  const size_t steps_of_one = turns_for(1);
+  // Those in line look again whenever a job ends, but none is begun more than twice.
+  EXPECT_LT(turns_for(8), 8 * ((2 * steps_of_one) + 16));
 }
 
 TEST(Slices, ALargePopKeepsTheRestAndItsDeadline) {

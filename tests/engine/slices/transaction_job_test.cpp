@@ -97,6 +97,20 @@ TEST_F(MidTransaction, AShutdownWaitsForIt) {
   EXPECT_EQ(ends_in_log(), ":2");
 }
 
+TEST_F(MidTransaction, ALightOneLetsAWaitingWriterGoFirst) {
+  EXPECT_EQ(at_once("SADD b late"), "");
+  Client later(server);
+  for (const char* request : {"MULTI", "SCARD b", "EXEC"}) later.send(request);
+  expect_its_end_then(":1");
+  EXPECT_EQ(later.replies(), "+OK +QUEUED *[:8001]");
+}
+
+TEST_F(MidTransaction, OneThatPublishesTwiceDoesNotPause) {
+  for (const char* request : {"MULTI", "PUBLISH c begin", "SINTERCARD 2 a b", "PUBLISH c end"})
+    at_once(request);
+  EXPECT_EQ(at_once("EXEC"), "*[:0, :4000, :0]");
+}
+
 TEST_F(MidTransaction, OverlappingTransactionsDoNotStarveAWriter) {
   EXPECT_EQ(at_once("SADD b late"), "");
   Client later(server);

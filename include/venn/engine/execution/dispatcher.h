@@ -26,7 +26,7 @@ class Dispatcher {
  private:
   Progress begin(Caller& caller, Execution& execution, const Request& request, bool is_timed);
   Progress begin_effect(Caller& caller, Execution& execution, const Request& request);
-  bool may_use_keys(const Caller& caller, Execution& execution, const Request& request);
+  bool may_use_keys(Caller& caller, Execution& execution, const Request& request);
   void reject(Caller& caller, const Request& request, std::string_view error);
 
   Gate& gate_;

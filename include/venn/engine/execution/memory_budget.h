@@ -4,6 +4,7 @@
 
 #include "venn/config/config.h"
 #include "venn/db/environment.h"
+#include "venn/db/reclaimer.h"
 #include "venn/replication/server_role.h"
 
 namespace venn {
@@ -16,28 +17,31 @@ struct ClientBytes {
 };
 
 // Splits `maxmemory` between data and what only passes through: clients' buffers, replies and the
-// working memory of jobs. No key is evicted to make room for those. They have an allowance instead.
+// working memory and pinned pieces of jobs. No key is evicted to make room for those. They have an
+// allowance instead.
 class MemoryBudget {
  public:
-  MemoryBudget(const Config& config, MemoryMeter& meter, const ServerRole& role)
-      : config_(config), meter_(meter), role_(role) {}
+  MemoryBudget(const Config& config, MemoryMeter& meter, const Reclaimer& reclaimer,
+               const ServerRole& role)
+      : config_(config), meter_(meter), reclaimer_(reclaimer), role_(role) {}
 
   // Zero for none. A replica must hold whatever its primary does.
   size_t limit() const { return role_.is_replica() ? 0 : static_cast<size_t>(config_.maxmemory); }
   size_t used() const { return meter_.allocated(); }
   const ClientBytes& clients() const { return clients_; }
-  size_t working() const { return working_; }
-  size_t passing() const { return clients_.buffers + working_; }
+  // With the old versions that jobs have pinned.
+  size_t working() const { return working_ + reclaimer_.retained(); }
+  size_t passing() const { return clients_.buffers + working(); }
 
-  // The most that one command may use for its work and its reply. Whatever is stored can be read.
+  // The most that one command may use for its work and its reply.
   size_t allowance() const {
-    constexpr size_t kLeast = 8 * kMebibyte;
+    constexpr size_t kLeast = 16 * kMebibyte;
     if (limit() == 0) return SIZE_MAX;
     return std::max({limit(), kLeast, used() - std::min(used(), passing())});
   }
   // Whether jobs must run one at a time.
   bool is_crowded() const {
-    return limit() != 0 && used() > limit() && clients_.output + working_ > allowance() / 4;
+    return limit() != 0 && used() > limit() && clients_.output + working() > allowance() / 4;
   }
   // How much must be shed by closing clients.
   size_t client_excess() const {
@@ -68,6 +72,7 @@ class MemoryBudget {
 
   const Config& config_;
   MemoryMeter& meter_;
+  const Reclaimer& reclaimer_;
   const ServerRole& role_;
   ClientBytes clients_;
   size_t working_ = 0;

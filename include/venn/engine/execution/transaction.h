@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "venn/db/keyspace.h"
 #include "venn/db/watched_keys.h"
 #include "venn/engine/execution/arguments.h"
 #include "venn/engine/execution/command.h"
@@ -19,10 +20,10 @@ struct Transaction {
 
   void add(Command& command, Texts request);
   KeyAccess access() const;
-  // Roughly how many members it will go through.
-  size_t weight(const Database& database) const;
+  // Roughly how many members it will go through. It may select any database.
+  size_t weight(const Keyspace& keyspace) const;
   // Whether it may outlast a slice, which must be guessed before it begins.
-  bool is_heavy(const Database& database) const { return weight(database) > 8192; }
+  bool is_heavy(const Keyspace& keyspace) const { return weight(keyspace) > 8192; }
 
   std::vector<Queued> queued;
   unsigned flags = 0;  // of any queued command

@@ -29,13 +29,15 @@ class Holds {
     std::vector<std::string> held_;
     std::vector<std::string> written_;
     std::vector<std::string> guarded_;
-    uint64_t place_ = 0;  // in line, if it is waiting
+    uint64_t place_ = 0;  // from when it first had to wait
+    bool is_in_line_ = false;
     std::set<std::string, std::less<>> wanted_;
   };
 
   enum class Entry : uint8_t {
     kCommand,
-    kHeavyTransaction,  // lets those in line go first, or they could starve
+    kTransaction,       // lets those who wait for its keys go first, or they could starve
+    kHeavyTransaction,  // and those who wait for all keys
     kLastStep,          // of a job that began before any guard on its destination
   };
 
@@ -50,18 +52,22 @@ class Holds {
   // If it returns false the claim is in line, and the scheduler is woken when that may change.
   bool admits(Claim& claim, const KeyAccess& access, Entry entry);
   void hold(Claim& claim, const KeyAccess& access);
-  // Does nothing if someone is waiting for one of the keys.
+  // Does nothing if someone has been waiting longer for one of the keys.
   void guard(Claim& claim, const Keys& keys);
   void leave_line(Claim& claim);
   void release(Claim& claim);
 
+  // If so, a transaction that begins now should not pause.
+  bool is_everything_wanted() const { return wants_stillness_ || !wanting_all_.empty(); }
   // While this is set, no heavy transaction begins.
   void want_stillness(bool is_wanted) { wants_stillness_ = is_wanted; }
 
  private:
   Keys contested(const Claim& claim, const KeyAccess& access, Entry entry) const;
   bool is_overdue(std::string_view key) const;
-  bool is_wanted_ahead(const Claim& claim, const KeyAccess& access) const;
+  static bool has_one_ahead(const std::set<uint64_t>& places, const Claim& claim);
+  bool is_wanted_ahead(const Claim& claim, const Keys& keys) const;
+  bool must_defer(const Claim& claim, const KeyAccess& access, Entry entry) const;
   void join_line(Claim& claim, const Keys& wanted, bool wants_all);
 
   Keyspace& keyspace_;
