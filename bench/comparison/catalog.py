@@ -6,6 +6,7 @@ Rows with the same data and flags share one loaded process for each server.
 from dataclasses import replace
 
 from . import datasets as data
+from .catalog_inputs import INPUTS
 from .catalog_waits import WAITS
 from .datasets import MILLION, Dataset
 from .model import Group, Row
@@ -136,4 +137,10 @@ OPERATIONS = [
 ]
 # fmt: on
 
-SUITES = {"core": CORE, "waits": WAITS, "shapes": SHAPES, "operations": OPERATIONS}
+SUITES = {
+    "core": CORE,
+    "waits": WAITS,
+    "inputs": INPUTS,
+    "shapes": SHAPES,
+    "operations": OPERATIONS,
+}

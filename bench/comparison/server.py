@@ -75,6 +75,10 @@ class Server:
     def wait_until_quiet(self) -> None:
         usage.cpu_seconds_once_quiet(self._process.pid)
 
+    def cpu_seconds(self) -> float:
+        """So far. It lags for a thread that is running."""
+        return usage.cpu_seconds(self._process.pid)
+
     def cpu_seconds_of(self, work: Callable[[], T]) -> tuple[float, T]:
         """Charges `work` with all that the server does from one quiet spell to the next."""
         before = usage.cpu_seconds_once_quiet(self._process.pid)

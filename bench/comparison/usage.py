@@ -28,15 +28,15 @@ def cpu_seconds_once_quiet(pid: int) -> float:
     while time.monotonic() < deadline:
         # A running thread's counter lags, and a starved thread looks idle though it has work.
         asleep = not _is_runnable(pid)
-        before = _cpu_seconds(pid)
+        before = cpu_seconds(pid)
         time.sleep(QUIET_SECONDS)
-        load = (_cpu_seconds(pid) - before) / QUIET_SECONDS
+        load = (cpu_seconds(pid) - before) / QUIET_SECONDS
         if asleep and load < QUIET_LOAD and not _is_runnable(pid):
             return before
     raise ServerError("the server never went quiet")
 
 
-def _cpu_seconds(pid: int) -> float:
+def cpu_seconds(pid: int) -> float:
     return sum(int(text.split()[0]) for text in _thread_files(pid, "schedstat")) / 1e9
 
 

@@ -14,6 +14,7 @@ Rows sets();
 Rows set_draws();
 Rows set_algebra();
 Rows set_scans();
+Rows set_roaring();
 Rows hyperloglog();
 Rows strings();
 Rows counters();
@@ -55,6 +56,7 @@ inline std::vector<CommandFamily> all() {
       {kSet, set_draws()},
       {kSet, set_algebra()},
       {kSet, set_scans()},
+      {kSet, set_roaring()},
       {{"hyperloglog", "@hyperloglog"}, hyperloglog()},
       {kString, strings()},
       {kString, counters()},

@@ -21,6 +21,7 @@ class Arena {
   template <typename T>
   T* take(size_t count) {
     static_assert(std::is_trivially_copyable_v<T> && alignof(T) <= kAlignment);
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): the elements may be pointers
     const size_t bytes = rounded(count * sizeof(T));
     if (bytes > capacity_ - used_) [[unlikely]]
       grow(bytes);

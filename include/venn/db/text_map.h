@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -36,7 +37,7 @@ class TextCounts {
   }
 
  private:
-  TextMap<ptrdiff_t> counts_;
+  TextMap<std::ptrdiff_t> counts_;
 };
 
 }  // namespace venn

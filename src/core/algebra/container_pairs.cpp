@@ -8,6 +8,9 @@ namespace {
 
 using Form = Container::Form;
 
+// Past this ratio of sizes, searching the longer array beats reading it in vectors.
+constexpr size_t kSearchedSkew = 32;
+
 VectorKernels::BitmapOperation bitmap_operation(Operator op) {
   const VectorKernels& kernels = vector_kernels();
   if (op == Operator::kIntersection) return kernels.and_bitmaps;
@@ -27,7 +30,8 @@ Container combine_as_bitmaps(Operator op, const Container& left, const Container
 
 uint16_t* combine_arrays(Operator op, Lows left, Lows right, uint16_t* out) {
   VectorKernels::Progress done;
-  if (op != Operator::kSymmetricDifference && !sorted::is_skewed(left.size(), right.size(), 32)) {
+  if (op != Operator::kSymmetricDifference &&
+      !sorted::is_skewed(left.size(), right.size(), kSearchedSkew)) {
     done = op == Operator::kUnion
                ? vector_kernels().unite_arrays(left, right, out)
                : vector_kernels().filter_by_array(left, right, keeps_shared(op), out);
@@ -71,6 +75,18 @@ Container combine_containers(Operator op, const Container& left, const Container
   if (left.is_array() && right.is_array()) return combine_into_array(op, left, right, arena);
   return combine_runs(op, left.in_form(Form::kRuns, arena), right.in_form(Form::kRuns, arena),
                       arena);
+}
+
+size_t count_shared(const Container& left, const Container& right, Arena& arena) {
+  if (left.is_bitmap() && right.is_bitmap())
+    return vector_kernels().count_shared_bits(left.bitmap(), right.bitmap());
+  if (left.is_array() && right.is_array() &&
+      !sorted::is_skewed(left.size, right.size, kSearchedSkew)) {
+    const bool is_left_fewer = left.size < right.size;
+    return vector_kernels().count_shared_values((is_left_fewer ? left : right).array(),
+                                                (is_left_fewer ? right : left).array());
+  }
+  return combine_containers(Operator::kIntersection, left, right, arena).size;
 }
 
 }  // namespace venn

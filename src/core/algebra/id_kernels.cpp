@@ -30,6 +30,7 @@ uint64_t* filter_by_list(Operator op, Ids candidates, IdReader& reader, Arena& s
     }
     return out;
   }
+  reader.prefetch_piece();
   const IdBlock piece = reader.take(reader.count_through(candidates.back()), scratch);
   return sorted::combine(op, candidates, piece.ids(), out);
 }
@@ -40,8 +41,7 @@ IdBlock filter_list(Operator op, Ids candidates, IdReader reader, Arena& scratch
   while (!candidates.empty()) {
     reader.seek(candidates.front());
     if (reader.done()) break;
-    const uint64_t last =
-        reader.in_list() ? reader.peek(reader.remaining() - 1) : chunk_last(reader.peek());
+    const uint64_t last = reader.in_list() ? reader.last_of_piece() : chunk_last(reader.peek());
     const Ids group = candidates.first(count_through(candidates, last));
     out = reader.in_list() ? filter_by_list(op, group, reader, scratch, out)
                            : filter_by_container(op, group, reader.container(), out);
@@ -108,11 +108,14 @@ std::optional<Window> IdKernels::next_window(std::span<const SetView> sets, uint
   for (const SetView set : sets) {
     const IdReader reader = read_ids(set, position);
     if (reader.done()) continue;
+    reader.prefetch_piece();
     const size_t wanted = reader.in_list() ? share : share / kIdsForAContainer;
     const size_t count = std::min(reader.remaining(), wanted);
     // A set that ends here need not end the window.
     const bool is_all = count == reader.remaining() && reader.in_last_piece();
-    const uint64_t last = is_all ? UINT64_MAX : chunk_last(reader.peek(count - 1));
+    const uint64_t last = is_all ? UINT64_MAX
+                                 : chunk_last(count == reader.remaining() ? reader.last_of_piece()
+                                                                          : reader.peek(count - 1));
     window = {position, window ? std::min(window->last, last) : last};
   }
   return window;
@@ -133,6 +136,18 @@ IdBlock IdKernels::filter(Operator op, const IdBlock& candidates, SetView set, A
   const IdBlock kept =
       filter_list(op, candidates.ids(), read_ids(set, candidates.front()), scratch);
   return kept.size() == candidates.size() && candidates.home() != nullptr ? candidates : kept;
+}
+
+size_t IdKernels::count(Operator op, const IdBlock& candidates, SetView set, Arena& scratch) {
+  if (candidates.is_list()) return filter(op, candidates, set, scratch).size();
+  IdReader reader = read_ids(set, candidates.containers().front().start);
+  size_t shared = 0;
+  for (const Container& candidate : candidates.containers()) {
+    scratch.clear();
+    const Container other = container_at(candidate.start, reader, scratch);
+    if (other.size != 0) shared += count_shared(candidate, other, scratch);
+  }
+  return keeps_shared(op) ? shared : candidates.size() - shared;
 }
 
 IdBlock IdKernels::combine(Operator op, const IdBlock& left, const IdBlock& right, Arena& scratch) {

@@ -56,7 +56,6 @@ Lows array_of(const Container& container, Arena& arena) {
 }
 
 uint16_t select_in_runs(Runs runs, size_t rank) {
-  // Sums of whole strides are vectorised.
   constexpr size_t kStride = 32;
   for (; runs.size() > kStride; runs = runs.subspan(kStride)) {
     const size_t skipped = total_length(runs.first(kStride));

@@ -47,7 +47,7 @@ char* IdLeaf::splice(size_t offset, size_t removed, size_t added) {
   if (used_ > words_.bytes()) allocate(used_);
   char* const room = reinterpret_cast<char*>(words_.data()) + offset;
   std::memmove(room + added, room + removed, tail);
-  if (added < removed && used_ + 64 < words_.bytes() * 3 / 4) allocate(used_);
+  if (added < removed && used_ + 32 < words_.bytes() * 7 / 8) allocate(used_);
   return reinterpret_cast<char*>(words_.data()) + offset;
 }
 

@@ -9,6 +9,17 @@ uint64_t* widen_to_ids(const char* numbers, size_t count, uint64_t* out) {
   return out + count;
 }
 
+// How many of the numbers are below the bound. The answer is most often small.
+template <typename Number, typename Bound>
+size_t gallop(const char* numbers, size_t count, Bound bound) {
+  const auto is_below = [&](size_t i) {
+    return load<Number>(numbers + (i * sizeof(Number))) < bound;
+  };
+  size_t reach = 4;
+  while (reach < count && is_below(reach)) reach *= 8;
+  return count_passing(std::min(reach, count), is_below);
+}
+
 }  // namespace
 
 IdBlock IdReader::take(size_t count, Arena& arena) {
@@ -44,11 +55,17 @@ uint64_t* IdReader::copy_ids(size_t count, uint64_t* out) {
   return out;
 }
 
-// The answer is most often small.
 size_t IdReader::count_below(uint64_t id) const {
-  size_t reach = 4;
-  while (reach < remaining() && peek(reach) < id) reach *= 8;
-  return count_passing(std::min(reach, remaining()), [&](size_t i) { return peek(i) < id; });
+  const char* const from = in_list() ? list_ + (size_t{index_} * width_) : nullptr;
+  if (leaf_ == nullptr) {
+    if (width_ == 8) return gallop<int64_t>(from, remaining(), from_id(id));
+    return width_ == 4 ? gallop<int32_t>(from, remaining(), from_id(id))
+                       : gallop<int16_t>(from, remaining(), from_id(id));
+  }
+  if (in_list()) return gallop<uint64_t>(from, remaining(), id);
+  size_t count = 0;
+  while (count < remaining() && (*leaf_)->start_of(index_ + count) < id) ++count;
+  return count;
 }
 
 void IdReader::enter_leaf(uint64_t position) {

@@ -81,6 +81,29 @@ TEST_P(IdAlgebra, FollowsTheModelForEveryPairingOfContainers) {
   }
 }
 
+// A thousand chunks, each with up to 48 runs of one length.
+IdList short_containers(size_t run, Random& random) {
+  IdList ids;
+  for (uint64_t chunk = 0; chunk < 1000; ++chunk) {
+    const size_t one_in = 1 + random.below(12);
+    for (size_t place = 0; place < 48; ++place) {
+      const uint64_t first = (chunk * kChunkSize) + (place * (run == 1 ? 1394 : run));
+      const size_t length = random.below(one_in) == 0 ? run : 0;
+      for (size_t i = 0; i < length; ++i) ids.push_back(first + i);
+    }
+  }
+  return ids;
+}
+
+// Their ends fall at every place in a vector.
+TEST_P(IdAlgebra, FollowsTheModelForShortArraysAndRuns) {
+  for (const size_t run : {1U, 4U}) {
+    const std::vector pair = {sets.add(short_containers(run, random)),
+                              sets.add(short_containers(run, random))};
+    for (const Operator op : kOperators) EXPECT_TRUE(sets.evaluates_rightly({op, pair})) << run;
+  }
+}
+
 TEST_P(IdAlgebra, FollowsTheModelWhereLeavesOfEveryFormMeet) {
   std::vector<Expression> inputs;
   for (int i = 0; i < 8; ++i) {

@@ -10,4 +10,6 @@ namespace venn {
 Container combine_containers(Operator op, const Container& left, const Container& right,
                              Arena& arena);
 
+size_t count_shared(const Container& left, const Container& right, Arena& arena);
+
 }  // namespace venn

@@ -22,6 +22,8 @@ struct IdKernels {
                                            size_t share);
   static IdBlock read(SetView set, Window window, Arena& scratch);
   static IdBlock filter(Operator op, const IdBlock& candidates, SetView set, Arena& scratch);
+  // The size of what `filter` would return.
+  static size_t count(Operator op, const IdBlock& candidates, SetView set, Arena& scratch);
   static IdBlock combine(Operator op, const IdBlock& left, const IdBlock& right, Arena& scratch);
 };
 

@@ -78,11 +78,16 @@ class IdPart {
     return IdKernels::combine(op, left, right, scratch);
   }
 
+  static size_t count(Operator op, const Block& candidates, SetView set, Scratch& scratch) {
+    return IdKernels::count(op, candidates, set, scratch);
+  }
+
   // A few bytes of runs can stand for millions of ids, too many to spell out in one step.
   bool deliver(const Block& ids, Sink& sink, size_t& work) {
     constexpr size_t kMaxSpelled = 1024;
-    if (sink.spells_ids()) work += 2 * ids.size();
-    if (!sink.spells_ids() || ids.size() <= kMaxSpelled) {
+    const bool spells = sink.use() == Sink::Use::kSpells;
+    if (spells) work += 2 * ids.size();
+    if (!spells || ids.size() <= kMaxSpelled) {
       sink.put(ids);
       return true;
     }

@@ -12,6 +12,8 @@ namespace venn {
 // strings. It counts them, and tells the evaluation when it has had enough.
 class Sink {
  public:
+  enum class Use : uint8_t { kCounts, kStores, kSpells };
+
   explicit Sink(size_t limit = SIZE_MAX) : limit_(limit) {}
   Sink(const Sink&) = delete;
   Sink& operator=(const Sink&) = delete;
@@ -24,8 +26,11 @@ class Sink {
   void put(const IdBlock& ids) { pass_on(ids, ids.size()); }
   void put(const StringBlock& strings) { pass_on(strings, strings.size()); }
 
-  // Whether an id costs it as much as a string does.
-  virtual bool spells_ids() const { return false; }
+  // For a sink that only counts.
+  void put_count(size_t count) { count_ += std::min(count, room()); }
+
+  // A sink that takes members must say what for.
+  virtual Use use() const { return Use::kCounts; }
   // What it was given is about to be freed, so it must keep no view of that.
   virtual void flush() {}
 
@@ -52,7 +57,7 @@ class VisitingSink final : public Sink {
  public:
   VisitingSink(size_t limit, Visit visit) : Sink(limit), visit_(visit) {}
 
-  bool spells_ids() const override { return true; }
+  Use use() const override { return Use::kSpells; }
 
  private:
   void take(Texts members) override {
@@ -81,6 +86,7 @@ class StoringSink final : public Sink {
   StoringSink(std::string_view label, const SetContext& context)
       : context_(context), value_(Set::make_empty(label)) {}
 
+  Use use() const override { return Use::kStores; }
   void flush() override;
   Value::Ptr finish();
   // Gives up an unfinished result, which is fit only to be freed. Null after `finish`.

@@ -11,20 +11,57 @@
 namespace venn::sorted {
 
 template <typename T>
-T* merge(Operator op, std::span<const T> left, std::span<const T> right, T* out) {
-  size_t i = 0;
-  size_t j = 0;
-  while (i < left.size() && j < right.size()) {
-    const T a = left[i];
-    const T b = right[j];
+struct Merge {
+  // How many more steps are sure to be needed.
+  size_t safe_steps() const {
+    return static_cast<size_t>(std::min(left_end - left, right_end - right));
+  }
+
+  [[gnu::always_inline]] void step(Operator op) {
+    const T a = *left;
+    const T b = *right;
     *out = std::min(a, b);
     out += static_cast<size_t>(keeps(op, a <= b, b <= a));
-    i += static_cast<size_t>(a <= b);
-    j += static_cast<size_t>(b <= a);
+    left += static_cast<size_t>(a <= b);
+    right += static_cast<size_t>(b <= a);
   }
-  if (keeps_left_only(op)) out = std::ranges::copy(left.subspan(i), out).out;
-  if (keeps_right_only(op)) out = std::ranges::copy(right.subspan(j), out).out;
-  return out;
+
+  [[gnu::always_inline]] T* finish(Operator op) {
+    while (left != left_end && right != right_end) step(op);
+    if (keeps_left_only(op)) out = std::copy(left, left_end, out);
+    return keeps_right_only(op) ? std::copy(right, right_end, out) : out;
+  }
+
+  const T* left;
+  const T* left_end;
+  const T* right;
+  const T* right_end;
+  T* out;
+};
+
+// Each step waits for the one before, so a long merge is cut in two halves that run side by side.
+template <Operator kOp, typename T>
+T* merge(std::span<const T> left, std::span<const T> right, T* out) {
+  constexpr size_t kShortest = 32;
+  Merge<T> lower{left.data(), left.data() + left.size(), right.data(), right.data() + right.size(),
+                 out};
+  if (lower.safe_steps() < kShortest) return lower.finish(kOp);
+  const size_t left_half = left.size() / 2;
+  const size_t right_half = count_below(right, left[left_half]);
+  T* const upper_out = out + left_half + (keeps_right_only(kOp) ? right_half : 0);
+  Merge<T> upper{lower.left + left_half, lower.left_end, lower.right + right_half, lower.right_end,
+                 upper_out};
+  lower.left_end = upper.left;
+  lower.right_end = upper.right;
+  for (size_t steps = 0; (steps = std::min(lower.safe_steps(), upper.safe_steps())) > 0;) {
+    for (; steps > 0; --steps) {
+      lower.step(kOp);
+      upper.step(kOp);
+    }
+  }
+  out = lower.finish(kOp);
+  T* const end = upper.finish(kOp);
+  return out == upper_out ? end : std::copy(upper_out, end, out);
 }
 
 // Searches the longer array for each element of the shorter, and copies the stretches between.
@@ -53,8 +90,12 @@ inline bool is_skewed(size_t left, size_t right, size_t ratio) {
 
 template <typename T>
 T* combine(Operator op, std::span<const T> left, std::span<const T> right, T* out) {
-  return is_skewed(left.size(), right.size(), 4) ? search(op, left, right, out)
-                                                 : merge(op, left, right, out);
+  using enum Operator;
+  if (is_skewed(left.size(), right.size(), 6)) return search(op, left, right, out);
+  if (op == kIntersection) return merge<kIntersection>(left, right, out);
+  if (op == kUnion) return merge<kUnion>(left, right, out);
+  return op == kDifference ? merge<kDifference>(left, right, out)
+                           : merge<kSymmetricDifference>(left, right, out);
 }
 
 }  // namespace venn::sorted

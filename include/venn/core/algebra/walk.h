@@ -68,12 +68,26 @@ class Walk {
         result_ = narrow(plan_.chain_operator(), result_, link);
       } else if (Part::has_members(link.set)) {
         turn_ = (turn_ + 1) % Plan::kChainScratch;
-        result_ = filter(plan_.chain_operator(), result_, link.set, turn_);
+        result_ =
+            count_last_link() ? Block() : filter(plan_.chain_operator(), result_, link.set, turn_);
       } else if (!keeps_left_only(plan_.chain_operator())) {
         result_ = {};
       }
     }
     return true;
+  }
+
+  // Some kernels can count a result without writing it. False if they have not.
+  bool count_last_link() {
+    if constexpr (requires { &Part::count; }) {
+      if (chain_.size() > 1 || sink_.use() != Sink::Use::kCounts) return false;
+      work_ += kVisitWork + Part::work_of(result_);
+      sink_.put_count(
+          Part::count(plan_.chain_operator(), result_, chain_.front().set, scratch_[turn_]));
+      return true;
+    } else {
+      return false;
+    }
   }
 
   // The node's members in the window.

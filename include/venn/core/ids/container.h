@@ -25,11 +25,7 @@ inline bool has_bit(const uint64_t* bitmap, uint16_t low) {
   return ((bitmap[low / 64] >> (low % 64)) & 1) != 0;
 }
 inline size_t length_of(Run run) { return size_t{run.last} - run.first + 1; }
-inline size_t total_length(Runs runs) {
-  uint32_t total = 0;
-  for (const Run run : runs) total += uint32_t{run.last} - run.first;
-  return total + runs.size();
-}
+inline size_t total_length(Runs runs) { return vector_kernels().count_run_values(runs); }
 inline size_t runs_below(Runs runs, uint16_t low) {
   return count_passing(runs.size(), [&](size_t i) { return runs[i].last < low; });
 }

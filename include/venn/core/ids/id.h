@@ -26,15 +26,18 @@ inline uint16_t low_of(uint64_t id) { return static_cast<uint16_t>(id); }
 // How many of the first `count` positions pass a test that none passes once one has failed.
 // Branch-free, since searches are unpredictable.
 template <typename Passes>
-size_t count_passing(size_t count, const Passes& passes) {
+[[gnu::always_inline]] inline size_t count_passing(size_t count, const Passes& passes) {
   if (count == 0) return 0;
   size_t first = 0;
-  for (; count > 1; count -= count / 2) first += (count / 2) & -size_t{passes(first + (count / 2))};
-  return first + size_t{passes(first)};
+  for (; count > 1; count -= count / 2) {
+    const size_t middle = first + (count / 2);
+    first = passes(middle) ? middle : first;
+  }
+  return first + static_cast<size_t>(passes(first));
 }
 
 template <typename T>
-size_t count_below(std::span<const T> ascending, std::type_identity_t<T> value) {
+inline size_t count_below(std::span<const T> ascending, std::type_identity_t<T> value) {
   return count_passing(ascending.size(), [&](size_t i) { return ascending[i] < value; });
 }
 

@@ -35,7 +35,7 @@ class IdReader {
   // How many ids or containers the piece has left.
   size_t remaining() const { return end_ - index_; }
   // The id, or the start of the container, that is `skipped` items ahead in the piece.
-  uint64_t peek(size_t skipped = 0) const {
+  [[gnu::always_inline]] uint64_t peek(size_t skipped = 0) const {
     const size_t index = index_ + skipped;
     if (!in_list()) return (*leaf_)->start_of(index);
     if (leaf_ != nullptr) return load<uint64_t>(list_ + (8 * index));
@@ -44,14 +44,25 @@ class IdReader {
                              : load<int16_t>(list_ + (2 * index)));
   }
 
+  uint64_t last_of_piece() const {
+    return leaf_ != nullptr && in_list() ? (*leaf_)->last() : peek(remaining() - 1);
+  }
+
   Container container() const {
     Container next = (*leaf_)->container(index_);
     next.home = leaf_;
     return next;
   }
 
+  // For a reader that takes a few ids at a time.
   void prefetch_ahead() const {
     if (in_list()) prefetch(list_ + (size_t{std::min(index_ + 12, end_)} * width_));
+  }
+  // For one that is about to search or merge a leaf's list: memory streams faster than it seeks.
+  void prefetch_piece() const {
+    // A window that ends in mid-leaf has already asked for the rest.
+    if (in_list() && leaf_ != nullptr && index_ < 8)
+      prefetch(list_ + (size_t{index_} * 8), remaining() * 8);
   }
 
   void skip(size_t count) {
@@ -71,7 +82,7 @@ class IdReader {
 
   // How many items of the piece are not above `last`.
   size_t count_through(uint64_t last) const {
-    return peek(remaining() - 1) <= last ? remaining() : count_below(last + 1);
+    return last_of_piece() <= last ? remaining() : count_below(last + 1);
   }
 
   // These take that many items of the piece.

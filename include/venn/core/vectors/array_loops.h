@@ -17,7 +17,23 @@ inline size_t count_array_runs(VectorKernels::Values values) {
   return runs;
 }
 
+inline size_t count_shared_by_merging(VectorKernels::Values left, VectorKernels::Values right) {
+  size_t shared = 0;
+  for (size_t i = 0, j = 0; i < left.size() && j < right.size();) {
+    const uint16_t a = left[i];
+    const uint16_t b = right[j];
+    shared += static_cast<size_t>(a == b);
+    i += static_cast<size_t>(a <= b);
+    j += static_cast<size_t>(b <= a);
+  }
+  return shared;
+}
+
 #if HWY_TARGET == HWY_SCALAR
+
+inline size_t count_shared_values(VectorKernels::Values few, VectorKernels::Values many) {
+  return count_shared_by_merging(few, many);
+}
 
 // With a single lane, the caller's merge is the best there is.
 inline VectorKernels::Progress filter_by_array(VectorKernels::Values, VectorKernels::Values, bool,
@@ -55,16 +71,75 @@ HWY_INLINE size_t store_kept(EightValues values, hn::Mask<Eight> keep, uint16_t*
   return hwy::PopCount(lanes[0]);
 }
 
-// All ones in each lane of `left` that equals any lane of `right`.
-template <int kTurn = 7>
-HWY_INLINE EightValues matches(EightValues left, EightValues right) {
-  const Eight d;
-  if constexpr (kTurn == 0) {
-    return hn::VecFromMask(d, hn::Eq(left, right));
-  } else {
-    const auto turned = hn::CombineShiftRightBytes<2 * kTurn>(d, right, right);
-    return hn::Or(hn::VecFromMask(d, hn::Eq(left, turned)), matches<kTurn - 1>(left, right));
+// A vector twice as wide makes two turns of eight values at once.
+using Sixteen = hn::CappedTag<uint16_t, 16>;
+inline constexpr size_t kTurns = 64 / hn::MaxLanes(Sixteen());
+
+inline constexpr auto kTurnings = [] {
+  std::array<uint16_t, 64> turnings{};
+  for (size_t i = 0; i < turnings.size(); ++i)
+    turnings[i] = static_cast<uint16_t>((((i + (i / 8)) % 8) * 0x0202) + 0x0100);
+  return turnings;
+}();
+
+// All ones in each of eight lanes at `left` that equals any of eight at `right`.
+HWY_INLINE EightValues matches(const uint16_t* left, const uint16_t* right) {
+  const Sixteen d;
+  const auto values = hn::LoadDup128(d, left);
+  const auto others = hn::LoadDup128(d, right);
+  auto found = hn::Zero(d);
+#pragma GCC unroll 8
+  for (size_t turn = 0; turn < kTurns; ++turn) {
+    const auto turned = hn::TableLookupBytes(others, hn::LoadU(d, &kTurnings[turn * hn::Lanes(d)]));
+    found = hn::Or(found, hn::VecFromMask(d, hn::Eq(values, turned)));
   }
+#if HWY_MAX_BYTES > 16
+  return hn::Or(hn::LowerHalf(found), hn::UpperHalf(Eight(), found));
+#else
+  return found;
+#endif
+}
+
+// For two arrays of at least eight. The last block of each is moved back to be whole, and the
+// lanes that it then repeats are left out.
+inline size_t count_shared_in_blocks(VectorKernels::Values left, VectorKernels::Values right) {
+  const Eight d;
+  size_t shared = 0;
+  size_t i = 0;
+  size_t j = 0;
+  while (i + 8 <= left.size() && j + 8 <= right.size()) {
+    shared += hn::CountTrue(d, hn::MaskFromVec(matches(&left[i], &right[j])));
+    const uint16_t left_last = left[i + 7];
+    const uint16_t right_last = right[j + 7];
+    i += 8 * static_cast<size_t>(left_last <= right_last);
+    j += 8 * static_cast<size_t>(right_last <= left_last);
+  }
+  if (i + 8 <= left.size()) {
+    std::swap(left, right);
+    std::swap(i, j);
+  }
+  // Now under eight of the left remain. Those that equal a value before `j` have been counted.
+  if (i == left.size() || j == right.size()) return shared;
+  const uint16_t* const last_block = &left[left.size() - 8];
+  auto found = hn::Zero(d);
+  for (size_t at = j; at < right.size() && right[at] <= left.back(); at += 8)
+    found = hn::Or(found, matches(last_block, &right[std::min(at, right.size() - 8)]));
+  const auto floor = hn::Set(d, std::max(left[i], right[j]));
+  const auto is_old = hn::Lt(hn::LoadU(d, last_block), floor);
+  return shared + hn::CountTrue(d, hn::AndNot(is_old, hn::MaskFromVec(found)));
+}
+
+inline size_t count_shared_values(VectorKernels::Values few, VectorKernels::Values many) {
+  if (few.size() >= 8) return count_shared_in_blocks(few, many);
+  if (many.size() < 8) return count_shared_by_merging(few, many);
+  const Eight d;
+  size_t shared = 0;
+  size_t at = 0;
+  for (const uint16_t value : few) {
+    while (at + 8 < many.size() && many[at + 7] < value) at = std::min(at + 8, many.size() - 8);
+    shared += hn::CountTrue(d, hn::Eq(hn::LoadU(d, &many[at]), hn::Set(d, value)));
+  }
+  return shared;
 }
 
 // Compares eight values with eight, and moves on in whichever array ends lower.
@@ -77,7 +152,7 @@ inline VectorKernels::Progress filter_by_array(VectorKernels::Values left,
   auto found = hn::Zero(d);
   for (size_t j = 0; done.left + 8 <= left.size() && j + 8 <= right.size();) {
     const auto values = hn::LoadU(d, &left[done.left]);
-    found = hn::Or(found, matches(values, hn::LoadU(d, &right[j])));
+    found = hn::Or(found, matches(&left[done.left], &right[j]));
     const auto keep = hn::MaskFromVec(hn::Xor(found, flip));
     const size_t kept = store_kept(values, keep, out + done.written);
 

@@ -17,20 +17,63 @@ HWY_INLINE hn::Vec<Words> apply(hn::Vec<Words> left, hn::Vec<Words> right) {
   return hn::Xor(left, right);
 }
 
-HWY_INLINE size_t total_of(hn::Vec<Words> counts) {
-  return hn::GetLane(hn::SumOfLanes(Words(), counts));
+// From bytes of any type and alignment.
+template <typename Tag>
+HWY_INLINE hn::Vec<Tag> load_unaligned(Tag d, const void* bytes) {
+#if HWY_TARGET == HWY_SCALAR
+  return hn::Set(d, load<hn::TFromD<Tag>>(bytes));
+#else
+  return hn::BitCast(
+      d, hn::LoadU(hn::Repartition<uint8_t, Tag>(), static_cast<const uint8_t*>(bytes)));
+#endif
 }
 
-template <Logic kLogic>
+// Counts the bits of a stride of words. Counts stay in bytes until the end, which halves the work.
+class BitTally {
+ public:
+  static constexpr size_t kStride = 16 * kWordLanes;
+
+#if HWY_TARGET == HWY_SCALAR
+  HWY_INLINE void add(hn::Vec<Words> words) { counts_ += hwy::PopCount(hn::GetLane(words)); }
+  HWY_INLINE size_t total() const { return counts_; }
+
+ private:
+  size_t counts_ = 0;
+#else
+  HWY_INLINE BitTally() : counts_(hn::Zero(Counts())) {}
+
+  HWY_INLINE void add(hn::Vec<Words> words) {
+    counts_ = hn::Add(counts_, hn::PopulationCount(hn::BitCast(Counts(), words)));
+  }
+  HWY_INLINE size_t total() const {
+    return hn::GetLane(hn::SumOfLanes(Words(), hn::SumsOf8(counts_)));
+  }
+
+ private:
+  using Counts = hn::Repartition<uint8_t, Words>;
+
+  hn::Vec<Counts> counts_;
+#endif
+};
+
+template <Logic kLogic, bool kStores = true>
 size_t combine_bitmaps(const uint64_t* left, const uint64_t* right, uint64_t* out) {
   const Words d;
-  auto counts = hn::Zero(d);
-  for (size_t i = 0; i < kBitmapWords; i += kWordLanes) {
-    const auto words = apply<kLogic>(hn::LoadU(d, left + i), hn::LoadU(d, right + i));
-    hn::StoreU(words, d, out + i);
-    counts = hn::Add(counts, hn::PopulationCount(words));
+  size_t total = 0;
+  for (size_t begin = 0; begin < kBitmapWords; begin += BitTally::kStride) {
+    BitTally tally;
+    for (size_t i = begin; i < begin + BitTally::kStride; i += kWordLanes) {
+      const auto words = apply<kLogic>(hn::LoadU(d, left + i), hn::LoadU(d, right + i));
+      if constexpr (kStores) hn::StoreU(words, d, out + i);
+      tally.add(words);
+    }
+    total += tally.total();
   }
-  return total_of(counts);
+  return total;
+}
+
+inline size_t count_shared_bits(const uint64_t* left, const uint64_t* right) {
+  return combine_bitmaps<Logic::kAnd, false>(left, right, nullptr);
 }
 
 inline void add_bitmap(const uint64_t* added, uint64_t* bitmap) {
@@ -70,53 +113,39 @@ inline void add_runs(std::span<const Run> runs, uint64_t* bitmap) {
   }
 }
 
-HWY_INLINE hn::Vec<Words> load_words(const char* unaligned) {
-#if HWY_TARGET == HWY_SCALAR
-  return hn::Set(Words(), load<uint64_t>(unaligned));
-#else
-  const hn::Repartition<uint8_t, Words> bytes;
-  return hn::BitCast(Words(), hn::LoadU(bytes, reinterpret_cast<const uint8_t*>(unaligned)));
-#endif
-}
-
 inline size_t count_bits(const void* unaligned, size_t words) {
-  const Words d;
-  const auto* const bytes = static_cast<const char*>(unaligned);
-  auto counts = hn::Zero(d);
-  const size_t in_vectors = words - (words % kWordLanes);
-  for (size_t i = 0; i < in_vectors; i += kWordLanes)
-    counts = hn::Add(counts, hn::PopulationCount(load_words(bytes + (8 * i))));
-  size_t total = total_of(counts);
-  for (size_t i = 0; i < words % kWordLanes; ++i)
-    total += hwy::PopCount(load<uint64_t>(bytes + (8 * (in_vectors + i))));
+  const auto* bytes = static_cast<const char*>(unaligned);
+  size_t total = 0;
+  for (; words >= BitTally::kStride; words -= BitTally::kStride) {
+    BitTally tally;
+    for (size_t i = 0; i < BitTally::kStride; i += kWordLanes, bytes += 8 * kWordLanes)
+      tally.add(load_unaligned(Words(), bytes));
+    total += tally.total();
+  }
+  for (; words > 0; --words, bytes += 8) total += hwy::PopCount(load<uint64_t>(bytes));
   return total;
 }
 
 // A run begins at each set bit whose lower neighbour is clear.
 inline size_t count_bitmap_runs(const uint64_t* bitmap, size_t enough) {
-  constexpr size_t kStride = 32;
   const Words d;
+  std::array<uint64_t, kWordLanes> before_first{};
+  std::copy_n(bitmap, kWordLanes - 1, before_first.begin() + 1);
   size_t runs = 0;
-  uint64_t carry = 0;
-  for (const uint64_t word : std::span(bitmap, kStride)) {
-    runs += hwy::PopCount(word & ~((word << 1) | carry));
-    carry = word >> 63;
-  }
-  for (size_t begin = kStride; begin < kBitmapWords && runs < enough; begin += kStride) {
-    auto counts = hn::Zero(d);
-    for (size_t i = begin; i < begin + kStride; i += kWordLanes) {
+  for (size_t begin = 0; begin < kBitmapWords && runs < enough; begin += BitTally::kStride) {
+    BitTally tally;
+    for (size_t i = begin; i < begin + BitTally::kStride; i += kWordLanes) {
       const auto words = hn::LoadU(d, bitmap + i);
-      const auto carries = hn::ShiftRight<63>(hn::LoadU(d, bitmap + i - 1));
-      const auto neighbours = hn::Or(hn::ShiftLeft<1>(words), carries);
-      counts = hn::Add(counts, hn::PopulationCount(hn::AndNot(neighbours, words)));
+      const auto before = hn::LoadU(d, i == 0 ? before_first.data() : bitmap + i - 1);
+      tally.add(hn::AndNot(hn::Or(hn::ShiftLeft<1>(words), hn::ShiftRight<63>(before)), words));
     }
-    runs += total_of(counts);
+    runs += tally.total();
   }
   return runs;
 }
 
 inline uint16_t select_bit(const uint64_t* bitmap, size_t rank) {
-  constexpr size_t kStride = 32;
+  constexpr size_t kStride = BitTally::kStride;
   size_t word = 0;
   for (size_t count = 0; (count = count_bits(bitmap + word, kStride)) <= rank; word += kStride)
     rank -= count;

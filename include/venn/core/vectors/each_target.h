@@ -6,6 +6,7 @@ HWY_BEFORE_NAMESPACE();
 #include "venn/core/vectors/array_loops.h"
 #include "venn/core/vectors/bitmap_loops.h"
 #include "venn/core/vectors/register_loops.h"
+#include "venn/core/vectors/run_loops.h"
 #include "venn/core/vectors/string_loops.h"
 HWY_AFTER_NAMESPACE();
 
@@ -18,6 +19,7 @@ inline const VectorKernels* kernels() {
       .or_bitmaps = combine_bitmaps<Logic::kOr>,
       .and_not_bitmaps = combine_bitmaps<Logic::kAndNot>,
       .xor_bitmaps = combine_bitmaps<Logic::kXor>,
+      .count_shared_bits = count_shared_bits,
       .add_bitmap = add_bitmap,
       .add_values = add_values,
       .add_runs = add_runs,
@@ -27,8 +29,13 @@ inline const VectorKernels* kernels() {
       .list_bits = list_bits,
       .filter_by_bitmap = filter_by_bitmap,
       .count_array_runs = count_array_runs,
+      .count_shared_values = count_shared_values,
       .filter_by_array = filter_by_array,
       .unite_arrays = unite_arrays,
+      .intersect_runs = intersect_runs,
+      .unite_runs = unite_runs,
+      .filter_by_runs = filter_by_runs,
+      .count_run_values = count_run_values,
       .unpack_slots = unpack_slots,
       .match_tags = match_tags,
       .confirm_matches = confirm_matches,

@@ -29,7 +29,7 @@ struct VectorKernels {
   // Returns the number of bits in `out`.
   using BitmapOperation = size_t (*)(const uint64_t* left, const uint64_t* right, uint64_t* out);
 
-  // A kernel may write this many values past the end of its result.
+  // A kernel may write this many values or runs past the end of its result.
   static constexpr size_t kSlack = 8;
 
   // How far an operation on two arrays got in whole vectors. The caller merges what is left.
@@ -45,6 +45,7 @@ struct VectorKernels {
   BitmapOperation or_bitmaps;
   BitmapOperation and_not_bitmaps;
   BitmapOperation xor_bitmaps;
+  size_t (*count_shared_bits)(const uint64_t* left, const uint64_t* right);
   void (*add_bitmap)(const uint64_t* added, uint64_t* bitmap);
   void (*add_values)(Values values, uint64_t* bitmap);
   void (*add_runs)(std::span<const Run> runs, uint64_t* bitmap);
@@ -57,9 +58,16 @@ struct VectorKernels {
   size_t (*filter_by_bitmap)(Values values, const uint64_t* bitmap, bool wanted, uint16_t* out);
 
   size_t (*count_array_runs)(Values values);
+  size_t (*count_shared_values)(Values few, Values many);
   // Keeps the values of `left` whose presence in `right` equals `wanted`.
   Progress (*filter_by_array)(Values left, Values right, bool wanted, uint16_t* out);
   Progress (*unite_arrays)(Values left, Values right, uint16_t* out);
+
+  // These return the end of what they wrote.
+  Run* (*intersect_runs)(std::span<const Run> few, std::span<const Run> many, Run* out);
+  Run* (*unite_runs)(std::span<const Run> few, std::span<const Run> many, Run* out);
+  uint16_t* (*filter_by_runs)(Values values, std::span<const Run> runs, bool wanted, uint16_t* out);
+  size_t (*count_run_values)(std::span<const Run> runs);
 
   // These return their result's size. Lists the members in `slots`, each with its tag after
   // `prefix` for a hash.
