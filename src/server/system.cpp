@@ -13,7 +13,10 @@
 
 // Freed pages go back to the system within a second, on another thread even for a huge block.
 // Large blocks get no place in the thread's cache, where segments of many sizes would sit unused.
-const char* malloc_conf = "narenas:1,dirty_decay_ms:1000,oversize_threshold:0,tcache_max:1024";
+// The pages of a freed set join into one long run, which must still serve the next set's segments.
+const char* malloc_conf =
+    "narenas:1,dirty_decay_ms:1000,oversize_threshold:0,tcache_max:1024,"
+    "lg_extent_max_active_fit:64";
 #elif defined(VENN_SANITIZE)
 extern "C" size_t __sanitizer_get_current_allocated_bytes();  // NOLINT: the runtime's own name
 #endif

@@ -155,6 +155,20 @@ def test_unions_that_do_not_fit_together_run_in_turn(server, client, policy, in_
 
 
 @pytest.mark.venn_only
+def test_each_union_reuses_the_pages_of_the_last(server, client):
+    if client.info("memory")["mem_allocator"] != "jemalloc":
+        pytest.skip("a sanitizer keeps freed memory aside")
+    for key in "ab":
+        members = names(400_000, key)
+        client.pipeline(("SADD", key, *members[at : at + 1000]) for at in range(0, 400_000, 1000))
+    limit = limit_memory(client, int(2.5 * used(client)))
+    for _ in range(30):
+        assert client("SUNIONSTORE", "out", "a", "b") == 800_000
+    status = Path(f"/proc/{server.pid}/status").read_text()
+    assert int(status.partition("VmHWM:")[2].split()[0]) * 1024 < 2.5 * limit
+
+
+@pytest.mark.venn_only
 def test_failed_attempts_to_reach_a_primary_leave_used_memory_alone(server, client):
     def fail(times):
         for _ in range(times):
