@@ -1,8 +1,8 @@
 #include "venn/core/algebra/string_kernels.h"
 
 #include "venn/core/algebra/string_pairs.h"
+#include "venn/core/strings/segment_kernels.h"
 #include "venn/core/strings/segment_pass.h"
-#include "venn/core/vectors/kernels.h"
 
 namespace venn {
 namespace {
@@ -67,11 +67,11 @@ StringBlock StringKernels::read(const Table& table, Window window, Scratch& scra
   const uint64_t prefix = range_start(window.first, segment.depth());
   const uint64_t last = prefix | range_mask(segment.depth());
   const std::span<const uint32_t> slots = slots_in(segment, window);
-  Stored* const out = scratch.ensure(slots.size() + VectorKernels::kSlack);
+  Stored* const out = scratch.ensure(slots.size() + SegmentKernels::kSlack);
   const size_t count =
       slots.size() < segment.index().end() / 3
           ? unpack_few(segment, slots, prefix, out)
-          : vector_kernels().unpack_slots({segment, table.segment(last + 1)}, slots, prefix, out);
+          : segment_kernels().unpack_slots({segment, table.segment(last + 1)}, slots, prefix, out);
   Block block{{out, count}, segment.depth() + 16, &table.hasher()};
   if (window.first == prefix && window.last == last) block.whole_segment_of = &table;
 

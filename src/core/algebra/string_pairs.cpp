@@ -2,8 +2,8 @@
 
 #include <array>
 
+#include "venn/core/strings/segment_kernels.h"
 #include "venn/core/strings/segment_pass.h"
-#include "venn/core/vectors/kernels.h"
 
 namespace venn {
 namespace {
@@ -28,7 +28,7 @@ size_t search_tags(const StringSegment& segment, std::span<const Stored> candida
 
 // Separate passes, so that none waits for memory or branches on whether a member is present.
 std::span<TagMatch> find_present(const SegmentPass& pass, const StringBlock& group, TagMatch* out) {
-  const VectorKernels& kernels = vector_kernels();
+  const SegmentKernels& kernels = segment_kernels();
   const bool are_many = group.size() >= std::max<size_t>(pass.segment.size() / 5, 64);
   const size_t likely = are_many ? kernels.match_tags(pass, group.members, group.known_bits, out)
                                  : search_tags(pass.segment, group.members, group.known_bits, out);

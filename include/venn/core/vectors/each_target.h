@@ -7,7 +7,6 @@ HWY_BEFORE_NAMESPACE();
 #include "venn/core/vectors/bitmap_loops.h"
 #include "venn/core/vectors/register_loops.h"
 #include "venn/core/vectors/run_loops.h"
-#include "venn/core/vectors/string_loops.h"
 HWY_AFTER_NAMESPACE();
 
 namespace venn::HWY_NAMESPACE {
@@ -15,6 +14,7 @@ namespace venn::HWY_NAMESPACE {
 inline const VectorKernels* kernels() {
   static const VectorKernels all = {
       .name = hwy::TargetName(HWY_TARGET),
+      .target = HWY_TARGET,
       .and_bitmaps = combine_bitmaps<Logic::kAnd>,
       .or_bitmaps = combine_bitmaps<Logic::kOr>,
       .and_not_bitmaps = combine_bitmaps<Logic::kAndNot>,
@@ -36,9 +36,6 @@ inline const VectorKernels* kernels() {
       .unite_runs = unite_runs,
       .filter_by_runs = filter_by_runs,
       .count_run_values = count_run_values,
-      .unpack_slots = unpack_slots,
-      .match_tags = match_tags,
-      .confirm_matches = confirm_matches,
       .raise_planes = raise_planes,
       .pack_planes = pack_planes,
   };

@@ -9,12 +9,6 @@
 
 namespace venn {
 
-class Hasher;
-class StringSegment;
-struct SegmentPass;
-struct Stored;
-struct TagMatch;
-
 // A bitmap here has a bit for each 16-bit value. Arrays and runs of such values are ascending.
 inline constexpr size_t kBitmapWords = 1024;
 
@@ -40,6 +34,7 @@ struct VectorKernels {
   };
 
   std::string_view name;
+  int64_t target;  // Highway's number for the instruction set
 
   BitmapOperation and_bitmaps;
   BitmapOperation or_bitmaps;
@@ -68,17 +63,6 @@ struct VectorKernels {
   Run* (*unite_runs)(std::span<const Run> few, std::span<const Run> many, Run* out);
   uint16_t* (*filter_by_runs)(Values values, std::span<const Run> runs, bool wanted, uint16_t* out);
   size_t (*count_run_values)(std::span<const Run> runs);
-
-  // These return their result's size. Lists the members in `slots`, each with its tag after
-  // `prefix` for a hash.
-  size_t (*unpack_slots)(const SegmentPass& pass, std::span<const uint32_t> slots, uint64_t prefix,
-                         Stored* out);
-  // Finds the ascending candidates whose `known_bits` agree with a slot's tag.
-  size_t (*match_tags)(const SegmentPass& pass, std::span<const Stored> candidates,
-                       unsigned known_bits, TagMatch* out);
-  // Moves to the front the matches whose candidate is really in the segment.
-  size_t (*confirm_matches)(const StringSegment& segment, const Stored* candidates,
-                            std::span<TagMatch> matches, const Hasher& hasher);
 
   // Each three packed bytes hold a 6-bit register for each plane. `count` is a multiple of 64.
   void (*raise_planes)(const uint8_t* packed, size_t count, std::array<uint8_t*, 4> planes);

@@ -1,4 +1,8 @@
-// Part of each_target.h.
+// Highway includes this once for each instruction set, so it has no guard.
+
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
 
 namespace venn::HWY_NAMESPACE {
 
@@ -111,4 +115,7 @@ inline size_t confirm_matches(const StringSegment& segment, const Stored* candid
   return static_cast<size_t>(out - matches.data());
 }
 
+inline constexpr SegmentKernels kSegmentKernels = {unpack_slots, match_tags, confirm_matches};
+
 }  // namespace venn::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
