@@ -38,7 +38,7 @@ local function pick(library, names)
 end
 
 local globals = pick(_G, [[_VERSION assert collectgarbage error gcinfo getmetatable ipairs rawequal
-  select tonumber tostring type unpack]])
+  select tonumber type unpack]])
 globals.rawset = unless_read_only(rawset)
 globals.setmetatable = unless_read_only(setmetatable)
 
@@ -48,6 +48,13 @@ globals.next = next_in_view
 function globals.pairs(t)
   if behind[t] then return next_in_view, t, nil end
   return pairs(t)
+end
+
+-- As its own __tostring, LuaJIT's would call itself for ever, with no instruction for a hook.
+local tostring = tostring
+function globals.tostring(...)
+  if select("#", ...) == 0 then error("bad argument #1 to 'tostring' (value expected)", 2) end
+  return (tostring(...))
 end
 
 -- A script that catches a command's error gets its text.

@@ -74,6 +74,7 @@ TEST_F(Sandbox, BoundsRecursion) {
            "string.gsub('a', 'a', f)",
            "table.sort({1, 2}, f)",
            "coroutine.wrap(f)()",
+           "tostring(setmetatable({}, {__tostring = tostring}))",
            "return 1 + setmetatable({}, {__index = f}).x",
        }) {
     EXPECT_THAT(run(std::string("local function f() ") + step + " end f()"),

@@ -48,7 +48,17 @@ void Journal::announce(Texts command) {
 
 void Journal::on_change(const Change& change) {
   if (!is_wanted()) return;
-  dropped_.add(change.database.index(), std::to_array<std::string_view>({"DEL", change.key}));
+  if (change.event == kAboutToFlush) {
+    pending_.swaps_databases_ = true;
+    return;
+  }
+  const auto deletion = std::to_array<std::string_view>({"DEL", change.key});
+  // After a swap the key is in this database only for those who have seen it. That never pauses.
+  if (pending_.swaps_databases_ && !pending_.empty()) {
+    pending_.add(change.database.index(), deletion);
+    return;
+  }
+  dropped_.add(change.database.index(), deletion);
   hand_over(dropped_);
 }
 

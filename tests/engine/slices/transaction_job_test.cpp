@@ -119,5 +119,15 @@ TEST_F(MidTransaction, OverlappingTransactionsDoNotStarveAWriter) {
   EXPECT_EQ(later.replies(), "+OK +QUEUED *[:12001]");
 }
 
+TEST(Transaction, LogsAnExpiryAfterTheSwapThatCameBeforeIt) {
+  TestServer server(with_log());
+  Client client(server);
+  client("SADD k precious\nSELECT 1\nSET k old PX 2\nSELECT 0");
+  server.world.clock.advance_milliseconds(10);
+  client("MULTI\nSWAPDB 0 1\nGET k\nEXEC");
+  TestServer restarted(with_log(), server.files.image());
+  EXPECT_EQ(Client(restarted)("DBSIZE\nSELECT 1\nSCARD k"), ":0 +OK :1");
+}
+
 }  // namespace
 }  // namespace venn::test

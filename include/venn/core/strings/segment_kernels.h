@@ -6,6 +6,9 @@ namespace venn {
 
 // The loops over a segment that gain from a newer processor, compiled for one instruction set.
 struct SegmentKernels {
+  // A kernel may write this many members past the end of its result.
+  static constexpr size_t kSlack = 8;
+
   // These return their result's size. Lists the members in `slots`, each with its tag after
   // `prefix` for a hash.
   size_t (*unpack_slots)(const SegmentPass& pass, std::span<const uint32_t> slots, uint64_t prefix,

@@ -32,12 +32,14 @@ class Effects {
   size_t count_ = 0;
   size_t first_database_ = 0;
   size_t database_ = 0;
+  bool swaps_databases_ = false;
   // Null unless a script has made what the replicas get differ from what the log gets.
   std::unique_ptr<Effects> for_replicas_;
 };
 
 // Collects effects, then hands them, as one unit, to the append-only log and to the replicas.
-// A key that expires or is evicted is a unit by itself, whoever came across it.
+// A key that expires or is evicted is a unit by itself, whoever came across it: others may
+// act on its absence while that one is paused.
 class Journal final : ChangeFeed::Listener {
  public:
   struct Targets {
@@ -47,7 +49,7 @@ class Journal final : ChangeFeed::Listener {
 
   Journal(ChangeFeed& feed, Persistence& persistence, ReplicationStream& stream)
       : Listener(feed), persistence_(persistence), stream_(stream) {
-    listen(kExpired | kEvicted);
+    listen(kExpired | kEvicted | kAboutToFlush);
   }
 
   bool is_wanted() const { return persistence_.is_logging() || is_streaming(); }
@@ -74,6 +76,7 @@ class Journal final : ChangeFeed::Listener {
   void commit() {
     if (!pending_.empty()) hand_over(pending_);
     was_streaming_ = stream_.takes_own_effects();
+    pending_.swaps_databases_ = false;
   }
 
  private:
