@@ -38,6 +38,7 @@ bool Engine::load_snapshot(Handshake& handshake, const Loader::Poll& poll) {
 
 void Engine::tick() {
   timer.begin_slice();
+  if (availability.is_busy) shutdown.advance();  // the script may never end
   if (availability.is_loading || availability.is_busy || availability.has_stopped) return;
   if (timer.steady_milliseconds() >= availability.pause_ends_at) availability.end_pause();
   settle();

@@ -24,8 +24,8 @@ void Shutdown::abort() {
 // A load notices the request by itself, and is abandoned.
 void Shutdown::advance() {
   if (!is_pending() || availability_.is_loading || holds_.has_writers()) return;
-  // Half of a script must not be saved, and replicas cannot catch up during one.
-  if (availability_.is_busy ? options_.saves : must_wait_for_replicas()) return;
+  if (availability_.is_busy && options_.saves) return;  // half of a script must not be saved
+  if (must_wait_for_replicas()) return;
   availability_.is_shutting_down = false;
   acknowledgements_.flush();
   try {

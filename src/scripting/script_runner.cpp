@@ -66,6 +66,7 @@ void ScriptRunner::begin(Call& call, const ScriptFlags& flags) {
   const bool takes_breaks = threshold != 0 && call.caller.role != Role::kReplay;
   run_.call = &call;
   run_.flags = flags;
+  run_.reply_limit = call.reply.limit();
   run_.next_break = takes_breaks ? call.context.timer.steady_milliseconds() + threshold : INT64_MAX;
   run_.has_written = run_.is_killed = false;
   run_.missing_command.clear();
@@ -79,6 +80,7 @@ void ScriptRunner::begin(Call& call, const ScriptFlags& flags) {
 }
 
 void ScriptRunner::end() {
+  run_.call->reply.set_limit(run_.reply_limit);
   run_.call->context.journal.send_to({});
   if (std::exchange(availability_.is_busy, false)) {
     run_.call->caller.is_busy = false;
@@ -163,7 +165,12 @@ void ScriptRunner::run_command(Command& command, Texts words) {
   Call inner(outer.context, caller_, command, words);
   inner.is_timed = !command.has(kBrief);
   if (inner.is_timed) outer.nanoseconds += outer.context.timer.lap();
-  run_.has_written |= command.has(kWrite);
+  if (command.has(kWrite) && !std::exchange(run_.has_written, true)) {
+    // Its reply may hold the last copy of what it deletes, so short memory must not refuse it.
+    const auto most = static_cast<size_t>(outer.config.client_reply_limit);
+    outer.reply.set_limit(std::max(run_.reply_limit, most));
+    caller_.reply.set_limit(std::min(most, static_cast<size_t>(outer.config.script_memory_limit)));
+  }
   invoker_.run_to_end(inner);
   outer.nanoseconds += inner.nanoseconds;
   // A few instructions of Lua may be many heavy commands.
@@ -210,7 +217,10 @@ void ScriptRunner::take_break() {
   outer.shared.notes_uses = notes_uses;
 
   if (availability_.has_stopped) context.journal.close();
-  const bool delays_shutdown = availability_.is_shutting_down && !run_.has_written;
+  const auto& transaction = outer.caller.transaction;
+  const bool is_part_of_write =
+      run_.has_written || (transaction && (transaction->flags & kWrite) != 0);
+  const bool delays_shutdown = availability_.is_shutting_down && !is_part_of_write;
   run_.is_killed |= availability_.has_stopped || delays_shutdown;
   run_.next_break = context.timer.current_steady_milliseconds() + 1;
 }

@@ -122,6 +122,13 @@ def test_a_transaction_that_drains_a_set_delivers_it(client):
     assert client.stream.read(14 * 3_000_000 + 4).endswith(b"\r\n:1\r\n")
 
 
+def test_a_script_that_deletes_what_it_returns_delivers_it(client):
+    client("SADD", "drained", "a")
+    limit_memory(client, 16 * MB)
+    script = "redis.call('DEL', KEYS[1]) local part = ('x'):rep(1e7) return {part, part, part}"
+    assert [len(part) for part in client("EVAL", script, 1, "drained")] == [10**7] * 3
+
+
 @pytest.mark.venn_only
 @pytest.mark.parametrize("policy", ["noeviction", "allkeys-lru"])
 def test_what_a_read_has_pinned_costs_no_key_and_no_write(server, client, policy):

@@ -1,5 +1,6 @@
 """A server that is loading, or failing to stop, still answers each command rightly."""
 
+import os
 import signal
 
 import pytest
@@ -76,3 +77,19 @@ def test_each_command_gets_one_whole_reply_on_a_full_disk(servers, then):
 def test_valkey_cli_finds_the_big_keys(server, client):
     client("SADD", "largest", *names(10))
     assert "1 sets with 10 members" in run(peer("valkey", "cli"), "-p", server.port, "--bigkeys")
+
+
+def test_a_shutdown_ends_a_busy_script_and_then_waits_for_replicas(servers):
+    primary = servers.start(busy_reply_threshold=10)
+    replica, client = servers.replica_of(primary), primary.client()
+    os.kill(replica.pid, signal.SIGSTOP)
+    try:
+        client.pipeline(("SET", key, "x" * 1_000_000) for key in names(30))
+        client.write(encode("EVAL", "while true do end", 0))
+        primary.await_log("busy-reply-threshold")
+        os.kill(primary.pid, signal.SIGTERM)
+        primary.await_log("Waiting for replicas")
+    finally:
+        os.kill(replica.pid, signal.SIGCONT)
+    assert primary.wait() == 0
+    assert replica.client()("DBSIZE") == 30

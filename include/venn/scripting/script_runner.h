@@ -30,6 +30,7 @@ class ScriptRunner final : Host {
     Call* call = nullptr;
     ScriptFlags flags;
     int64_t next_break = 0;  // steady milliseconds
+    size_t reply_limit = 0;  // the caller's own
     bool has_written = false;
     bool is_killed = false;
     bool has_failed_to_allocate = false;

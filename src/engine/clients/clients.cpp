@@ -60,8 +60,8 @@ void Clients::shed() {
   for (const auto& [id, session] : sessions_) {
     if (weight(session) > 0 && !session->is_spared) largest_first.push_back(session);
   }
-  // These give their memory back by themselves. Only a transaction that writes can have a reply
-  // over the allowance, and it may hold the last copy of what it has deleted.
+  // These give their memory back by themselves. Only a transaction or a script that writes can
+  // have a reply over the allowance, and it may hold the last copy of what it has deleted.
   const size_t allowance = context_.budget.allowance() + (2 * OutputBuffer::kChunkSize);
   const auto is_draining = [&](const Session* session) {
     return session->outbox.is_over() || (!has_limit && weight(session) > allowance);
