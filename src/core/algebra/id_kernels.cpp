@@ -32,6 +32,7 @@ uint64_t* filter_by_list(Operator op, Ids candidates, IdReader& reader, Arena& s
   }
   reader.prefetch_piece();
   const IdBlock piece = reader.take(reader.count_through(candidates.back()), scratch);
+  reader.prefetch_piece();  // the next leaf, to arrive during this merge
   return sorted::combine(op, candidates, piece.ids(), out);
 }
 
@@ -124,7 +125,10 @@ std::optional<Window> IdKernels::next_window(std::span<const SetView> sets, uint
 IdBlock IdKernels::read(SetView set, Window window, Arena& scratch) {
   scratch.clear();
   IdReader reader = read_ids(set, window.first);
-  return reader.done() ? IdBlock() : reader.take(reader.count_through(window.last), scratch);
+  if (reader.done()) return {};
+  const IdBlock piece = reader.take(reader.count_through(window.last), scratch);
+  reader.prefetch_piece();  // for the next window
+  return piece;
 }
 
 IdBlock IdKernels::filter(Operator op, const IdBlock& candidates, SetView set, Arena& scratch) {

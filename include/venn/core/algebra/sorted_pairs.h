@@ -20,8 +20,12 @@ struct Merge {
   [[gnu::always_inline]] void step(Operator op) {
     const T a = *left;
     const T b = *right;
-    *out = std::min(a, b);
-    out += static_cast<size_t>(keeps(op, a <= b, b <= a));
+    // Spelled out, since the compiler does not simplify a look into the truth table.
+    *out = keeps_right_only(op) ? std::min(a, b) : a;
+    if (op == Operator::kIntersection) out += static_cast<size_t>(a == b);
+    if (op == Operator::kDifference) out += static_cast<size_t>(a < b);
+    if (op == Operator::kUnion) ++out;
+    if (op == Operator::kSymmetricDifference) out += static_cast<size_t>(a != b);
     left += static_cast<size_t>(a <= b);
     right += static_cast<size_t>(b <= a);
   }
