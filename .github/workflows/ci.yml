@@ -21,7 +21,7 @@ jobs:
       fail-fast: false
       matrix:
         stages:
-          - format python shell examples tidy
+          - format layers python shell examples tidy
           - test benchmarks
           - sanitize fuzz
     container:
