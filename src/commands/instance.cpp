@@ -9,6 +9,7 @@ Instance::Instance(Config& config, const Surroundings& surroundings)
       engine(config, surroundings, commands, *this),
       scripts(commands, engine.gate, engine.invoker, engine.observers, engine.availability,
               engine.log),
-      identity{random_id(surroundings.environment.random), engine.timer.steady_milliseconds()} {}
+      identity{random_id(surroundings.environment.random), engine.timer.steady_milliseconds()},
+      dialer(surroundings.dialer) {}
 
 }  // namespace venn

@@ -13,6 +13,7 @@
 #include "venn/server/primary_link.h"
 #include "venn/server/process.h"
 #include "venn/server/system.h"
+#include "venn/server/tcp_dialer.h"
 #include "venn/storage/posix_background.h"
 #include "venn/storage/posix_file_system.h"
 
@@ -24,7 +25,7 @@ class Server {
   Server(Config& config, ServerLog& log)
       : log_(log),
         listeners_(io_, config, log),
-        instance_(config, {system_.environment(), files_, background_, log}) {
+        instance_(config, {system_.environment(), files_, background_, log, dialer_}) {
     log_.follow(&engine_.replication.role);
     instance_.scripts.serve_others = [this] { loop_.serve_from_within(); };
   }
@@ -106,6 +107,7 @@ class Server {
   PosixFileSystem files_;
   PosixBackground background_{system_.thread_reporter()};
   PosixBackground resolver_{system_.thread_reporter()};
+  TcpDialer dialer_{resolver_};
   asio::io_context io_{ASIO_CONCURRENCY_HINT_UNSAFE_IO};
   asio::signal_set signals_{io_, SIGINT, SIGTERM};
   Listeners listeners_;

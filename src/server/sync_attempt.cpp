@@ -41,23 +41,16 @@ void SyncAttempt::cancel_if_stale() {
   socket_.close();
 }
 
-// Asio's own resolver has a thread whose allocations the memory meter could not follow.
 asio::awaitable<void> SyncAttempt::connect() {
-  const auto endpoints = std::make_shared<std::vector<StreamProtocol::endpoint>>();
-  std::future<void> lookup = resolver_.run_on_thread([endpoints, primary = primary_] {
-    asio::io_context unused;
-    const auto found = asio::ip::tcp::resolver(unused).resolve(
-        primary.host, std::to_string(primary.port), asio::ip::resolver_base::numeric_service);
-    for (const auto& entry : found) endpoints->emplace_back(entry.endpoint());
-  });
-  for (asio::steady_timer pause(io_); !is_ready(lookup);) {
+  Lookup lookup = look_up(primary_, resolver_);
+  for (asio::steady_timer pause(io_); !is_ready(lookup.done);) {
     if (is_cancelled_) throw std::runtime_error("its name could not be looked up in time");
     pause.expires_after(std::chrono::milliseconds(1));
     co_await pause.async_wait(asio::use_awaitable);
   }
-  lookup.get();
+  lookup.done.get();
   note_progress();
-  co_await asio::async_connect(socket_, *endpoints, asio::use_awaitable);
+  co_await asio::async_connect(socket_, *lookup.endpoints, asio::use_awaitable);
   note_progress();
 }
 

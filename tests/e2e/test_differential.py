@@ -23,6 +23,9 @@ NOT_GENERATED = {
     "test_access.py has it": "AUTH",
     "test_snapshots.py, test_append_log.py have it": "SAVE BGSAVE BGREWRITEAOF",
     "payloads rightly differ; test_migration.py has it": "DUMP RESTORE",
+    "test_migrate_command.py has it": "MIGRATE",
+    "test_waitaof.py has it": "WAITAOF",
+    "test_roaring.py has it": "SIMPORT SEXPORT",
     "test_replication.py has it": "REPLICAOF SLAVEOF WAIT",
     "test_pubsub.py has it": "SUBSCRIBE UNSUBSCRIBE PSUBSCRIBE PUNSUBSCRIBE PUBLISH PUBSUB "
     "SSUBSCRIBE SUNSUBSCRIBE SPUBLISH",

@@ -47,9 +47,9 @@ std::string pick_word(FuzzedDataProvider& input, const Command& command) {
 
 // These reach outside the data, or end the exchange of one reply for one request.
 bool is_left_out(const Command& command) {
-  const std::set<std::string_view> names = {"config|set", "shutdown",     "sync",
-                                            "psync",      "replicaof",    "slaveof",
-                                            "wait",       "client|reply", "client|pause"};
+  const std::set<std::string_view> names = {"config|set",   "shutdown", "sync",   "psync",
+                                            "replicaof",    "slaveof",  "wait",   "client|reply",
+                                            "client|pause", "waitaof",  "migrate"};
   return names.contains(command.name);
 }
 

@@ -95,6 +95,46 @@ TEST(PowerLoss, AcknowledgedWritesSurviveAFaultAtEveryStep) {
   }
 }
 
+TEST(PowerLoss, ASyncGoalIsNotMetByAnEarlierSync) {
+  Node node(with_log(SyncPolicy::kNever));
+  node.load().background.hold_thread();
+  SyncGoal first;
+  SyncGoal second;
+  node.add("s", "a");
+  EXPECT_FALSE(node.persistence.sync_towards(first));
+  EXPECT_FALSE(node.persistence.sync_towards(first));
+  node.background.release_thread();
+  node.background.hold_thread();
+  node.add("s", "b");
+  EXPECT_FALSE(node.persistence.sync_towards(second));
+  EXPECT_TRUE(node.persistence.sync_towards(first));
+  EXPECT_FALSE(node.persistence.sync_towards(second));
+  node.background.release_thread();
+  EXPECT_TRUE(node.persistence.sync_towards(second));
+  EXPECT_EQ(node.after_restart(FakeFileSystem::Survives::kNothing), node.contents());
+}
+
+TEST(PowerLoss, AMetSyncGoalSurvivesARewriteAndAFaultAtEveryStep) {
+  for (int faulty = 0, steps = 1; faulty < steps; ++faulty) {
+    SCOPED_TRACE(faulty);
+    Node node(with_log(SyncPolicy::kNever));
+    steps = 0;
+    node.load().disk.before_change = [&] {
+      if (steps++ == faulty) throw StorageError("Input/output error");
+    };
+    for (int round = 0; round < 4; ++round) {
+      if (round == 1) node.persistence.request_rewrite();
+      node.add("s", std::to_string(round));
+      SyncGoal goal;
+      for (int ticks = 0; !node.persistence.sync_towards(goal); ++ticks) {
+        ASSERT_LT(ticks, 10);
+        node.pass(kForkRetryMilliseconds);
+      }
+      ASSERT_EQ(node.after_restart(FakeFileSystem::Survives::kNothing), node.contents());
+    }
+  }
+}
+
 TEST(PowerLoss, ASaveLeavesTheOldSnapshotOrTheNew) {
   using enum FakeFileSystem::Survives;
   Node node;

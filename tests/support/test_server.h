@@ -7,6 +7,7 @@
 
 #include "support/fake_background.h"
 #include "support/fake_file_system.h"
+#include "support/no_network.h"
 #include "support/world.h"
 #include "venn/commands/instance.h"
 #include "venn/resp/words.h"
@@ -45,7 +46,8 @@ struct TestServer {
   Config config;
   FakeFileSystem files;
   FakeBackground background;
-  Instance instance{config, {world.environment(), files, background, world.log}};
+  NoNetwork network;
+  Instance instance{config, {world.environment(), files, background, world.log, network}};
   Engine& engine = instance.engine;
 };
 

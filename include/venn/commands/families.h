@@ -25,6 +25,7 @@ Rows keys();
 Rows scans();
 Rows expiry();
 Rows sorting();
+Rows migration();
 Rows transactions();
 Rows connection();
 Rows clients();
@@ -67,6 +68,7 @@ inline std::vector<CommandFamily> all() {
       {kGeneric, scans()},
       {kGeneric, expiry()},
       {kGeneric, sorting()},
+      {kGeneric, migration()},
       {{"transactions", "@transaction"}, transactions()},
       {kConnection, connection()},
       {kConnection, clients()},

@@ -27,19 +27,20 @@ class Instance {
   template <typename Part>
   Part& part() {
     Replication& replication = engine.replication;
-    return std::get<std::remove_const_t<Part>&>(
-        std::tie(identity, engine.config, engine.log, engine.files, engine.commands, engine.stats,
-                 engine.availability, engine.keyspace, engine.watched_keys, engine.persistence,
-                 replication, replication.role, replication.replicas, replication.stream,
-                 replication.upstream, engine.journal, engine.timer, engine.scheduler,
-                 engine.budget, engine.room, engine.observers, engine.invoker, engine.channels,
-                 engine.clients, engine.shutdown, engine.notifier, engine.tracker, scripts));
+    return std::get<std::remove_const_t<Part>&>(std::tie(
+        identity, engine.config, engine.log, engine.files, engine.commands, engine.stats,
+        engine.availability, engine.keyspace, engine.watched_keys, engine.persistence, replication,
+        replication.role, replication.replicas, replication.stream, replication.upstream,
+        engine.journal, engine.timer, engine.scheduler, engine.budget, engine.room,
+        engine.observers, engine.invoker, engine.channels, engine.clients, engine.shutdown,
+        engine.notifier, engine.tracker, scripts, dialer));
   }
 
   CommandTable commands;
   Engine engine;
   scripting::ScriptRunner scripts;
   Identity identity;
+  Dialer& dialer;
 };
 
 }  // namespace venn

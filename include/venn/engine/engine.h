@@ -4,6 +4,7 @@
 
 #include "venn/engine/clients/clients.h"
 #include "venn/engine/clients/notifier.h"
+#include "venn/engine/dialer.h"
 #include "venn/engine/housekeeping.h"
 #include "venn/engine/loader.h"
 #include "venn/engine/shutdown.h"
@@ -16,6 +17,7 @@ struct Surroundings {
   FileSystem& files;
   Background& background;
   Log& log;
+  Dialer& dialer;
 };
 
 // Builds the parts of a server, hands each the others that it uses, and drives them. No part knows

@@ -46,6 +46,8 @@ class Persistence {
   // Called before replies leave: one write, and under `always` one sync. False, not a throw, on
   // failure.
   bool flush() { return append_log_.flush(); }
+  // To be asked until it is true: see AppendLog. Never throws.
+  bool sync_towards(SyncGoal& goal) { return append_log_.sync_towards(goal); }
   // Redis's MISCONF error while writes must be refused, else empty. Asked before every write.
   const std::string& write_refusal() const {
     return snapshots_.refuses_writes() ? snapshots_.refusal() : append_log_.refusal();

@@ -31,7 +31,7 @@ Labels flag_names(const Command& command) {
   for (const auto& [flag, name] : kNames) {
     if (command.has(flag)) names.emplace_back(name);
   }
-  if (command.keys.count_at != 0) names.emplace_back("movablekeys");
+  if (command.keys.count_at != 0 || command.keys.find != nullptr) names.emplace_back("movablekeys");
   return names;
 }
 

@@ -123,28 +123,81 @@ void role(Call& call, const Replication& replication) {
   }
 }
 
-Job wait_for_replicas(Call& call, Replication& replication, const SliceTimer& timer) {
+// How long WAIT or WAITAOF goes on: until its timeout, the next argument, or CLIENT UNBLOCK.
+class WaitLimit {
+ public:
+  explicit WaitLimit(Call& call)
+      : call_(call),
+        timeout_(call.args.integer("ERR timeout is not an integer or out of range")),
+        began_(call.context.timer.steady_milliseconds()) {
+    if (timeout_ < 0) throw CommandError("ERR timeout is negative");
+    call.caller.unblocking = Unblocking::kNone;
+  }
+
+  bool allows_more() const {
+    if (call_.caller.unblocking == Unblocking::kError)
+      throw CommandError("UNBLOCKED client unblocked via CLIENT UNBLOCK");
+    const int64_t waited = call_.context.timer.steady_milliseconds() - began_;
+    const bool is_late = timeout_ != 0 && waited >= timeout_;
+    return call_.may_wait() && !is_late && call_.caller.unblocking == Unblocking::kNone;
+  }
+
+ private:
+  const Call& call_;
+  int64_t timeout_;
+  int64_t began_;
+};
+
+Job wait_for_replicas(Call& call, Replication& replication) {
   if (replication.role.is_replica()) throw CommandError(errors::kWaitOnReplica);
   const int64_t wanted = call.args.integer();
-  const int64_t timeout = call.args.integer("ERR timeout is not an integer or out of range");
-  if (timeout < 0) throw CommandError("ERR timeout is negative");
-
-  call.caller.unblocking = Unblocking::kNone;
+  const WaitLimit limit(call);
   const int64_t offset = call.caller.written_offset;
-  const int64_t began = timer.steady_milliseconds();
   const auto must_wait = [&] {
-    const bool is_late = timeout != 0 && timer.steady_milliseconds() - began >= timeout;
-    if (call.caller.unblocking != Unblocking::kNone) return false;
-    return call.may_wait() && !is_late && replication.replicas.count_acknowledging(offset) < wanted;
+    return limit.allows_more() && replication.replicas.count_acknowledging(offset) < wanted;
   };
   if (must_wait()) replication.stream.ask_for_acknowledgements();
   while (must_wait()) {
     co_await Call::wait();
     if (replication.role.is_replica()) throw CommandError(errors::kWaitOnReplica);
   }
-  if (call.caller.unblocking == Unblocking::kError)
-    throw CommandError("UNBLOCKED client unblocked via CLIENT UNBLOCK");
   call.reply.integer(replication.replicas.count_acknowledging(offset));
+}
+
+void check_log_wait(bool wants_log, const Persistence& persistence, const ServerRole& role) {
+  if (role.is_replica()) {
+    throw CommandError(
+        "ERR WAITAOF cannot be used with replica instances. Please also note that writes to "
+        "replicas are just local and are not propagated.");
+  }
+  if (wants_log && !persistence.is_logging())
+    throw CommandError(
+        "ERR WAITAOF cannot be used when numlocal is set but appendonly is disabled.");
+}
+
+Job wait_for_log(Call& call, Persistence& persistence, const ServerRole& role) {
+  const int64_t logs = call.args.integer();
+  if (logs != 0 && logs != 1)
+    throw CommandError("ERR value is out of range, value must between 0 and 1");
+  const size_t replicas = call.args.count(0, "ERR value is out of range, must be positive");
+  const WaitLimit limit(call);
+  check_log_wait(logs == 1, persistence, role);
+  if (replicas > 0)
+    throw CommandError("ERR Venn's WAITAOF cannot wait for replicas' logs: numreplicas must be 0");
+
+  SyncGoal goal;
+  // The writes of a transaction or a script reach the log only when it ends.
+  const auto is_synced = [&] {
+    return !call.caller.is_in_unit() && persistence.sync_towards(goal);
+  };
+  while (logs == 1 && limit.allows_more() && !is_synced()) {
+    co_await Call::wait();
+    check_log_wait(true, persistence, role);
+  }
+  const bool is_on_disk = is_synced();
+  call.reply.array(2);
+  call.reply.integer(is_on_disk ? 1 : 0);
+  call.reply.integer(0);
 }
 
 }  // namespace
@@ -160,6 +213,8 @@ Rows replication() {
        "Describes this server's part in replication."},
       {"wait", 3, 0, kNoKeys, with_parts<wait_for_replicas>, "numreplicas timeout",
        "Waits until replicas have this connection's writes."},
+      {"waitaof", 4, 0, kNoKeys, with_parts<wait_for_log>, "numlocal numreplicas timeout",
+       "Waits until this connection's writes are synced to the log."},
       {"sync", 1, kAdmin | kNoMulti | kNoScript, kNoKeys, with_parts<full_sync>, "",
        "Sends a snapshot, then every change."},
       {"psync", -3, kAdmin | kNoMulti | kNoScript, kNoKeys, with_parts<psync>,

@@ -6,6 +6,10 @@
 namespace venn {
 
 Keys KeyPositions::all(Texts request) const {
+  if (find != nullptr) {
+    const Texts found = find(request);
+    return {found.begin(), found.end()};
+  }
   Keys keys;
   const ptrdiff_t end = last < 0 ? std::ssize(request) + last : last;
   for (ptrdiff_t at = first; first > 0 && at <= end; at += step)

@@ -82,14 +82,14 @@ std::string_view SyntaxNode::type() const {
   constexpr auto kKeys =
       std::to_array<std::string_view>({"key", "newkey", "source", "destination"});
   constexpr auto kIntegers =
-      std::to_array<std::string_view>({"bit",         "count",        "cursor",
-                                       "db",          "decrement",    "end",
-                                       "frequency",   "id",           "increment",
-                                       "limit",       "milliseconds", "numkeys",
-                                       "numreplicas", "offset",       "port",
-                                       "protover",    "seconds",      "start",
-                                       "timeout",     "ttl",          "unix-milliseconds",
-                                       "unix-seconds"});
+      std::to_array<std::string_view>({"bit",          "count",        "cursor",
+                                       "db",           "decrement",    "end",
+                                       "frequency",    "id",           "increment",
+                                       "limit",        "milliseconds", "numkeys",
+                                       "numreplicas",  "offset",       "port",
+                                       "protover",     "seconds",      "start",
+                                       "timeout",      "ttl",          "unix-milliseconds",
+                                       "unix-seconds", "numlocal"});
   if (kind == Kind::kToken) return "pure-token";
   if (kind != Kind::kValue) return kind == Kind::kOneOf ? "oneof" : "block";
   if (std::ranges::count(kKeys, name) > 0) return "key";

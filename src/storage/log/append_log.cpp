@@ -81,6 +81,17 @@ bool AppendLog::flush() {
   return refusal_.empty();
 }
 
+bool AppendLog::sync_towards(SyncGoal& goal) {
+  write_frame();
+  if (!is_current_ || file_->backlog() != 0) return false;
+  if (goal.generation != generation_) goal = {generation_, file_->size()};
+  guard_sync([&] {
+    file_->collect_sync();
+    if (file_->synced_size() < goal.size) file_->start_sync();
+  });
+  return is_current_ && file_->synced_size() >= goal.size;
+}
+
 void AppendLog::write_frame() {
   if (frame_.empty()) return;
   const std::string_view frame = frame_.seal();

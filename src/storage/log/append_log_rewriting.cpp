@@ -92,6 +92,7 @@ void AppendLog::fail_now(std::string_view cause) {
 void AppendLog::install_rewrite() {
   const bool replaces_own = file_ && file_->path() == rewrite_->target();
   file_ = rewrite_->install(replaces_own ? IfExists::kReplace : IfExists::kFail);
+  ++generation_;
   rewrite_.reset();
   is_current_ = last_rewrite_ok_ = true;
   accept_writes();

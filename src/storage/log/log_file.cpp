@@ -42,6 +42,7 @@ void LogFile::write_backlog() {
 void LogFile::sync() {
   if (syncing_.valid()) syncing_.get();
   if (has_unsynced_bytes_) take_sync_work()();
+  synced_size_ = syncing_size_;
 }
 
 bool LogFile::start_sync() {
@@ -51,11 +52,14 @@ bool LogFile::start_sync() {
 }
 
 void LogFile::collect_sync() {
-  if (syncing_.valid() && is_ready(syncing_)) syncing_.get();
+  if (!syncing_.valid() || !is_ready(syncing_)) return;
+  syncing_.get();
+  synced_size_ = syncing_size_;
 }
 
 Background::Work LogFile::take_sync_work() {
   has_unsynced_bytes_ = false;
+  syncing_size_ = size_;
   if (!std::exchange(has_unsynced_name_, false)) return [file = file_] { file->sync(); };
   return [file = file_, &files = files_, folder = folder_of(path_)] {
     file->sync();

@@ -61,6 +61,8 @@ struct KeyPositions {
   int count_at = 0;     // the argument that counts the keys after it
   int destination = 0;  // the one key that a write changes, if it only reads the others
   int counted_step = 1;
+  // For a command whose options decide. The range is then only what COMMAND shows.
+  Texts (*find)(Texts request) = nullptr;
 
   // Empty if a count does not fit the request.
   Keys all(Texts request) const;

@@ -11,6 +11,12 @@
 
 namespace venn {
 
+// How much of which file someone is waiting to see synced.
+struct SyncGoal {
+  uint64_t generation = 0;  // none yet
+  uint64_t size = 0;
+};
+
 // The life of the append-only log: turning on and off, writes, faults and rewrites.
 //
 // Its file is "current" while it gets every effect. It goes "stale" when the log is turned off,
@@ -42,6 +48,9 @@ class AppendLog {
   }
   bool needs_flush() const { return needs_flush_; }
   bool flush();
+  // Whether all that had been appended when `goal` was first passed is on disk. If not, it starts a
+  // sync in the background, whatever the policy.
+  bool sync_towards(SyncGoal& goal);
   const std::string& refusal() const { return refusal_; }
 
   void request_rewrite() { is_rewrite_requested_ = true; }
@@ -83,6 +92,7 @@ class AppendLog {
   FrameBuilder frame_;
   bool needs_flush_ = false;
   std::unique_ptr<LogFile> file_;
+  uint64_t generation_ = 1;  // rises whenever a rewrite replaces the file
   bool is_current_ = false;
   std::string refusal_;
   int64_t next_sync_ = 0;

@@ -17,6 +17,7 @@ class LogFile {
 
   const std::string& path() const { return path_; }
   uint64_t size() const { return size_; }
+  uint64_t synced_size() const { return synced_size_; }
   uint64_t base_size() const { return base_size_; }
   // Bytes that a failed write left in memory, with all that came after them.
   size_t backlog() const { return backlog_.size(); }
@@ -40,6 +41,8 @@ class LogFile {
   std::shared_ptr<File> file_;
   uint64_t size_;  // of what was written whole
   uint64_t base_size_;
+  uint64_t synced_size_ = 0;
+  uint64_t syncing_size_ = 0;  // what the latest sync covers
   std::string backlog_;
   bool has_unsynced_bytes_ = true;
   bool has_unsynced_name_ = true;
