@@ -110,3 +110,10 @@ def test_client_that_leaves_in_mid_reply_harms_no_one(server, client):
     assert leaver.stream.readline() == b"*100000\r\n"
     leaver.close()
     assert client("SADD", "s", "one more") == 1
+
+
+def test_key_flags_match_redis_for_reads_stores_and_edits(servers, protocol):
+    ours, theirs = (servers.start(kind=kind).client(protocol) for kind in ("venn", "redis"))
+    for request in ("GET a", "SINTERSTORE a b a", "INCR a", "EVAL s 2 a b", "PING x", "GET a b"):
+        words = ["COMMAND", "GETKEYSANDFLAGS", *request.split()]
+        assert repr(ours.ask(*words)) == repr(theirs.ask(*words))

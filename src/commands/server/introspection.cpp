@@ -165,8 +165,7 @@ void command_list(Call& call, const CommandTable& table) {
   call.reply.bulks(names);
 }
 
-void command_getkeys(Call& call, const CommandTable& table) {
-  const Texts request = call.args.rest();
+std::pair<const Command&, Keys> command_and_keys(Texts request, const CommandTable& table) {
   const Command* command = table.resolve(request);
   if (command == nullptr || command->has(kUnlisted))
     throw CommandError("ERR Invalid command specified");
@@ -174,10 +173,34 @@ void command_getkeys(Call& call, const CommandTable& table) {
     throw CommandError("ERR The command has no key arguments");
   if (!command->accepts(request.size()))
     throw CommandError("ERR Invalid number of arguments specified for command");
-  const auto keys = command->keys.all(request);
+  Keys keys = command->keys.all(request);
   if (keys.empty() && !command->has(kRunsScript))
     throw CommandError("ERR Invalid arguments specified for command");
-  call.reply.bulks(keys);
+  return {*command, std::move(keys)};
+}
+
+void command_getkeys(Call& call, const CommandTable& table) {
+  call.reply.bulks(command_and_keys(call.args.rest(), table).second);
+}
+
+// A row tells only whether a key is read and whether it is written, so these claim the most.
+Labels key_flags(const Command& command, int index) {
+  const KeyPositions& keys = command.keys;
+  const bool is_source = keys.destination != 0 && index != keys.destination - keys.first;
+  if (is_source || !command.has(kWrite | kCaches | kChangesAllKeys)) return {"RO", "access"};
+  if (keys.destination != 0) return {"OW", "update"};
+  return {"RW", "access", "update"};
+}
+
+void command_getkeysandflags(Call& call, const CommandTable& table) {
+  const auto [command, keys] = command_and_keys(call.args.rest(), table);
+  call.reply.array(keys.size());
+  int index = 0;
+  for (const std::string_view key : keys) {
+    call.reply.array(2);
+    call.reply.bulk(key);
+    write_labels(call.reply, key_flags(command, index++));
+  }
 }
 
 }  // namespace
@@ -209,6 +232,9 @@ Rows introspection() {
        "Lists the commands' names."},
       {"command|getkeys", -3, kStale | kWhileLoading, kNoKeys, with_parts<command_getkeys>,
        "command [argument...]", "Lists the keys in a request."},
+      {"command|getkeysandflags", -3, kStale | kWhileLoading, kNoKeys,
+       with_parts<command_getkeysandflags>, "command [argument...]",
+       "Lists the keys in a request, and what it may do to each."},
   });
   return kRows;
 }
