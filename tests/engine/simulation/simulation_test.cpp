@@ -99,7 +99,7 @@ class Simulation final : ChangeFeed::Listener {
       }
       collect();
       coverage_.waits += engine_.scheduler.waiting() > 0 ? 1 : 0;
-      ASSERT_TRUE(engine_.scheduler.has_turns() || engine_.scheduler.waiting() == 0) << "deadlock";
+      ASSERT_FALSE(is_deadlocked());
       if (testing::Test::HasFailure()) return;
     }
     check_the_end();
@@ -108,6 +108,13 @@ class Simulation final : ChangeFeed::Listener {
  private:
   bool is_anyone_busy() const {
     return std::ranges::any_of(actors_, [](const auto& actor) { return actor->replies_due > 0; });
+  }
+
+  bool is_deadlocked() const {
+    // Heavy transactions may be waiting for a tick, at which a save gets its chance.
+    const bool awaits_tick =
+        engine_.holds.is_everything_wanted() && !engine_.holds.has_transactions();
+    return engine_.scheduler.waiting() > 0 && !engine_.scheduler.has_turns() && !awaits_tick;
   }
 
   void replace_actor(size_t index) {
