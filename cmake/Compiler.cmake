@@ -6,11 +6,14 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT VENN_TIDY)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+endif()
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # Most of a small file's compile time goes on its headers, which a batch reads once. The price is
-# that names in anonymous namespaces must be unique within a layer.
+# that names in anonymous namespaces must be unique. The presets make one batch of each layer, which
+# is quickest from cold; smaller ones are quicker after an edit.
 set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile sources in batches")
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 12 CACHE STRING "Sources in a batch")
 

@@ -10,8 +10,9 @@ function(venn_tests layer)
   add_executable(${layer}_tests ${sources})
   target_include_directories(${layer}_tests PRIVATE .)
   target_compile_definitions(${layer}_tests PRIVATE VENN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-  # Tests spend their time in the libraries, and optimising them only slows the build.
-  target_compile_options(${layer}_tests PRIVATE -O1)
+  # Optimising a test only slows the build, unless it runs the data structures' inline loops.
+  target_compile_options(${layer}_tests PRIVATE $<IF:$<STREQUAL:${layer},core>,-O1,-O0>
+                                                $<$<BOOL:${VENN_FUZZERS}>:-fno-sanitize=fuzzer-no-link>)
   target_link_libraries(${layer}_tests PRIVATE venn_${layer} ${ARGN} GTest::gmock GTest::gtest_main)
   gtest_discover_tests(${layer}_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 endfunction()

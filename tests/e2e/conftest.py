@@ -1,5 +1,7 @@
 """Fixtures. See README.md for how to run the tests."""
 
+import contextlib
+import fcntl
 import importlib.util
 import shutil
 import sys
@@ -12,6 +14,13 @@ from harness import programs  # noqa: E402
 from harness.servers import Servers  # noqa: E402
 
 EXAMPLES = programs.ROOT / "examples"
+
+
+@contextlib.contextmanager
+def one_worker_at_a_time(path):
+    with path.open() as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        yield
 
 
 def pytest_sessionstart():
@@ -59,10 +68,11 @@ def node_example():
     """Gives the command that runs a program in examples/node."""
     node, npm, folder = programs.installed("node"), programs.installed("npm"), EXAMPLES / "node"
     installed, wanted = folder / "node_modules/.package-lock.json", folder / "package-lock.json"
-    if not installed.exists() or installed.stat().st_mtime < wanted.stat().st_mtime:
-        install = programs.attempt(npm, "ci", "--no-audit", "--fetch-retries=0", cwd=folder)
-        if install.returncode:
-            programs.missing(f"the npm packages of examples/node:\n{install.stdout}")
+    with one_worker_at_a_time(wanted):
+        if not installed.exists() or installed.stat().st_mtime < wanted.stat().st_mtime:
+            install = programs.attempt(npm, "ci", "--no-audit", "--fetch-retries=0", cwd=folder)
+            if install.returncode:
+                programs.missing(f"the npm packages of examples/node:\n{install.stdout}")
     return lambda name: [node, folder / f"{name}.js"]
 
 
@@ -71,7 +81,8 @@ def go_example(tmp_path_factory):
     """Gives the command that runs a program in examples/go."""
     go = shutil.which("go", path=programs.PEERS / "go/bin") or programs.installed("go")
     source = shutil.copytree(EXAMPLES / "go", tmp_path_factory.mktemp("go") / "source")
-    gopath = programs.attempt(programs.ROOT / "scripts/go-redis-gopath")
+    with one_worker_at_a_time(installer := programs.ROOT / "scripts/go-redis-gopath"):
+        gopath = programs.attempt(installer)
     env = {"CGO_ENABLED": "0"}
     if gopath.returncode == 0:
         env |= {"GO111MODULE": "off", "GOPATH": gopath.stdout.splitlines()[-1]}

@@ -16,8 +16,12 @@ READY = "* Ready to accept connections"
 _SANITIZER_REPORT = re.compile(r"(ERROR|WARNING): \w+Sanitizer|runtime error:")
 
 # Below the kernel's ephemeral range, so that no outgoing connection takes a server's port while it
-# restarts. The start depends on the process, to keep simultaneous runs apart.
-_ports = itertools.count(10_000 + os.getpid() % 40 * 500)
+# restarts. Each worker has its own range, and starts in it by its pid to keep whole runs apart.
+_PORTS_EACH = 2_500
+_worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+_ports = (
+    10_000 + _worker % 8 * _PORTS_EACH + n % _PORTS_EACH for n in itertools.count(os.getpid() * 331)
+)
 
 
 def free_port():
