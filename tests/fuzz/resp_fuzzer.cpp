@@ -17,7 +17,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
 
   std::string encoded;
   std::string quoted;
-  for (const Request& request : whole.requests) {
+  for (const ParsedRequest& request : whole.requests) {
     encode_request(encoded, std::vector<std::string_view>(request.begin(), request.end()));
     for (const std::string& argument : request) quoted += quote(argument) + ' ';
     quoted += '\n';

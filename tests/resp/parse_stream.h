@@ -9,10 +9,10 @@
 
 namespace venn::test {
 
-using Request = std::vector<std::string>;
+using ParsedRequest = std::vector<std::string>;
 
 struct ParsedStream {
-  std::vector<Request> requests;
+  std::vector<ParsedRequest> requests;
   std::string error;
 
   bool operator==(const ParsedStream&) const = default;

@@ -8,7 +8,7 @@ namespace {
 
 using namespace std::string_literals;
 
-using Requests = std::vector<Request>;
+using Requests = std::vector<ParsedRequest>;
 
 // Parses a stream, and checks that the outcome is the same however it is split.
 ParsedStream parse_split(const std::string& stream, const RequestLimits& limits = {}) {
@@ -18,9 +18,11 @@ ParsedStream parse_split(const std::string& stream, const RequestLimits& limits 
   return whole;
 }
 
-Request words_of(const std::string& line) { return parse_split(line + "\r\n").requests.at(0); }
+ParsedRequest words_of(const std::string& line) {
+  return parse_split(line + "\r\n").requests.at(0);
+}
 
-std::string error_of(const std::string& stream, const RequestLimits& limits = {}) {
+std::string protocol_error_of(const std::string& stream, const RequestLimits& limits = {}) {
   const std::string error = parse_split(stream, limits).error;
   return error.empty() ? "" : error.substr("Protocol error: "s.size());
 }
@@ -37,7 +39,7 @@ TEST(RequestParser, ReadsAPipelineSplitAtAnyByte) {
 }
 
 TEST(RequestParser, ReadsWhatIsEncodedAtEveryLength) {
-  Request request;
+  ParsedRequest request;
   for (size_t length = 0; length < 120; ++length) request.emplace_back(length, 'x');
   request.emplace_back(100'000, 'y');
   std::string stream;
@@ -47,20 +49,20 @@ TEST(RequestParser, ReadsWhatIsEncodedAtEveryLength) {
 }
 
 TEST(RequestParser, UnquotesInlineCommandsAsRedisCliQuotesThem) {
-  EXPECT_EQ(words_of("\t a \"b c\" '' d\"e f\""), (Request{"a", "b c", "", "de f"}));
+  EXPECT_EQ(words_of("\t a \"b c\" '' d\"e f\""), (ParsedRequest{"a", "b c", "", "de f"}));
   EXPECT_EQ(words_of(R"("\n\r\t\b\a\\\"\q" "\x00\xfF\x4g\x")"),
-            (Request{"\n\r\t\b\a\\\"q", "\0\xffx4gx"s}));
-  EXPECT_EQ(words_of(R"('it\'s \n "x"' a\n)"), (Request{R"(it's \n "x")", R"(a\n)"}));
+            (ParsedRequest{"\n\r\t\b\a\\\"q", "\0\xffx4gx"s}));
+  EXPECT_EQ(words_of(R"('it\'s \n "x"' a\n)"), (ParsedRequest{R"(it's \n "x")", R"(a\n)"}));
   for (const std::string line : {R"("a)", "'a", R"("a"b)", "'a'b", R"("a\")", R"("a\)"})
-    EXPECT_EQ(error_of(line + "\n"), "unbalanced quotes in request") << line;
+    EXPECT_EQ(protocol_error_of(line + "\n"), "unbalanced quotes in request") << line;
 }
 
 TEST(RequestParser, GivesRedisErrorsForMalformedFrames) {
   for (const std::string count : {"", "x", "+1", "01", "1 ", "2147483648", "1\rx"})
-    EXPECT_EQ(error_of("*" + count + "\r\n"), "invalid multibulk length") << count;
+    EXPECT_EQ(protocol_error_of("*" + count + "\r\n"), "invalid multibulk length") << count;
   for (const std::string length : {"", "x", "-1", "01", "536870913", "99999999999999999999"})
-    EXPECT_EQ(error_of("*1\r\n$" + length + "\r\n"), "invalid bulk length") << length;
-  EXPECT_EQ(error_of("*1\r\n:1\r\n"), "expected '$', got ':'");
+    EXPECT_EQ(protocol_error_of("*1\r\n$" + length + "\r\n"), "invalid bulk length") << length;
+  EXPECT_EQ(protocol_error_of("*1\r\n:1\r\n"), "expected '$', got ':'");
 }
 
 TEST(RequestParser, KeepsTheRequestsBeforeAnError) {
@@ -70,18 +72,18 @@ TEST(RequestParser, KeepsTheRequestsBeforeAnError) {
 TEST(RequestParser, LimitsLines) {
   const std::string longest(RequestParser::kMaxLine, '1');
   EXPECT_EQ(parse_split(longest + '\n').requests, Requests{{longest}});
-  EXPECT_EQ(error_of(longest + "1\n"), "too big inline request");
-  EXPECT_EQ(error_of('*' + longest), "too big mbulk count string");
-  EXPECT_EQ(error_of("*1\r\n$" + longest), "too big bulk count string");
+  EXPECT_EQ(protocol_error_of(longest + "1\n"), "too big inline request");
+  EXPECT_EQ(protocol_error_of('*' + longest), "too big mbulk count string");
+  EXPECT_EQ(protocol_error_of("*1\r\n$" + longest), "too big bulk count string");
 }
 
 TEST(RequestParser, LimitsArgumentsAndMoreSoBeforeAuth) {
-  EXPECT_EQ(error_of("*1\r\n$100\r\n", {.max_bulk = 100}), "");
-  EXPECT_EQ(error_of("*1\r\n$101\r\n", {.max_bulk = 100}), "invalid bulk length");
+  EXPECT_EQ(protocol_error_of("*1\r\n$100\r\n", {.max_bulk = 100}), "");
+  EXPECT_EQ(protocol_error_of("*1\r\n$101\r\n", {.max_bulk = 100}), "invalid bulk length");
   const RequestLimits stranger{.authenticated = false};
-  EXPECT_EQ(error_of("*10\r\n$16384\r\n", stranger), "");
-  EXPECT_EQ(error_of("*11\r\n", stranger), "unauthenticated multibulk length");
-  EXPECT_EQ(error_of("*1\r\n$16385\r\n", stranger), "unauthenticated bulk length");
+  EXPECT_EQ(protocol_error_of("*10\r\n$16384\r\n", stranger), "");
+  EXPECT_EQ(protocol_error_of("*11\r\n", stranger), "unauthenticated multibulk length");
+  EXPECT_EQ(protocol_error_of("*1\r\n$16385\r\n", stranger), "unauthenticated bulk length");
 }
 
 TEST(InputBuffer, MemoryFollowsTheBytesThatAreHeld) {

@@ -5,7 +5,7 @@
 namespace venn::test {
 namespace {
 
-Config with_log() {
+Config logging_config() {
   Config config = without_saves();
   config.appendonly = true;
   return config;
@@ -38,11 +38,11 @@ class MidTransaction : public testing::Test {
 
   std::string ends_in_log() {
     server.engine.settle();
-    TestServer restarted(with_log(), server.files.image());
+    TestServer restarted(logging_config(), server.files.image());
     return Client(restarted)("EXISTS first last");
   }
 
-  TestServer server{with_log()};
+  TestServer server{logging_config()};
   std::unique_ptr<Client> worker = std::make_unique<Client>(server);
   Client other{server};
 };
@@ -120,12 +120,12 @@ TEST_F(MidTransaction, OverlappingTransactionsDoNotStarveAWriter) {
 }
 
 TEST(Transaction, LogsAnExpiryAfterTheSwapThatCameBeforeIt) {
-  TestServer server(with_log());
+  TestServer server(logging_config());
   Client client(server);
   client("SADD k precious\nSELECT 1\nSET k old PX 2\nSELECT 0");
   server.world.clock.advance_milliseconds(10);
   client("MULTI\nSWAPDB 0 1\nGET k\nEXEC");
-  TestServer restarted(with_log(), server.files.image());
+  TestServer restarted(logging_config(), server.files.image());
   EXPECT_EQ(Client(restarted)("DBSIZE\nSELECT 1\nSCARD k"), ":0 +OK :1");
 }
 
