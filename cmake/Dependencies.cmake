@@ -38,6 +38,9 @@ if(NOT VENN_CORE_ONLY)
   venn_find_header(asio asio.hpp libasio-dev)
   # Asio 1.22 does not see that Clang has standard coroutines.
   target_compile_definitions(venn::asio INTERFACE ASIO_HAS_CO_AWAIT ASIO_HAS_STD_COROUTINE)
+  # Shared, so that the system's security updates reach the server.
+  find_package(OpenSSL 3 QUIET)
+  venn_require(OpenSSL_FOUND "OpenSSL 3" libssl-dev)
   venn_find_library(lzf liblzf/lzf.h liblzf-dev)
   # For scripts. As archives they cost a server that runs none neither start-up time nor memory.
   venn_find_library(luajit luajit.h libluajit-5.1-dev libluajit-5.1.a luajit-5.1)

@@ -17,7 +17,7 @@ RUN groupadd --system --gid 999 redis \
  && useradd --system --uid 999 --gid redis --home-dir /data redis \
  && install --directory --owner redis --group redis --mode 1777 /data \
  && apt-get update \
- && apt-get install --yes --no-install-recommends liblzf1 redis-tools \
+ && apt-get install --yes --no-install-recommends liblzf1 libssl3 redis-tools \
  && apt-get clean \
  && rm -r /var/lib/apt/lists/* \
  && ln --symbolic venn-server /usr/local/bin/redis-server \

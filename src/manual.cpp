@@ -94,7 +94,7 @@ void print_settings() {
       "typo\n"
       "stops the start, and so does a directive whose neglect would weaken security or lose data: "
       "ACL\n"
-      "users, TLS, renamed commands and cluster mode.\n\n"
+      "users, renamed commands and cluster mode.\n\n"
       "| setting | default | live | meaning |\n| --- | --- | --- | --- |\n");
   for (const Setting& setting : settings()) {
     const std::string value = setting.get(Config());

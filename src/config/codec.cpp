@@ -45,7 +45,8 @@ int64_t parse_bytes(std::string_view text, int64_t least, int64_t most) {
 }
 
 size_t parse_choice(std::string_view text, const std::vector<std::string_view>& names) {
-  const auto found = std::ranges::find(names, lowercase(text));
+  const auto found = std::ranges::find(names, lowercase(text),
+                                       [](std::string_view name) { return lowercase(name); });
   if (found != names.end()) return static_cast<size_t>(found - names.begin());
   throw ConfigError(
       fmt::format("argument(s) must be one of the following: {}", fmt::join(names, ", ")));

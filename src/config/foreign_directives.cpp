@@ -22,9 +22,6 @@ constexpr auto kHazards = std::to_array<Hazard>({
     {"shutdown-on-sigint", "default", "Venn saves on a signal if, and only if, it has save points"},
     {"shutdown-on-sigterm", "default",
      "Venn saves on a signal if, and only if, it has save points"},
-    {"tls-port", "0", "Venn has no TLS; put a TLS proxy in front of it"},
-    {"tls-replication", "no", "Venn has no TLS; put a TLS proxy in front of it"},
-    {"tls-cluster", "no", "Venn has no TLS; put a TLS proxy in front of it"},
     {"rename-command", "", "Venn cannot rename or disable commands"},
     {"unixsocketgroup", "", "Venn leaves the socket in its own group; run it in that group"},
     {"primaryauth", "", "Venn calls this masterauth"},
@@ -80,8 +77,7 @@ bool is_foreign_directive(std::string_view name) {
 bool ignore_directive(Config& config, std::string_view name, Texts words) {
   if (!is_foreign_directive(name)) return false;
   refuse_hazard(name, words);
-  config.ignored[std::string(name)] =
-      name.ends_with("-pass") ? "" : fmt::format("{}", fmt::join(words, " "));
+  config.ignored[std::string(name)] = fmt::format("{}", fmt::join(words, " "));
   return true;
 }
 

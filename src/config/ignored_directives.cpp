@@ -30,12 +30,6 @@ constexpr auto kIgnoredDirectives = std::to_array<IgnoredDirectives>({
    "cluster-slot-migration-write-pause-timeout cluster-slot-stats-enabled "
    "slot-migration-max-failover-repl-bytes",
    "They apply only with cluster-enabled yes, which stops the start."},
-  {"max-new-tls-connections-per-cycle tls-auth-clients tls-auth-clients-user "
-   "tls-auto-reload-interval tls-ca-cert-dir tls-ca-cert-file tls-cert-file tls-ciphers "
-   "tls-ciphersuites tls-client-cert-file tls-client-key-file tls-client-key-file-pass "
-   "tls-dh-params-file tls-key-file tls-key-file-pass tls-prefer-server-ciphers tls-protocols "
-   "tls-session-cache-size tls-session-cache-timeout tls-session-caching",
-   "They apply only with tls-port or tls-replication, which stop the start."},
   {"acl-pubsub-default acllog-max-len",
    "They apply only to ACL users, which stop the start."},
   {"rdma-bind rdma-completion-vector rdma-rx-size oom-score-adj-values syslog-facility "
@@ -45,7 +39,7 @@ constexpr auto kIgnoredDirectives = std::to_array<IgnoredDirectives>({
    "They apply only with rdma-port, oom-score-adj, syslog-enabled or activedefrag, which warn."},
   {"active-expire-effort activerehashing dynamic-hz hz io-threads io-threads-do-reads "
    "jemalloc-bg-thread lookahead max-new-connections-per-cycle maxmemory-eviction-tenacity "
-   "prefetch-batch-max-size disable-thp",
+   "prefetch-batch-max-size disable-thp max-new-tls-connections-per-cycle",
    "They tune the speed of Redis's own machinery, and change no reply."},
   {"lazyfree-lazy-eviction lazyfree-lazy-expire lazyfree-lazy-server-del lazyfree-lazy-user-del "
    "lazyfree-lazy-user-flush replica-lazy-flush slave-lazy-flush",

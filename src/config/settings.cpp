@@ -1,5 +1,7 @@
 #include "venn/config/settings.h"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "venn/config/event_classes.h"
@@ -179,11 +181,17 @@ void Setting::set(Config& config, Texts words) const {
 }
 
 std::span<const Setting> settings() {
-  static const std::vector<Setting> table = make_settings();
+  static const std::vector<Setting> table = [] {
+    std::vector<Setting> rows = make_settings();
+    std::ranges::move(tls_settings(), std::back_inserter(rows));
+    return rows;
+  }();
   return table;
 }
 
 void check_together(const Config& config) {
+  if (config.tls_port != 0 && config.tls_port == config.port)
+    throw ConfigError("port and tls-port must differ; port 0 leaves only TLS");
   if (config.dbfilename == config.appendfilename)
     throw ConfigError("dbfilename and appendfilename must differ, or a save would replace the log");
 }

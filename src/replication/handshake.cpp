@@ -12,6 +12,11 @@ constexpr size_t kIdLength = 40;
                            (answer.starts_with("-NOAUTH") ? "; set masterauth" : ""));
 }
 
+int64_t announced_port(const Config& config) {
+  if (config.replica_announce_port != 0) return config.replica_announce_port;
+  return config.tls_replication && config.tls_port != 0 ? config.tls_port : config.port;
+}
+
 bool is_history_id(std::string_view id) {
   return id.size() == kIdLength &&
          id.find_first_not_of("0123456789abcdef") == std::string_view::npos;
@@ -37,9 +42,7 @@ Handshake::Handshake(const Config& config, const History& history, Upstream& ups
                               ? Request{"AUTH", config.masterauth}
                               : Request{"AUTH", config.masteruser, config.masterauth});
   }
-  const int64_t port =
-      config.replica_announce_port != 0 ? config.replica_announce_port : config.port;
-  unanswered_.push_back({"REPLCONF", "listening-port", std::to_string(port)});
+  unanswered_.push_back({"REPLCONF", "listening-port", std::to_string(announced_port(config))});
   if (!config.replica_announce_ip.empty())
     unanswered_.push_back({"REPLCONF", "ip-address", config.replica_announce_ip});
   unanswered_.push_back({"REPLCONF", "capa", "eof", "capa", "psync2", "capa", "venn"});

@@ -18,7 +18,7 @@ void Connection::wake() {
 
 void Connection::release_input() {
   // Cancelling would end a wait for room too.
-  if (is_reading_ && !awaits_room_) socket_.cancel();
+  if (is_reading_ && !awaits_room_) stream_.socket().cancel();
 }
 
 void Connection::pump() {
@@ -36,8 +36,7 @@ void Connection::pump() {
 void Connection::read() {
   if (!session_) return;
   is_reading_ = true;
-  const std::span<char> space = session_->input().space();
-  socket_.async_read_some(asio::buffer(space.data(), space.size()),
+  stream_.async_read_some(session_->input().space(),
                           [self = shared_from_this()](std::error_code error, size_t count) {
                             self->on_read(error, count);
                           });
@@ -60,23 +59,14 @@ void Connection::on_read(std::error_code error, size_t count) {
 }
 
 void Connection::send() {
-  // One write is bounded, so that a large reply shares the loop too.
-  constexpr size_t kMaxPieces = 8;
   if (!session_ || awaits_room_) return;
-  std::array<std::string_view, kMaxPieces> storage;
+  // One write is bounded, so that a large reply shares the loop too.
+  std::array<std::string_view, Stream::kMaxPieces> storage;
   const auto pieces = session_->outbox.peek(storage);
   if (pieces.empty()) return;
 
   std::error_code error;
-  size_t sent = 0;
-  if (pieces.size() == 1) {
-    sent = socket_.write_some(asio::buffer(pieces[0]), error);
-  } else {
-    std::array<asio::const_buffer, kMaxPieces> buffers;
-    std::ranges::transform(pieces, buffers.begin(),
-                           [](std::string_view piece) { return asio::buffer(piece); });
-    sent = socket_.write_some(buffers, error);
-  }
+  const size_t sent = stream_.write_some(pieces, error);
   if (error && error != asio::error::would_block) {
     session_->outbox.close();
     return;
@@ -84,7 +74,7 @@ void Connection::send() {
   session_->on_sent(sent);
   if (!session_->outbox.has_sendable()) return;
   awaits_room_ = true;
-  socket_.async_wait(Socket::wait_write, [self = shared_from_this()](std::error_code) {
+  stream_.socket().async_wait(Socket::wait_write, [self = shared_from_this()](std::error_code) {
     self->awaits_room_ = false;
     self->wake();
   });
@@ -92,16 +82,13 @@ void Connection::send() {
 
 void Connection::check_for_hangup() {
   if (!session_ || !session_->is_blocked()) return;
-  pollfd watched{socket_.native_handle(), POLLRDHUP, 0};
+  pollfd watched{stream_.socket().native_handle(), POLLRDHUP, 0};
   if (poll(&watched, 1, 0) > 0) session_->outbox.close();
 }
 
 void Connection::end() {
   is_woken_ = true;  // for good
-  std::error_code ignored;
-  // A forked child may still hold the descriptor, and the peer should not wait for that.
-  socket_.shutdown(Socket::shutdown_send, ignored);  // NOLINT(bugprone-unused-return-value)
-  socket_.close(ignored);                            // NOLINT(bugprone-unused-return-value)
+  stream_.close();
   session_.reset();
   owner_.forget(shared_from_this());
 }

@@ -31,55 +31,80 @@ bool lacks_protocol(std::string_view address, int error) {
 
 }  // namespace
 
-Listeners::Listeners(asio::io_context& io, Config& config, Log& log) : io_(io), config_(config) {
-  for (size_t i = 0; config.port != 0 && i < config.bind.size(); ++i)
-    listen_on_tcp(config.bind[i], log);
+Listeners::Listeners(asio::io_context& io, Config& config, Log& log)
+    : io_(io), config_(config), log_(log) {
+  config.has_picked_port = config.port == Config::kAnyFreePort;
+  listeners_ = bind_port(config.port, false);
   if (listeners_.empty()) config.port = 0;
+  replace_tls_listeners(bind_tls_port(config.tls_port));
   if (!config.unixsocket.empty()) listen_on_unix_socket();
   if (listeners_.empty())
-    throw std::runtime_error("Nothing to listen on: set port and bind, or unixsocket");
+    throw std::runtime_error("Nothing to listen on: set port or tls-port and bind, or unixsocket");
 }
 
 Listeners::~Listeners() {
   if (!config_.unixsocket.empty()) unlink(config_.unixsocket.c_str());
 }
 
-void Listeners::listen(const StreamProtocol::endpoint& endpoint) {
+Listeners::Group Listeners::bind_tls_port(int64_t port) { return bind_port(port, true); }
+
+void Listeners::replace_tls_listeners(const Group& group) {
+  for (const auto& listener : listeners_) {
+    if (listener->uses_tls) listener->acceptor.close();
+  }
+  std::erase_if(listeners_, [](const auto& listener) { return listener->uses_tls; });
+  listeners_.insert(listeners_.end(), group.begin(), group.end());
+}
+
+// An automatic port becomes the one that the first address is given.
+Listeners::Group Listeners::bind_port(int64_t& port, bool uses_tls) {
+  Group group;
+  for (size_t i = 0; port != 0 && i < config_.bind.size(); ++i) {
+    const auto number = static_cast<uint16_t>(port == Config::kAnyFreePort ? 0 : port);
+    const auto listener = listen_on_tcp(config_.bind[i], number);
+    if (!listener) continue;
+    listener->uses_tls = uses_tls;
+    port = as_tcp(listener->acceptor.local_endpoint()).port();
+    group.push_back(listener);
+  }
+  return group;
+}
+
+std::shared_ptr<Listeners::Listener> Listeners::listen(const StreamProtocol::endpoint& endpoint) {
   Acceptor acceptor(io_.get_executor(), endpoint.protocol());
   acceptor.set_option(Acceptor::reuse_address(true));
   if (endpoint.protocol().family() == AF_INET6) acceptor.set_option(asio::ip::v6_only(true));
   acceptor.bind(endpoint);
   acceptor.listen(static_cast<int>(config_.tcp_backlog));
-  listeners_.push_back({std::move(acceptor)});
+  return std::make_shared<Listener>(Listener{std::move(acceptor)});
 }
 
-void Listeners::listen_on_tcp(std::string_view address, Log& log) {
+// Null if the address may be done without.
+std::shared_ptr<Listeners::Listener> Listeners::listen_on_tcp(std::string_view address,
+                                                              uint16_t port) {
   const bool is_optional = address.starts_with('-');
   address.remove_prefix(is_optional ? 1 : 0);
-  const auto port = static_cast<uint16_t>(config_.port == Config::kAnyFreePort ? 0 : config_.port);
   try {
-    listen(asio::ip::tcp::endpoint(resolve_bind_address(io_, address), port));
+    return listen(asio::ip::tcp::endpoint(resolve_bind_address(io_, address), port));
   } catch (const std::system_error& error) {
     const int cause = error.code().value();
-    if (is_optional && cause == EADDRNOTAVAIL) return;
+    if (is_optional && cause == EADDRNOTAVAIL) return nullptr;
     if (lacks_protocol(address, cause)) {
       if (!is_optional)
-        log.warning(
+        log_.warning(
             fmt::format("Not listening on {}: this host lacks its protocol", quote(address)));
-      return;
+      return nullptr;
     }
     throw std::runtime_error(fmt::format("Cannot listen on {}, port {}: {}", quote(address), port,
                                          error.code().message()));
   }
-  config_.has_picked_port |= port == 0;
-  config_.port = as_tcp(listeners_.back().acceptor.local_endpoint()).port();
 }
 
 void Listeners::listen_on_unix_socket() {
   const std::string& path = config_.unixsocket;
   try {
     if (std::filesystem::is_socket(path)) std::filesystem::remove(path);
-    listen(asio::local::stream_protocol::endpoint(path));
+    listeners_.push_back(listen(asio::local::stream_protocol::endpoint(path)));
     if (config_.unixsocketperm != 0)
       std::filesystem::permissions(path,
                                    static_cast<std::filesystem::perms>(config_.unixsocketperm));
@@ -89,28 +114,25 @@ void Listeners::listen_on_unix_socket() {
   }
 }
 
-void Listeners::accept_into(Loop& loop, Log& log) {
-  for (Listener& listener : listeners_) {
-    if (!listener.is_accepting) accept(listener, loop, log);
+void Listeners::accept_into(Reception& reception) {
+  for (const auto& listener : listeners_) {
+    if (!listener->is_accepting) accept(listener, reception);
   }
 }
 
-void Listeners::accept(Listener& listener, Loop& loop, Log& log) {
-  listener.is_accepting = true;
-  listener.acceptor.async_accept(
-      io_.get_executor(), [this, &listener, &loop, &log](std::error_code error, Socket socket) {
+void Listeners::accept(const std::shared_ptr<Listener>& listener, Reception& reception) {
+  listener->is_accepting = true;
+  listener->acceptor.async_accept(
+      io_.get_executor(), [this, listener, &reception](std::error_code error, Socket socket) {
+        if (!listener->acceptor.is_open()) return;
         // Trying again at once would spin while descriptors are short, so that is left to the tick.
-        listener.is_accepting = false;
-        if (error && !listener.is_failing)
-          log.warning("Cannot accept clients for now: " + error.message());
-        listener.is_failing = static_cast<bool>(error);
+        listener->is_accepting = false;
+        if (error && !listener->is_failing)
+          log_.warning("Cannot accept clients for now: " + error.message());
+        listener->is_failing = static_cast<bool>(error);
         if (error) return;
-        try {
-          loop.adopt(std::move(socket), Role::kClient);
-        } catch (const std::system_error& gone) {
-          log.verbose(fmt::format("A client left as it arrived: {}", gone.what()));
-        }
-        accept(listener, loop, log);
+        reception.receive(std::move(socket), listener->uses_tls);
+        accept(listener, reception);
       });
 }
 

@@ -9,10 +9,12 @@ Loop::~Loop() {
   while (!connections_.empty()) std::shared_ptr(*connections_.begin())->end();
 }
 
-Session& Loop::adopt(Socket socket, Role role) {
-  Peer peer = prepare_socket(socket, engine_.config);
+Session& Loop::adopt(Stream stream, Role role) {
+  Peer peer = prepare_socket(stream.socket(), engine_.config);
+  if (const TlsSession* tls = stream.tls())
+    peer.certified_names = tls->peer_names(engine_.config.tls_auth_clients_user);
   const auto connection =
-      std::make_shared<Connection>(static_cast<Connection::Owner&>(*this), std::move(socket));
+      std::make_shared<Connection>(static_cast<Connection::Owner&>(*this), std::move(stream));
   connections_.insert(connection);
   return connection->open(engine_.clients, std::move(peer), role);
 }

@@ -27,7 +27,7 @@ void PrimaryLink::tick() {
 
 void PrimaryLink::start(const Address& primary) {
   constexpr int64_t kRetryMilliseconds = 1000;
-  attempt_ = std::make_shared<SyncAttempt>(io_, loop_, engine_, resolver_, primary);
+  attempt_ = std::make_shared<SyncAttempt>(io_, loop_, engine_, connector_, primary);
   asio::co_spawn(io_, attempt_->run(), [this](const std::exception_ptr& failure) {
     if (std::exchange(attempt_, nullptr)->is_wanted()) {
       retry_at_ = engine_.timer.current_steady_milliseconds() + kRetryMilliseconds;

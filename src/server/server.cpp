@@ -24,10 +24,13 @@ class Server {
  public:
   Server(Config& config, ServerLog& log)
       : log_(log),
+        tls_(config, log),
+        dialer_(config, connector_),
         listeners_(io_, config, log),
         instance_(config, {system_.environment(), files_, background_, log, dialer_}) {
     log_.follow(&engine_.replication.role);
     instance_.scripts.serve_others = [this] { loop_.serve_from_within(); };
+    instance_.tls_reloader.prepare = [this](const Config& next) { return prepare_tls(next); };
   }
   Server(const Server&) = delete;
   Server& operator=(const Server&) = delete;
@@ -38,7 +41,7 @@ class Server {
     report_ignored_directives();
     write_pid_file();
     await_signal();
-    listeners_.accept_into(loop_, log_);
+    listeners_.accept_into(reception_);
     if (engine_.load([this] { io_.poll(); })) {
       tick();
       announce_readiness();
@@ -53,13 +56,17 @@ class Server {
   }
 
  private:
+  static constexpr int64_t kTicksPerSecond = 1000 / Engine::kTickMilliseconds;
+
   void announce_readiness() {
     const Config& config = engine_.config;
     if (config.port != 0)
       log_.notice(fmt::format("Ready to accept connections tcp on port {}", config.port));
+    if (config.tls_port != 0)
+      log_.notice(fmt::format("Ready to accept connections tls on port {}", config.tls_port));
     if (!config.unixsocket.empty())
       log_.notice("Ready to accept connections unix at " + quote(config.unixsocket));
-    port_file_.emplace(config.port_file, config.port);
+    port_file_.emplace(config.port_file, config.port != 0 ? config.port : config.tls_port);
   }
 
   void report_ignored_directives() {
@@ -90,11 +97,30 @@ class Server {
     });
   }
 
+  TlsReloader::Commit prepare_tls(const Config& next) {
+    const TlsContexts contexts(next, log_);
+    const bool moves = next.tls_port != engine_.config.tls_port;
+    const Listeners::Group bound = listeners_.bind_tls_port(moves ? next.tls_port : 0);
+    return [=, this] {
+      tls_ = contexts;
+      if (moves) listeners_.replace_tls_listeners(bound);
+      log_.notice("Applied the TLS settings");
+    };
+  }
+
+  void each_second() {
+    loop_.check_for_hangups();
+    const int64_t interval = engine_.config.tls_auto_reload_interval;
+    if (interval != 0 && ticks_ / kTicksPerSecond % interval == 0)
+      tls_.refresh(engine_.config, log_);
+  }
+
   void tick() {
     engine_.tick();
-    listeners_.accept_into(loop_, log_);
+    listeners_.accept_into(reception_);
+    reception_.drop_laggards();
     primary_link_.tick();
-    if (++ticks_ % (1000 / Engine::kTickMilliseconds) == 0) loop_.check_for_hangups();
+    if (++ticks_ % kTicksPerSecond == 0) each_second();
     loop_.keep_working();
     ticker_.expires_after(std::chrono::milliseconds(Engine::kTickMilliseconds));
     ticker_.async_wait([this](std::error_code error) {
@@ -107,14 +133,17 @@ class Server {
   PosixFileSystem files_;
   PosixBackground background_{system_.thread_reporter()};
   PosixBackground resolver_{system_.thread_reporter()};
-  TcpDialer dialer_{resolver_};
+  TlsContexts tls_;
+  Connector connector_{resolver_, tls_};
+  TcpDialer dialer_;
   asio::io_context io_{ASIO_CONCURRENCY_HINT_UNSAFE_IO};
   asio::signal_set signals_{io_, SIGINT, SIGTERM};
   Listeners listeners_;
   Instance instance_;
   Engine& engine_ = instance_.engine;
   Loop loop_{io_, engine_};
-  PrimaryLink primary_link_{io_, loop_, engine_, resolver_};
+  Reception reception_{io_, loop_, engine_, tls_};
+  PrimaryLink primary_link_{io_, loop_, engine_, connector_};
   asio::steady_timer ticker_{io_};
   int64_t ticks_ = 0;
   std::optional<NumberFile> pid_file_;

@@ -25,22 +25,16 @@ void probe_when_idle(Socket& socket, int seconds) {
 
 }  // namespace
 
-// Asio's own resolver has a thread whose allocations the memory meter could not follow.
-Lookup look_up(const Address& address, Background& resolver) {
-  const auto endpoints = std::make_shared<Endpoints>();
-  const auto resolve = [endpoints, address] {
-    asio::io_context unused;
-    const auto found = asio::ip::tcp::resolver(unused).resolve(
-        address.host, std::to_string(address.port), asio::ip::resolver_base::numeric_service);
-    for (const auto& entry : found) endpoints->emplace_back(entry.endpoint());
-  };
-  return {resolver.run_on_thread(resolve), endpoints};
-}
-
 asio::ip::tcp::endpoint as_tcp(const StreamProtocol::endpoint& generic) {
   asio::ip::tcp::endpoint endpoint;
   std::memcpy(endpoint.data(), generic.data(), generic.size());
   return endpoint;
+}
+
+std::string describe_peer(const Socket& socket) {
+  std::error_code error;
+  const StreamProtocol::endpoint remote = socket.remote_endpoint(error);
+  return error ? "a peer that has gone" : host_and_port(as_tcp(remote));
 }
 
 Peer prepare_socket(Socket& socket, const Config& config) {

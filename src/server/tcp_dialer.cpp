@@ -1,9 +1,8 @@
 #include "venn/server/tcp_dialer.h"
 
-#include <asio/connect.hpp>
-#include <asio/read_until.hpp>
+#include <array>
 
-#include "venn/server/sockets.h"
+#include <asio/co_spawn.hpp>
 
 namespace venn {
 namespace {
@@ -12,48 +11,43 @@ namespace {
 class TcpWire final : public Wire {
  public:
   explicit TcpWire(std::chrono::milliseconds patience) : patience_(patience) {}
+  ~TcpWire() override { stream_.close(); }
 
-  bool connect(const Endpoints& endpoints) {
-    asio::async_connect(socket_, endpoints,
-                        [this](std::error_code error, const auto&) { has_succeeded_ = !error; });
-    if (!finish()) return false;
-    socket_.set_option(asio::ip::tcp::no_delay(true));
-    return true;
+  bool connect(Connector& connector, const Address& address, bool uses_tls) {
+    return finish(connector.connect(stream_, address, uses_tls));
   }
 
+  // In parts, so that the patience applies to each and not to the whole.
   bool send(std::string_view bytes) override {
-    while (!bytes.empty()) {
-      socket_.async_write_some(asio::buffer(bytes), Completion{this});
-      if (!finish()) return false;
-      bytes.remove_prefix(transferred_);
+    for (size_t at = 0; at < bytes.size(); at += kPartSize) {
+      if (!finish(stream_.write(bytes.substr(at, kPartSize)))) return false;
     }
     return true;
   }
 
   std::optional<std::string> receive_line() override {
-    constexpr size_t kLongestLine = size_t{64} * 1024;
     constexpr std::string_view kEnding = "\r\n";
-    asio::async_read_until(socket_, asio::dynamic_buffer(received_, kLongestLine), kEnding,
-                           Completion{this});
-    if (!finish()) return {};
-    std::string line = received_.substr(0, transferred_ - kEnding.size());
-    received_.erase(0, transferred_);
+    while (received_.find(kEnding) == std::string::npos) {
+      if (received_.size() >= kPartSize || !finish(receive_more())) return {};
+    }
+    std::string line = received_.substr(0, received_.find(kEnding));
+    received_.erase(0, line.size() + kEnding.size());
     return line;
   }
 
  private:
-  struct Completion {
-    void operator()(std::error_code error, size_t count) const {
-      wire->has_succeeded_ = !error;
-      wire->transferred_ = count;
-    }
+  static constexpr size_t kPartSize = size_t{64} * 1024;
 
-    TcpWire* wire;
-  };
+  asio::awaitable<void> receive_more() {
+    std::array<char, 512> space;
+    const size_t count = co_await stream_.read_some(space);
+    received_.append(space.data(), count);
+  }
 
-  // Waits for the operation that has been begun.
-  bool finish() {
+  bool finish(asio::awaitable<void> work) {
     has_succeeded_ = false;
+    asio::co_spawn(io_, std::move(work),
+                   [this](const std::exception_ptr& failure) { has_succeeded_ = !failure; });
     io_.restart();
     io_.run_for(patience_);
     return has_succeeded_;
@@ -61,21 +55,17 @@ class TcpWire final : public Wire {
 
   std::chrono::milliseconds patience_;
   std::string received_;
-  size_t transferred_ = 0;
   bool has_succeeded_ = false;
   asio::io_context io_;
-  Socket socket_{io_.get_executor()};
+  Stream stream_{io_};
 };
 
 }  // namespace
 
 std::unique_ptr<Wire> TcpDialer::dial(const Address& address,
                                       std::chrono::milliseconds patience) try {
-  Lookup lookup = look_up(address, resolver_);
-  if (lookup.done.wait_for(patience) != std::future_status::ready) return nullptr;
-  lookup.done.get();
   auto wire = std::make_unique<TcpWire>(patience);
-  if (!wire->connect(*lookup.endpoints)) return nullptr;
+  if (!wire->connect(connector_, address, config_.tls_cluster)) return nullptr;
   return wire;
 } catch (const std::system_error&) {
   return nullptr;

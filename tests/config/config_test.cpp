@@ -111,7 +111,8 @@ TEST(ConfigFile, ARefusalNamesTheLineAndTheDirectiveButNoValue) {
       {"replicaof host", R"("replicaof": wrong number of arguments)"},
       {"user alice on >secret", no_users},
       {"user default on nopass ~* +@all -del", no_users},
-      {"tls-port 6380", R"("tls-port": Venn has no TLS; put a TLS proxy in front of it)"},
+      {"tls-protocols SSLv3", R"("tls-protocols": argument(s) must be one of the following: )"
+                              "TLSv1, TLSv1.1, TLSv1.2, TLSv1.3"},
       {"rename-command KEYS ''", R"("rename-command": Venn cannot rename or disable commands)"},
       {"shutdown-on-sigterm save",
        R"("shutdown-on-sigterm": Venn saves on a signal if, and only if, it has save points)"},
@@ -123,13 +124,11 @@ TEST(ConfigFile, ARefusalNamesTheLineAndTheDirectiveButNoValue) {
 }
 
 TEST(ConfigFile, NotesHarmlessDirectivesForFeaturesThatVennLacks) {
-  const Config config = load_text(
-      "HZ 10\ncluster-enabled no\ntls-key-file-pass secret\nuser default on nopass ~* +@all");
+  const Config config = load_text("HZ 10\ncluster-enabled no\nuser default on nopass ~* +@all");
   EXPECT_EQ(differences(config), "");
-  EXPECT_EQ(config.ignored, (decltype(config.ignored){{"hz", "10"},
-                                                      {"cluster-enabled", "no"},
-                                                      {"tls-key-file-pass", ""},
-                                                      {"user", "default on nopass ~* +@all"}}));
+  EXPECT_EQ(config.ignored,
+            (decltype(config.ignored){
+                {"hz", "10"}, {"cluster-enabled", "no"}, {"user", "default on nopass ~* +@all"}}));
 }
 
 TEST(IgnoredDirectives, EachIsListedOnceAndIsNoSetting) {

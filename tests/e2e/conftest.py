@@ -11,6 +11,7 @@ import pytest
 pytest.register_assert_rewrite("harness")
 
 from harness import programs  # noqa: E402
+from harness.certificates import Authority  # noqa: E402
 from harness.servers import Servers  # noqa: E402
 
 EXAMPLES = programs.ROOT / "examples"
@@ -47,6 +48,11 @@ def server(servers):
 @pytest.fixture
 def client(server):
     return server.client()
+
+
+@pytest.fixture(scope="session")
+def authority(tmp_path_factory):
+    return Authority(tmp_path_factory.mktemp("authority"))
 
 
 @pytest.fixture(params=[2, 3], ids=["resp2", "resp3"])

@@ -170,7 +170,6 @@ def test_joined_password_argument(servers):
     [
         "maxmemroy 1gb",
         "user ann on",
-        "tls-port 6380",
         'rename-command KEYS ""',
         "cluster-enabled yes",
     ],

@@ -6,21 +6,24 @@ from harness.data import assert_replicated, fill
 from harness.poll import until
 from harness.process import Server, free_port
 from harness.programs import peer
+from harness.servers import flags
 
 VISITOR_SETS = ["visitors:ioredis", "visitors:go-redis"]
 
 
-def start_sentinel(servers, primary):
+def start_sentinel(servers, primary, tls=None, quorum=2):
     port, conf = free_port(), servers.folder() / "sentinel.conf"
     conf.write_text(
         f"port {port}\n"
         "bind 127.0.0.1\n"
-        f"sentinel monitor venn 127.0.0.1 {primary.port} 2\n"
+        f"sentinel monitor venn 127.0.0.1 {primary.port} {quorum}\n"
         "sentinel down-after-milliseconds venn 2000\n"
         "sentinel failover-timeout venn 5000\n"
     )
     command = [peer("redis", "sentinel"), conf]
-    sentinel = servers.adopt(Server(command, conf.parent, port, clean_exit=False))
+    if tls:
+        command += flags({"port": 0, "tls_port": port, "tls_replication": "yes"} | tls.settings())
+    sentinel = servers.adopt(Server(command, conf.parent, port, clean_exit=False, tls=primary.tls))
     sentinel.await_log("+monitor")
     # Sentinel's usual periods would stretch this test to a minute.
     sentinel.client()("SENTINEL", "DEBUG", "INFO-PERIOD", 500, "PUBLISH-PERIOD", 300)
@@ -78,3 +81,18 @@ def test_failover_under_load(servers, node_example, go_example):
 
     until(converged, "the old primary to rejoin")
     assert new.client()("SCARD", "set:dense") == 20_000
+
+
+def test_failover_over_tls(servers, authority):
+    old = servers.start(empty_conf(servers), tls=authority)
+    old.client()("SADD", "s", "a")
+    new = servers.replica_of(old, empty_conf(servers), tls=authority)
+    sentinel = start_sentinel(servers, old, authority, quorum=1)
+    watcher = sentinel.client()
+    until(
+        lambda: any(b"ok" in row for row in watcher("SENTINEL", "REPLICAS", "venn")),
+        "the replica's INFO",
+    )
+    old.kill()
+    sentinel.await_log(f"+switch-master venn 127.0.0.1 {old.port} 127.0.0.1 {new.port}")
+    assert new.client()("SADD", "s", "a", "b") == 1

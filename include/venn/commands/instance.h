@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <tuple>
 
@@ -18,6 +19,14 @@ struct Identity {
   int64_t started_at;  // steady milliseconds
 };
 
+// Brings changed TLS settings into effect, in two steps so that CONFIG SET can do all or nothing.
+struct TlsReloader {
+  using Commit = std::function<void()>;
+
+  // Throws std::runtime_error, and then has changed nothing.
+  std::function<Commit(const Config&)> prepare = [](const Config&) { return [] {}; };
+};
+
 // A whole server but for its sockets and timers: an engine that knows Venn's commands.
 class Instance {
  public:
@@ -28,18 +37,19 @@ class Instance {
   Part& part() {
     Replication& replication = engine.replication;
     return std::get<std::remove_const_t<Part>&>(std::tie(
-        identity, engine.config, engine.log, engine.files, engine.commands, engine.stats,
-        engine.availability, engine.keyspace, engine.watched_keys, engine.persistence, replication,
-        replication.role, replication.replicas, replication.stream, replication.upstream,
-        engine.journal, engine.timer, engine.scheduler, engine.budget, engine.room,
-        engine.observers, engine.invoker, engine.channels, engine.clients, engine.shutdown,
-        engine.notifier, engine.tracker, scripts, dialer));
+        identity, tls_reloader, engine.config, engine.log, engine.files, engine.commands,
+        engine.stats, engine.availability, engine.keyspace, engine.watched_keys, engine.persistence,
+        replication, replication.role, replication.replicas, replication.stream,
+        replication.upstream, engine.journal, engine.timer, engine.scheduler, engine.budget,
+        engine.room, engine.observers, engine.invoker, engine.channels, engine.clients,
+        engine.shutdown, engine.notifier, engine.tracker, scripts, dialer));
   }
 
   CommandTable commands;
   Engine engine;
   scripting::ScriptRunner scripts;
   Identity identity;
+  TlsReloader tls_reloader;
   Dialer& dialer;
 };
 

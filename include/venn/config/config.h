@@ -31,6 +31,16 @@ enum class EvictionPolicy : uint8_t {
 };
 enum class SyncPolicy : uint8_t { kAlways, kEverySecond, kNever };
 enum class Permission : uint8_t { kNo, kYes, kLocal };
+enum class ClientCertificates : uint8_t { kIgnored, kRequired, kOptional };
+enum class CertificateField : uint8_t { kNone, kCommonName, kUri };
+enum class Supervisor : uint8_t { kNone, kSystemd, kUpstart, kAuto };
+
+// How a signal stops the server.
+struct SignalShutdown {
+  std::optional<bool> saves;  // by default, if there are save points
+  bool is_immediate = false;
+  bool is_forced = false;
+};
 
 struct SavePoint {
   int64_t seconds;
@@ -61,20 +71,51 @@ struct Config {
   std::vector<std::string> bind = {"127.0.0.1", "-::1"};
   std::string unixsocket;
   int64_t unixsocketperm = 0;
+  std::string unixsocketgroup;
   int64_t tcp_backlog = 511;
   int64_t tcp_keepalive = 300;
   int64_t timeout = 0;
 
+  int64_t tls_port = 0;
+  std::string tls_cert_file;
+  std::string tls_key_file;
+  std::string tls_key_file_pass;
+  std::string tls_client_cert_file;
+  std::string tls_client_key_file;
+  std::string tls_client_key_file_pass;
+  std::string tls_ca_cert_file;
+  std::string tls_ca_cert_dir;
+  ClientCertificates tls_auth_clients = ClientCertificates::kRequired;
+  CertificateField tls_auth_clients_user = CertificateField::kNone;
+  bool tls_replication = false;
+  bool tls_cluster = false;
+  unsigned tls_protocols = 0;  // a bit for each version, from 1.0 up
+  std::string tls_ciphers;
+  std::string tls_ciphersuites;
+  bool tls_prefer_server_ciphers = false;
+  std::string tls_dh_params_file;
+  bool tls_session_caching = true;
+  int64_t tls_session_cache_size = 20480;
+  int64_t tls_session_cache_timeout = 300;
+  int64_t tls_handshake_timeout = 10;
+  int64_t tls_auto_reload_interval = 0;
+
   bool daemonize = false;
+  Supervisor supervised = Supervisor::kNone;
   std::string pidfile;
   std::string dir = ".";
   LogLevel loglevel = LogLevel::kNotice;
   std::string logfile;
   int64_t shutdown_timeout = 10;
+  SignalShutdown shutdown_on_sigint;
+  SignalShutdown shutdown_on_sigterm;
   int64_t databases = 16;
   int64_t slice_microseconds = 500;
   int64_t slowlog_log_slower_than = 10000;
   int64_t slowlog_max_len = 128;
+  bool latency_tracking = true;
+  std::vector<double> latency_tracking_info_percentiles = {50, 99, 99.9};
+  int64_t latency_monitor_threshold = 0;
 
   std::string requirepass;
   bool protected_mode = true;

@@ -26,6 +26,9 @@ struct Setting {
 };
 
 std::span<const Setting> settings();
+// The part of those that concerns TLS. Their names begin with `kTlsPrefix`.
+std::vector<Setting> tls_settings();
+inline constexpr std::string_view kTlsPrefix = "tls-";
 // In any letter case. Null if there is none.
 const Setting* find_setting(std::string_view name);
 // Throws ConfigError if settings that are each valid conflict.

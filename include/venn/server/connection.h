@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "venn/engine/clients/clients.h"
-#include "venn/server/sockets.h"
+#include "venn/server/stream.h"
 
 namespace venn {
 
@@ -21,7 +21,7 @@ class Connection final : public Transport, public std::enable_shared_from_this<C
     virtual void forget(const std::shared_ptr<Connection>& connection) = 0;
   };
 
-  Connection(Owner& owner, Socket socket) : owner_(owner), socket_(std::move(socket)) {}
+  Connection(Owner& owner, Stream stream) : owner_(owner), stream_(std::move(stream)) {}
 
   Session& open(Clients& clients, Peer peer, Role role);
   // Does what the session now calls for: sends, reads or ends.
@@ -44,7 +44,7 @@ class Connection final : public Transport, public std::enable_shared_from_this<C
   void on_read(std::error_code error, size_t count);
 
   Owner& owner_;
-  Socket socket_;
+  Stream stream_;
   Clients::Handle session_;
   bool is_reading_ = false;
   bool awaits_room_ = false;

@@ -18,7 +18,7 @@ class Loop final : Connection::Owner {
   ~Loop() override;
 
   // Throws std::system_error if the peer has already gone.
-  Session& adopt(Socket socket, Role role);
+  Session& adopt(Stream stream, Role role);
   // To be called after anything that may have given the engine work, or told it to stop.
   void keep_working() {
     if (engine_.availability.has_stopped) {

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "venn/server/connector.h"
 #include "venn/server/loop.h"
 
 namespace venn {
@@ -12,8 +13,8 @@ class SyncAttempt;
 // ordinary connection.
 class PrimaryLink {
  public:
-  PrimaryLink(asio::io_context& io, Loop& loop, Engine& engine, Background& resolver)
-      : io_(io), loop_(loop), engine_(engine), resolver_(resolver) {}
+  PrimaryLink(asio::io_context& io, Loop& loop, Engine& engine, Connector& connector)
+      : io_(io), loop_(loop), engine_(engine), connector_(connector) {}
 
   void tick();
 
@@ -24,7 +25,7 @@ class PrimaryLink {
   asio::io_context& io_;
   Loop& loop_;
   Engine& engine_;
-  Background& resolver_;
+  Connector& connector_;
   std::shared_ptr<SyncAttempt> attempt_;
   uint64_t generation_ = 0;
   int64_t retry_at_ = 0;  // steady milliseconds

@@ -8,7 +8,6 @@
 #include <asio/ip/tcp.hpp>
 
 #include "venn/engine/clients/session.h"
-#include "venn/storage/background.h"
 
 namespace venn {
 
@@ -17,17 +16,10 @@ using StreamProtocol = asio::generic::stream_protocol;
 using Socket = asio::basic_stream_socket<StreamProtocol, asio::io_context::executor_type>;
 using Acceptor = asio::basic_socket_acceptor<StreamProtocol, asio::io_context::executor_type>;
 
-using Endpoints = std::vector<StreamProtocol::endpoint>;
-
-// A name that is being resolved. It may be abandoned.
-struct Lookup {
-  std::future<void> done;
-  std::shared_ptr<const Endpoints> endpoints;
-};
-
-Lookup look_up(const Address& address, Background& resolver);
-
 asio::ip::tcp::endpoint as_tcp(const StreamProtocol::endpoint& generic);
+
+// The other end of a TCP connection, for the log.
+std::string describe_peer(const Socket& socket);
 
 // Sets the options that every connection has, and tells who is at its other end.
 // Throws std::system_error if that end has already gone.

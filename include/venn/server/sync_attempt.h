@@ -3,9 +3,9 @@
 #include <string>
 
 #include <asio/awaitable.hpp>
-#include <asio/ip/tcp.hpp>
 
 #include "venn/replication/handshake.h"
+#include "venn/server/connector.h"
 #include "venn/server/loop.h"
 
 namespace venn {
@@ -13,8 +13,7 @@ namespace venn {
 // One try at joining a primary: it connects, and carries a handshake's bytes.
 class SyncAttempt {
  public:
-  // Names are looked up on `resolver`'s thread.
-  SyncAttempt(asio::io_context& io, Loop& loop, Engine& engine, Background& resolver,
+  SyncAttempt(asio::io_context& io, Loop& loop, Engine& engine, Connector& connector,
               Address primary);
 
   // Ends with the link handed to the loop, or throws std::runtime_error.
@@ -25,22 +24,21 @@ class SyncAttempt {
   void cancel_if_stale();
 
  private:
-  asio::awaitable<void> connect();
   asio::awaitable<void> exchange();
   void load_snapshot();
+  void send_sign_of_life();
   void note_progress();
 
   asio::io_context& io_;
   Loop& loop_;
   Engine& engine_;
-  Background& resolver_;
+  Connector& connector_;
   Address primary_;
   uint64_t generation_;
   Handshake handshake_;
-  Socket socket_;
+  Stream stream_;
   std::string received_;
   int64_t heard_at_;  // steady milliseconds
-  bool is_cancelled_ = false;
 };
 
 }  // namespace venn

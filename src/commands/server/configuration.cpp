@@ -76,9 +76,21 @@ void act_on_changes(Config& config, const Config& before, Persistence& persisten
   if (config.appendonly != before.appendonly) persistence.apply_config();
 }
 
+// Naming any TLS setting reloads the files, since a renewed certificate keeps its path.
+TlsReloader::Commit prepare_tls(const Config& config, const std::set<std::string>& named,
+                                const TlsReloader& reloader) {
+  const auto first = named.lower_bound(std::string(kTlsPrefix));
+  if (first == named.end() || !first->starts_with(kTlsPrefix)) return [] {};
+  try {
+    return reloader.prepare(config);
+  } catch (const std::runtime_error& error) {
+    refuse_setting(*first, error.what());
+  }
+}
+
 // All of the settings change, or none.
 void config_set(Call& call, Config& config, Notifier& notifier, Persistence& persistence,
-                Log& log) {
+                const TlsReloader& tls, Log& log) {
   if (call.args.size() % 2 != 0) throw CommandError(errors::kSyntax);
   Config other = call.config;
   std::set<std::string> seen;
@@ -93,6 +105,7 @@ void config_set(Call& call, Config& config, Notifier& notifier, Persistence& per
       refuse_setting(name, error.what());
     }
   }
+  const TlsReloader::Commit commit_tls = prepare_tls(other, seen, tls);
   std::swap(config, other);
   try {
     act_on_changes(config, other, persistence);
@@ -102,6 +115,7 @@ void config_set(Call& call, Config& config, Notifier& notifier, Persistence& per
     std::filesystem::current_path(call.config.dir);
     refuse_setting(culprit, error.what());
   }
+  commit_tls();
   warn_of_ignored_directives(config, other, log);
   notifier.select(config.notify_keyspace_events);
   call.shared.usage = UsageRules::from(config);

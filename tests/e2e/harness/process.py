@@ -110,8 +110,9 @@ class Process:
 
 
 class Server(Process):
-    def __init__(self, command, cwd, port, clean_exit):
+    def __init__(self, command, cwd, port, clean_exit, tls=None):
         self.port = port
+        self.tls = tls  # The context of its clients, if `port` speaks TLS.
         self._clean_exit = clean_exit
         self._clients = []
         super().__init__(command, cwd)
@@ -125,8 +126,8 @@ class Server(Process):
         assert self.stop() == 0
         self.start()
 
-    def client(self, protocol=2, address=None):
-        client = Client(address or ("127.0.0.1", self.port))
+    def client(self, protocol=2, address=None, tls=None):
+        client = Client(address or ("127.0.0.1", self.port), tls or self.tls)
         self._clients.append(client)
         if protocol != 2:
             client("HELLO", protocol)

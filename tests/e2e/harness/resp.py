@@ -56,8 +56,11 @@ def encode(*command):
 
 
 class Client:
-    def __init__(self, address):
-        """Connects to a (host, port) pair or to the path of a Unix socket."""
+    def __init__(self, address, tls=None):
+        """Connects to a (host, port) pair or to the path of a Unix socket.
+
+        `tls` is an `ssl.SSLContext`.
+        """
         if isinstance(address, tuple):
             self.socket = socket.create_connection(address)
             self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -65,6 +68,8 @@ class Client:
             self.socket = socket.socket(socket.AF_UNIX)
             self.socket.connect(str(address))
         self.socket.settimeout(PATIENCE)
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_hostname="localhost")
         self.stream = self.socket.makefile("rb")
 
     def close(self):

@@ -34,19 +34,24 @@ class Servers(contextlib.ExitStack):
         assert READY not in server.log
         return server.log
 
-    def spawn(self, *args, kind="venn", under=(), **settings):
+    def spawn(self, *args, kind="venn", under=(), tls=None, **settings):
         """Runs the `kind` of server `under` a wrapper, with `args` and then `settings` as flags.
 
-        Unless told otherwise, it has a port and a folder of its own, and no save points.
+        Unless told otherwise, it has a port and a folder of its own, and no save points. With an
+        authority as `tls`, that port and its replication speak TLS, and so do its clients.
         """
         program = binary(kind)
         defaults = {"port": free_port(), "bind": "127.0.0.1", "save": ""}
         if not is_venn(program):
             defaults["repl_diskless_sync_delay"] = 0
+        if tls:
+            defaults |= {"port": 0, "tls_port": defaults["port"], "tls_replication": "yes"}
+            defaults |= tls.settings()
         settings = defaults | settings
         folder = settings.get("dir") or self.folder()
         command = [*under, program, *args, *flags(settings)]
-        return self.adopt(Server(command, folder, settings["port"], clean_exit=is_venn(program)))
+        port, context = settings["tls_port" if tls else "port"], tls and tls.context(tls.client)
+        return self.adopt(Server(command, folder, port, clean_exit=is_venn(program), tls=context))
 
     def replica_of(self, primary, *args, **settings):
         """Returns a server that has finished its first sync with `primary`."""

@@ -27,6 +27,8 @@ struct Peer {
   std::string local_address;
   int descriptor = -1;
   bool is_local = true;
+  // The users that its TLS certificate names, under `tls-auth-clients-user`.
+  std::vector<std::string> certified_names = {};
 };
 
 struct Subscriptions {

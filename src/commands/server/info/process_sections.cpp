@@ -39,7 +39,7 @@ void server(Fields& out, const Config& config, const Identity& identity, const S
   out.add("arch_bits", sizeof(void*) * 8);
   out.add("process_id", getpid());
   out.add("run_id", identity.run_id);
-  out.add("tcp_port", config.port);
+  out.add("tcp_port", config.port != 0 ? config.port : config.tls_port);
   out.add("server_time_usec", data.shared().environment.clock.unix_microseconds());
   out.add("uptime_in_seconds", uptime);
   out.add("uptime_in_days", uptime / 86400);

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "venn/server/stream.h"
+#include "venn/server/tls/tls_contexts.h"
+#include "venn/storage/background.h"
+
+namespace venn {
+
+// The one way to open a stream to another server.
+class Connector {
+ public:
+  // Names are looked up on `resolver`'s thread.
+  Connector(Background& resolver, const TlsContexts& tls) : resolver_(resolver), tls_(tls) {}
+
+  // `uses_tls` is `tls-replication` or `tls-cluster`. Throws std::runtime_error. It has no patience
+  // of its own: to give up, close the stream.
+  asio::awaitable<void> connect(Stream& stream, Address address, bool uses_tls);
+
+ private:
+  asio::awaitable<std::vector<StreamProtocol::endpoint>> look_up(Stream& stream, Address address);
+
+  Background& resolver_;
+  const TlsContexts& tls_;
+};
+
+}  // namespace venn
