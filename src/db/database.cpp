@@ -18,13 +18,15 @@ Database::Database(size_t index, SharedState& shared)
     : index_(index),
       shared_(shared),
       keys_(shared.environment.hasher),
-      deadlines_(shared.environment.hasher) {}
+      deadlines_(shared.environment.hasher),
+      expiring_sets_(shared.environment.hasher),
+      views_(shared) {}
 
 const Value* Database::read(std::string_view key) {
   Value* value = KeyTable::value_at(locate_live(key).slot);
   ++(value != nullptr ? shared_.stats.hits : shared_.stats.misses);
   if (value != nullptr) note_use(*value);
-  return value;
+  return shown(value);
 }
 
 SetView Database::read_set(std::string_view key) {
@@ -56,6 +58,9 @@ void Database::install(const Hashed& key, Value::Ptr value, Deadline deadline) {
   note_arrival(*value, KeyTable::value_at(slot));
   value->set_expires(deadline.has_value());
   ++tally(value->encoding());
+  if (slot != nullptr && KeyTable::value_at(slot)->has_member_deadlines())
+    forget_member_deadlines(key);
+  if (value->has_member_deadlines()) follow_member_deadlines(key, *value, false, {});
   if (slot != nullptr) {
     KeyTable::Loan old(*slot);
     --tally(old.value->encoding());
@@ -73,7 +78,7 @@ Value::Ptr Database::take(std::string_view key) {
   shared_.feed.publish(*this, key, kAboutToChange);
   Value::Ptr value = unlink({place.hash, key});
   note_change(key, kDeleted);
-  leave_pinned(value);
+  shared_.reclaimer.leave_pinned(value);
   return value;
 }
 
@@ -91,6 +96,8 @@ void Database::clear() {
   shared_.changes += std::max<size_t>(size(), 1);
   shared_.reclaimer.discard(KeyTable(std::move(keys_)));
   shared_.reclaimer.discard(deadlines_.clear());
+  shared_.reclaimer.discard(expiring_sets_.clear());
+  views_.clear();
   by_encoding_ = {};
 }
 
@@ -98,6 +105,9 @@ void Database::swap_data(Database& other) {
   for (const Database* each : {this, &other}) each->shared_.feed.publish(*each, {}, kAboutToFlush);
   keys_.swap(other.keys_);
   deadlines_.swap(other.deadlines_);
+  expiring_sets_.swap(other.expiring_sets_);
+  views_.clear();
+  other.views_.clear();
   std::swap(by_encoding_, other.by_encoding_);
   shared_.changes += std::max<size_t>(size(), 1);
 }
@@ -107,13 +117,20 @@ Deadline Database::deadline(const Value& value) const {
   return deadlines_.of(keys_.hashed(value.label()));
 }
 
+int64_t Database::lives_until(const Value& value) const {
+  const int64_t own = deadline(value).value_or(kNever);
+  const int64_t last_members = SetView(&value).last_deadline();
+  return last_members == kNever ? own : std::min(own, last_members - 1);
+}
+
 bool Database::is_expired(const Value& value) const {
   if (shared_.overdue == Overdue::kKeep || !is_overdue(value)) return false;
   return !is_deleted_when_due(value) || !shared_.held.contains(value.label());
 }
 
 bool Database::is_deleted_when_due(const Value& value) const {
-  return shared_.overdue == Overdue::kDelete || deadlines_.is_local(keys_.hashed(value.label()));
+  if (shared_.overdue == Overdue::kDelete) return true;
+  return value.expires() && deadlines_.is_local(keys_.hashed(value.label()));
 }
 
 void Database::set_deadline(std::string_view key, Deadline deadline) {
@@ -192,15 +209,28 @@ void Database::drop(const Hashed& key, Event event) {
 
 bool Database::expire_some(size_t count) {
   if (!deadlines_.may_have_due(shared_.now)) return false;
-  for (const std::string& key : deadlines_.sweep(shared_.now, count)) peek(key);
+  for (const std::string& key : deadlines_.sweep(shared_.now, count)) locate_live(key);
   return true;
 }
 
-bool Database::expire_if_due(const Value& value, const Hashed& key) {
+bool Database::expire_if_due(const Hashed& key, KeyTable::Slot slot) {
+  const Value& value = *KeyTable::value_at(slot);
+  if (!value.expires() && !has_due_members(value)) return false;
+  if (expire_key_if_due(value, key)) return true;
+  if (shared_.overdue == Overdue::kDelete && !shared_.held.contains(key.text))
+    expire_members(key, slot);
+  return false;
+}
+
+bool Database::expire_key_if_due(const Value& value, const Hashed& key) {
   if (!is_expired(value)) return false;
-  if (is_deleted_when_due(value)) {
+  if (!is_deleted_when_due(value)) return true;
+  if (lives_until(value) == deadline(value)) {
     ++shared_.stats.expired;
     drop(key, kExpired);
+  } else {
+    shared_.stats.expired_members += SetView(&value).size();
+    drop(key, kMembersExpired);
   }
   return true;
 }
@@ -220,6 +250,7 @@ Value::Ptr Database::unlink(const Hashed& key) {
   Value::Ptr value = keys_.take(key);
   --tally(value->encoding());
   if (value->expires()) deadlines_.erase(key);
+  if (value->has_member_deadlines()) forget_member_deadlines(key);
   return value;
 }
 

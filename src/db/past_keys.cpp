@@ -57,7 +57,7 @@ void PastKeys::on_change(const Change& change) {
 }
 
 bool PastKeys::was_alive(const Value* value) const {
-  return value != nullptr && database_.deadline(*value).value_or(INT64_MAX) >= instant_;
+  return value != nullptr && database_.lives_until(*value) >= instant_;
 }
 
 bool PastKeys::was_visited(std::string_view key) const {

@@ -19,6 +19,10 @@ void Reclaimer::discard(Value::Ptr value) {
   }
 }
 
+void Reclaimer::discard_later(Value::Ptr value) {
+  is_pinned(*value) ? discard(std::move(value)) : sets_.push_back(std::move(value));
+}
+
 void Reclaimer::discard_cloned(Value::Ptr value) {
   Pin& pin = pins_.at(value.get());
   pin.bytes = value->memory_usage();
@@ -50,7 +54,7 @@ void Reclaimer::unpin(const Value& value) {
 bool Reclaimer::step() {
   renew_allowance();
   if (!sets_.empty()) {
-    if (!sets_.back()->table().dismantle_some()) sets_.pop_back();
+    if (!sets_.back()->dismantle_some()) sets_.pop_back();
     if (sets_.empty()) sets_.shrink_to_fit();
   } else if (!tables_.empty()) {
     const auto receive = [this](Value::Ptr value) { discard(std::move(value)); };

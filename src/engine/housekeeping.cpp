@@ -26,19 +26,22 @@ void Housekeeping::run_slice() {
 bool Housekeeping::expire_some() {
   constexpr size_t kSample = 32;
   const KeyspaceStats& stats = keyspace_.shared().stats;
-  const uint64_t expired_before = stats.expired;
+  const auto expired = [&] { return stats.expired + stats.expired_members; };
+  const uint64_t expired_before = expired();
   size_t sampled = 0;
   const size_t most_idle = std::min<size_t>(keyspace_.size(), 1024);
   for (size_t idle = 0; idle < most_idle; sweeping_ = (sweeping_ + 1) % keyspace_.size()) {
     Database& database = keyspace_[sweeping_];
     const bool is_left_to_primary = role_.is_replica() && !database.deadlines().has_local();
-    if (is_left_to_primary || !database.expire_some(kSample)) {
+    const bool has_swept_keys = !is_left_to_primary && database.expire_some(kSample);
+    const bool has_swept_members = database.sweep_members(kSample);
+    if (!has_swept_keys && !has_swept_members) {
       ++idle;
       continue;
     }
     idle = 0;
     sampled += kSample;
-    if (timer_.check_slice_over()) return (stats.expired - expired_before) * 10 > sampled;
+    if (timer_.check_slice_over()) return (expired() - expired_before) * 10 > sampled;
   }
   return false;
 }

@@ -81,24 +81,30 @@ void Replicas::sync_in_full(Link& link) {
   log_.notice(fmt::format("Replica {} needs a full sync", link.address()));
 }
 
-// The keys that were skipped here may have their only copy there.
-bool Replicas::would_lose_keys(const Replica& replica) const {
-  return persistence_.has_skipped_keys() && !config_.sync_despite_skipped_keys &&
-         replica.is_server && replica.kind != ServerKind::kVenn;
+std::string_view Replicas::why_no_full_sync(const Replica& replica) const {
+  if (!replica.is_server || replica.kind == ServerKind::kVenn) return {};
+  // The keys that were skipped here may have their only copy there.
+  if (persistence_.has_skipped_keys() && !config_.sync_despite_skipped_keys) {
+    return "Venn has skipped keys of other types, which a full sync would erase from the replica; "
+           "sync-despite-skipped-keys yes allows that";
+  }
+  if (persistence_.has_member_deadlines()) {
+    return "Some set members have deadlines, which Redis, Valkey and Venn 0.1 cannot hold; "
+           "see docs/member-expiry.md";
+  }
+  return {};
 }
 
 void Replicas::check_full_sync(const Replica& replica) {
   constexpr int64_t kWarningMilliseconds = 60'000;
-  constexpr std::string_view kCause =
-      "Venn has skipped keys of other types, which a full sync would erase from the replica; "
-      "sync-despite-skipped-keys yes allows that";
-  if (!would_lose_keys(replica)) return;
+  const std::string_view cause = why_no_full_sync(replica);
+  if (cause.empty()) return;
   if (!warned_of_refusal_at_ || now() - *warned_of_refusal_at_ >= kWarningMilliseconds) {
-    log_.warning(fmt::format("Refusing a full sync to {}: {}", replica.link->address(), kCause));
+    log_.warning(fmt::format("Refusing a full sync to {}: {}", replica.link->address(), cause));
     warned_of_refusal_at_ = now();
   }
   // After this code Redis waits and asks again. After any other it falls back to SYNC.
-  throw std::runtime_error(fmt::format("NOMASTERLINK {}", kCause));
+  throw std::runtime_error(fmt::format("NOMASTERLINK {}", cause));
 }
 
 void Replicas::acknowledge(Link& link, int64_t offset) {
@@ -141,8 +147,9 @@ void Replicas::close_all() {
 
 void Replicas::close_beyond(const Reach& reach) {
   for (const Replica& replica : replicas_) {
+    if (reach.includes(replica.kind)) continue;
     const bool follows = replica.is_attached() && replica.state != kQueued && replica.wants_stream;
-    if (!follows || !replica.is_server || reach.includes(replica.kind)) continue;
+    if (!follows || !replica.is_server) continue;
     log_.warning(fmt::format("Replica {} must sync again: it lacks a write that the primary sent",
                              replica.link->address()));
     replica.link->close();
@@ -170,7 +177,7 @@ void Replicas::start_due_snapshot() {
   const StreamPosition position = history_.mark_snapshot();
   for (Replica& replica : replicas_) {
     if (replica.state != kQueued) continue;
-    if (would_lose_keys(replica)) {  // the first was skipped while it waited
+    if (!why_no_full_sync(replica).empty()) {  // the cause arose while it waited
       replica.state = kIntroducing;
       replica.link->close();
       continue;

@@ -18,11 +18,13 @@ void ReplicationStream::add_bytes(std::string_view bytes) {
 }
 
 void ReplicationStream::pass_on(std::string_view bytes, const Reach& reach) {
-  if (!reach.redis || !reach.valkey) {
-    history_.restrict_next(reach);
-    replicas_.close_beyond(reach);
-  }
+  if (!reach.redis || !reach.valkey) restrict_next(reach);
   add_bytes(bytes);
+}
+
+void ReplicationStream::restrict_next(const Reach& reach) {
+  history_.restrict_next(reach);
+  replicas_.close_beyond(reach);
 }
 
 void ReplicationStream::ask_for_acknowledgements() {

@@ -52,7 +52,7 @@ Dumper::Dumper(const Value& value, rdb::Encoder::Sink sink)
 
 bool Dumper::step() {
   if (value_.is_set() ? write_members() : write_string()) return true;
-  out_.fixed(rdb::kVersion);
+  out_.fixed(value_.has_member_deadlines() ? rdb::kVennVersion : rdb::kVersion);
   out_.finish();
   return false;
 }
@@ -62,7 +62,7 @@ bool Dumper::write_members() {
   constexpr size_t kFew = 64;
   const uint64_t enough = out_.size() + kDumpedInAStep;
   do {
-    cursor_ = SetView(&value_).scan(cursor_, kFew, [&](Member member) { out_.member(member); });
+    cursor_ = out_.members(value_, cursor_, kFew);
   } while (cursor_ != 0 && out_.size() < enough);
   return cursor_ != 0;
 }
@@ -126,7 +126,11 @@ void Restorer::check_some() {
 
 rdb::Type Restorer::checked_type() const {
   const auto number = load<uint8_t>(payload_.data());
-  if (const auto type = rdb::native_type(number)) return *type;
+  const auto type = rdb::native_type(number);
+  // Replication tells by the version who can be sent a payload.
+  if (type == rdb::Type::kSetWithDeadlines && version_of(payload_) != rdb::kVennVersion)
+    throw StorageError(kBadBody);
+  if (type) return *type;
   const bool is_valkeys = version_of(payload_) >= rdb::kFirstValkeyVersion;
   const auto dialect = is_valkeys ? rdb::Dialect::kValkey : rdb::Dialect::kRedis;
   if (const rdb::ForeignForm* form = rdb::foreign_form(number, dialect))

@@ -15,6 +15,7 @@ Rows set_draws();
 Rows set_algebra();
 Rows set_scans();
 Rows set_roaring();
+Rows member_expiry();
 Rows hyperloglog();
 Rows strings();
 Rows counters();
@@ -58,6 +59,7 @@ inline std::vector<CommandFamily> all() {
       {kSet, set_algebra()},
       {kSet, set_scans()},
       {kSet, set_roaring()},
+      {kSet, member_expiry()},
       {{"hyperloglog", "@hyperloglog"}, hyperloglog()},
       {kString, strings()},
       {kString, counters()},

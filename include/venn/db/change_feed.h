@@ -21,9 +21,12 @@ enum Event : uint16_t {
   kDeadlineChanged = 1U << 6,
   kExpired = 1U << 7,
   kEvicted = 1U << 8,
+  kMemberDeadlinesSet = 1U << 9,
+  kMemberDeadlinesCleared = 1U << 10,
+  kMembersExpired = 1U << 11,  // if it names none, all have, and the key has gone
   // These two come beforehand, while the old data can still be read.
-  kAboutToChange = 1U << 9,  // may come to nothing
-  kAboutToFlush = 1U << 10,  // the whole database, so it has no key
+  kAboutToChange = 1U << 12,  // may come to nothing
+  kAboutToFlush = 1U << 13,   // the whole database, so it has no key
 };
 
 inline constexpr unsigned kEveryChange = (kAboutToChange - 1U) | kAboutToFlush;
@@ -32,7 +35,7 @@ struct Change {
   const Database& database;
   std::string_view key;
   Event event;
-  Texts members = {};  // those that were to be added or removed, whether or not each one was
+  Texts members = {};  // those that were to change, whether or not each one was
 };
 
 // Tells of every change as it leaves the write path. An event that nobody wants costs one branch.

@@ -3,10 +3,13 @@
 #include <array>
 #include <optional>
 #include <stdexcept>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "venn/db/deadlines.h"
 #include "venn/db/key_table.h"
+#include "venn/db/live_views.h"
 #include "venn/db/shared_state.h"
 
 namespace venn {
@@ -23,6 +26,9 @@ using Deadline = std::optional<int64_t>;
 // One numbered database. Every change goes through here, and so gets the same follow-up: an empty
 // set is dropped, the feed is told, and the change is counted, which is what has it logged.
 // Values and views that it returns last until that key next changes, unless they are pinned.
+//
+// No lookup returns a member whose deadline has come. It removes such members first or, where they
+// must stay, returns the set's live view. So no reader needs to know of deadlines.
 class Database {
  public:
   Database(size_t index, SharedState& shared);
@@ -35,17 +41,22 @@ class Database {
   // For a new database that is about to be loaded.
   void reserve(size_t keys) { keys_.reserve(keys); }
   const Deadlines& deadlines() const { return deadlines_; }
+  // The sets in which some member has a deadline, each with the moment before its earliest.
+  const Deadlines& expiring_sets() const { return expiring_sets_; }
+  bool has_deadlines() const { return deadlines_.size() + expiring_sets_.size() != 0; }
   // The key's value as stored, overdue or not.
   const Value* find(std::string_view key) const { return keys_.find(keys_.hashed(key)); }
 
-  // The same, unless a lookup would pass over it.
+  // The same, unless a lookup would pass over it or show its live view. It removes nothing.
   const Value* find_live(std::string_view key) const {
     const Value* value = find(key);
-    return value == nullptr || is_expired(*value) ? nullptr : value;
+    return value == nullptr || is_expired(*value) ? nullptr : shown(value);
   }
 
   // A lookup that leaves no trace in the statistics or on the key's idle time.
-  const Value* peek(std::string_view key) { return KeyTable::value_at(locate_live(key).slot); }
+  const Value* peek(std::string_view key) {
+    return shown(KeyTable::value_at(locate_live(key).slot));
+  }
   const Value* read(std::string_view key);
   // These throw WrongType.
   SetView read_set(std::string_view key);
@@ -61,6 +72,8 @@ class Database {
       return Set(value, shared_.sets).remove_all(members);
     });
   }
+  // Counts those whose deadline it changed. kNever clears it.
+  size_t set_member_deadlines(std::string_view key, Texts members, int64_t deadline);
 
   // These call `change` on the key's value, or on a new empty one, and return its result, which
   // must be true or a count if it changed anything. `change` must not use the database.
@@ -85,9 +98,12 @@ class Database {
   void swap_data(Database& other);
 
   Deadline deadline(const Value& value) const;
+  // The last moment of a key: its own deadline, or the one before its last member's.
+  int64_t lives_until(const Value& value) const;
   bool is_overdue(const Value& value) const {
-    return value.expires() && deadline(value) < shared_.now;
+    return is_timed(value) && lives_until(value) < shared_.now;
   }
+  bool has_due_members(const Value& value) const { return SetView(&value).has_due(shared_.now); }
   // Whether a lookup would pass over this value.
   bool is_expired(const Value& value) const;
   // The key must exist.
@@ -105,6 +121,14 @@ class Database {
   void evict(const Hashed& key);
   // Expires what it finds among the next `count` deadlines. False if none could be due.
   bool expire_some(size_t count);
+  // The same for members. It removes only so many at a time.
+  bool sweep_members(size_t count);
+
+  bool may_have_due_members() const {
+    return expiring_sets_.size() != 0 && expiring_sets_.may_have_due(shared_.now);
+  }
+  // Does a bounded part of what a lookup would do about due members. False if that was all.
+  bool clear_some_due_members(std::string_view key);
 
  private:
   // Idle time is kept in ticks of this length, which wrap after 1.7 years.
@@ -127,26 +151,32 @@ class Database {
     }
     const Encoding before = KeyTable::value_at(slot)->encoding();
     if ((before == Encoding::kString) != (empty == Encoding::kString)) throw WrongType();
+    // A replica's own client writes to the set that it has been shown.
+    if (shared_.overdue == Overdue::kHide) [[unlikely]]
+      expire_members({place.hash, key}, slot);
+    const bool had_deadlines = KeyTable::value_at(slot)->has_member_deadlines();
     shared_.feed.publish(*this, key, kAboutToChange);
-    const auto result = [&] {
-      KeyTable::Loan loan(*slot);
-      if (!shared_.reclaimer.has_pins()) [[likely]]
-        return change(loan.value, true);
-      const size_t heap = heap_size();
-      leave_pinned(loan.value);
-      const auto outcome = change(loan.value, true);
-      note_growth_since(heap);
-      return outcome;
-    }();
-    if (result) note_change(key, event, size_t{result}, members);
-    finish_edit({place.hash, key}, *KeyTable::value_at(slot), before);
+    const auto result = change_in_place(slot, change);
+    Value& value = *KeyTable::value_at(slot);
+    if (result) {
+      if (had_deadlines || value.has_member_deadlines()) [[unlikely]]
+        follow_member_deadlines({place.hash, key}, value, had_deadlines, members);
+      note_change(key, event, size_t{result}, members);
+    }
+    finish_edit({place.hash, key}, value, before);
     return result;
   }
 
-  // A job may be reading the value, which must then stay as it is. A clone takes its place.
-  void leave_pinned(Value::Ptr& value) {
-    if (shared_.reclaimer.is_pinned(*value)) [[unlikely]]
-      shared_.reclaimer.discard_cloned(std::exchange(value, value->clone(value->label())));
+  template <typename Change>
+  auto change_in_place(KeyTable::Slot slot, Change&& change) {
+    KeyTable::Loan loan(*slot);
+    if (!shared_.reclaimer.has_pins()) [[likely]]
+      return change(loan.value, true);
+    const size_t heap = heap_size();
+    shared_.reclaimer.leave_pinned(loan.value);
+    auto outcome = change(loan.value, true);
+    note_growth_since(heap);
+    return outcome;
   }
   size_t heap_size() const { return shared_.environment.memory.allocated(); }
   void note_growth_since(size_t heap) {
@@ -156,13 +186,29 @@ class Database {
   KeyTable::Place locate_live(std::string_view key) {
     KeyTable::Place place = keys_.locate(key);
     const Value* value = KeyTable::value_at(place.slot);
-    if (value != nullptr && value->expires() && expire_if_due(*value, {place.hash, key}))
+    if (value != nullptr && is_timed(*value) && expire_if_due({place.hash, key}, place.slot))
       place.slot = nullptr;
     return place;
   }
+  static bool is_timed(const Value& value) {
+    return value.expires() || value.has_member_deadlines();
+  }
+  const Value* shown(const Value* value) const {
+    return value != nullptr && value->has_member_deadlines() ? without_due_members(*value) : value;
+  }
+
+  const Value* without_due_members(const Value& set) const;
+  void expire_members(const Hashed& key, KeyTable::Slot slot);
+  // True if more are due.
+  bool expire_some_members(const Hashed& key, KeyTable::Slot slot);
+  void follow_member_deadlines(const Hashed& key, const Value& set, bool had_deadlines,
+                               Texts members);
+  void forget_member_deadlines(const Hashed& key);
 
   bool is_deleted_when_due(const Value& value) const;
-  bool expire_if_due(const Value& value, const Hashed& key);
+  // These two tell whether the key is now as good as gone.
+  bool expire_if_due(const Hashed& key, KeyTable::Slot slot);
+  bool expire_key_if_due(const Value& value, const Hashed& key);
   void install(const Hashed& key, Value::Ptr value, Deadline deadline);
   void finish_edit(const Hashed& key, Value& value, Encoding before);
   void note_change(std::string_view key, Event event, size_t count = 1, Texts members = {}) {
@@ -186,6 +232,9 @@ class Database {
   SharedState& shared_;
   KeyTable keys_;
   Deadlines deadlines_;
+  Deadlines expiring_sets_;
+  std::vector<std::string> sets_to_clear_;  // what the last sweep found
+  mutable LiveViews views_;
 
   std::array<size_t, 4> by_encoding_{};
 };

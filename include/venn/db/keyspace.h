@@ -26,6 +26,12 @@ class Keyspace {
   auto begin() const { return databases_.begin(); }
   auto end() const { return databases_.end(); }
 
+  size_t count_expiring_sets() const {
+    size_t count = 0;
+    for (const Database& database : databases_) count += database.expiring_sets().size();
+    return count;
+  }
+
   void clear() {
     for (Database& database : databases_) database.clear();
   }

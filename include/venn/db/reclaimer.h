@@ -3,6 +3,7 @@
 #include <list>
 #include <set>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "venn/db/key_table.h"
@@ -15,14 +16,19 @@ class Reclaimer {
  public:
   void discard(Value::Ptr value);
   void discard(KeyTable table);
-  // The same, for a pinned value whose pieces live on in a clone.
-  void discard_cloned(Value::Ptr value);
+  // For a hashtable that must outlast the current command.
+  void discard_later(Value::Ptr value);
 
   // A pinned value stays where it is, unchanged: the database writes to a clone in its place.
   void pin(const Value& value) { ++pins_[&value].count; }
   void unpin(const Value& value);
   bool has_pins() const { return !pins_.empty(); }
   bool is_pinned(const Value& value) const { return has_pins() && pins_.contains(&value); }
+  // A job may be reading the value, which must then stay as it is. A clone takes its place.
+  void leave_pinned(Value::Ptr& value) {
+    if (is_pinned(*value)) [[unlikely]]
+      discard_cloned(std::exchange(value, value->clone(value->label())));
+  }
 
   // Jobs keep old versions alive, whose memory is not the data's. It is no more than this.
   size_t retained() const;
@@ -43,6 +49,9 @@ class Reclaimer {
     size_t bytes = 0;
     size_t since = 0;  // the growth before it was discarded
   };
+
+  // For a pinned value, whose pieces may live on in a clone.
+  void discard_cloned(Value::Ptr value);
 
   std::unordered_map<const Value*, Pin> pins_;
   std::multiset<size_t> old_since_;

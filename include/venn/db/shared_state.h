@@ -12,7 +12,7 @@
 
 namespace venn {
 
-// What a lookup does with a key whose time has passed.
+// What a lookup does with a key or member whose time has passed.
 enum class Overdue : uint8_t {
   kDelete,  // on a primary
   kHide,    // on a replica, whose primary will send the deletion
@@ -23,6 +23,7 @@ struct KeyspaceStats {
   uint64_t hits = 0;
   uint64_t misses = 0;
   uint64_t expired = 0;
+  uint64_t expired_members = 0;
   uint64_t evicted = 0;
 };
 

@@ -91,7 +91,8 @@ class Replicas {
 
  private:
   int64_t now() const { return environment_.clock.steady_milliseconds(); }
-  bool would_lose_keys(const Replica& replica) const;
+  // Empty if it may have one.
+  std::string_view why_no_full_sync(const Replica& replica) const;
   void check_full_sync(const Replica& replica);
   void on_snapshot(const std::shared_ptr<File>& snapshot);
   void send_snapshot_part(Replica& replica);

@@ -23,6 +23,8 @@ class ReplicationStream {
   void add_bytes(std::string_view bytes);
   // Like `add_bytes`, for a primary's writes. A replica that would pass over them gets a snapshot.
   void pass_on(std::string_view bytes, const Reach& reach);
+  // The same for whatever is added next.
+  void restrict_next(const Reach& reach);
   void ask_for_acknowledgements();
   void ping_if_due(int64_t steady_milliseconds);
 

@@ -28,6 +28,7 @@ class Persistence {
   void load(const Replay& replay, const LoadProgress& on_progress = {});
   bool is_loading() const { return is_loading_; }
 
+  bool has_member_deadlines() const { return context_.keyspace.count_expiring_sets() != 0; }
   // Whether the data lacks keys that its source had. That is kept on disk and sent to replicas,
   // and only a full sync that lacks nothing ends it.
   bool has_skipped_keys() const { return skipped_.any(); }

@@ -24,6 +24,31 @@ struct DraftRestorer {
   Reclaimer& reclaimer;
 };
 
+// Members that are already due must not arrive: their expiry would be logged ahead of the
+// transaction that brought them. So their removal is logged after the payload.
+Job restore_with_deadlines(Call& call, std::string_view key, std::string_view payload, Draft& set,
+                           const CommitRestored& commit) {
+  Effects removals;
+  const auto has_due = [&] {
+    return call.shared.overdue == Overdue::kDelete && set.view().has_due(call.shared.now);
+  };
+  do {
+    while (has_due()) {
+      const auto due =
+          Set(set.value, call.shared.sets).remove_due(call.shared.now, Set::kDueInAStep);
+      Keys removal = {"SREM", key};
+      removal.insert(removal.end(), due.begin(), due.end());
+      removals.add(call.db.index(), removal);
+      if (has_due()) co_await call.pause();
+    }
+    co_await call.last_step();
+  } while (has_due());
+  commit(set.value, payload);
+  if (set.value) co_return;  // the key's own deadline had passed
+  call.log_as(std::move(removals));
+  call.context.journal.note_member_deadlines();
+}
+
 }  // namespace
 
 Job reply_with_dump(Call& call, const Value& value) {
@@ -33,11 +58,16 @@ Job reply_with_dump(Call& call, const Value& value) {
   call.reply.bulk_at(call.reply_start);
 }
 
-Job restore(Call& call, std::string_view key, std::string_view payload,
-            std::function<void(Value::Ptr&, std::string_view portable)> commit) {
+Job restore(Call& call, std::string_view key, std::string_view payload, CommitRestored commit) {
   DraftRestorer source{Restorer(key, payload, call.shared.sets), call.shared.reclaimer};
   while (source.step()) co_await call.pause();
   Draft restored(call.shared.reclaimer, source.restorer.finish());
+  if (restored.value->has_member_deadlines()) {
+    // NOLINTNEXTLINE(misc-const-correctness): awaiting it runs it
+    Job rest = restore_with_deadlines(call, key, payload, restored, commit);
+    co_await rest;
+    co_return;
+  }
 
   std::string rewritten;
   const auto write = [&](std::string_view bytes) { rewritten += bytes; };

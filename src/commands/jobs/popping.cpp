@@ -64,7 +64,9 @@ class Division {
 
   // Follows a change to the set, so that the draw is as uniform as one made after it.
   void follow(std::string_view member, bool is_present) {
-    if (is_present == (popped().contains(member) || left_.view().contains(member))) return;
+    const bool is_left = left_.view().contains(member);
+    if (is_present && is_left) leave(member);  // its deadline may have changed
+    if (is_present == (is_left || popped().contains(member))) return;
     is_present ? admit(member) : dismiss(member);
   }
 
@@ -78,11 +80,16 @@ class Division {
  private:
   Set edit(Draft& part) const { return {part.value, call_.shared.sets}; }
 
+  void leave(std::string_view member) {
+    const SetView now(call_.db.find(key_));
+    edit(left_).assign(member, now.deadline_of(member).value_or(kNever));
+  }
+
   // As in reservoir sampling, the nth member has `wanted` chances in n.
   void admit(std::string_view member) {
     const size_t total = popped().size() + left_.view().size() + 1;
     if (call_.random().below(total) >= wanted_) {
-      edit(left_).add(member);
+      leave(member);
       return;
     }
     if (popped().size() == wanted_) move_one(popped_, left_);
@@ -101,16 +108,31 @@ class Division {
     std::string member;
     from.view().pick(call_.random()).with_text([&](std::string_view text) { member = text; });
     edit(from).remove(member);
-    edit(to).add(member);
+    if (&to == &left_) {
+      leave(member);
+    } else {
+      edit(to).add(member);
+    }
     corrected_.insert(std::move(member));
+  }
+
+  void log_state_of(std::string_view member) {
+    const std::optional<int64_t> deadline = left_.view().deadline_of(member);
+    if (deadline && deadline != kNever) {
+      log_deadline(call_, key_, {&member, 1}, *deadline);
+    } else {
+      call_.log_as({deadline ? "SADD" : "SREM", key_, member});
+    }
   }
 
   void log_effects(Deadline deadline) {
     if (lists_removals_) {
       call_.log_as(std::move(removals_));
-      for (const std::string& member : corrected_)
-        call_.log_as({left_.view().contains(member) ? "SADD" : "SREM", key_, member});
+      for (const std::string& member : corrected_) log_state_of(member);
       if (corrected_.empty()) return;
+    } else if (left_.value->has_member_deadlines() && call_.is_logged()) {
+      call_.log_as({"DEL", key_});
+      left_.view().for_each([&](std::string_view member) { log_state_of(member); });
     } else {
       call_.log_as({"DEL", key_});
       log_members(call_, "SADD", key_, left_.view());

@@ -59,8 +59,10 @@ Job pick_key(Call& call) {
   constexpr size_t kTriesOnReplica = 100;
   const bool may_delete = call.shared.overdue != Overdue::kHide;
   for (size_t tries = 1; call.db.size() > 0; ++tries) {
-    const std::string key(call.db.keys().pick(call.random()).label());
-    if (call.db.peek(key) != nullptr || (!may_delete && tries >= kTriesOnReplica)) {
+    const Value& picked = call.db.keys().pick(call.random());
+    const std::string key(picked.label());
+    if (!call.db.is_overdue(picked) || call.db.peek(key) != nullptr ||
+        (!may_delete && tries >= kTriesOnReplica)) {
       call.reply.bulk(key);
       co_return;
     }

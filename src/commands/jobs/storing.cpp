@@ -1,5 +1,6 @@
 #include "venn/commands/jobs/storing.h"
 
+#include "venn/commands/jobs/carrying.h"
 #include "venn/core/algebra/evaluation.h"
 #include "venn/db/prefetch.h"
 #include "venn/engine/slices/catch_up.h"
@@ -36,7 +37,7 @@ std::vector<SetView> read_sets(Database& database, Texts keys) {
 }
 
 Job store_result(Call& call, std::string_view destination, Texts keys, Formula formula,
-                 Commit commit) {
+                 Commit commit, std::optional<Operator> carrying) {
   const SetContext& context = call.shared.sets;
   std::vector<SetView> inputs = read_sets(call.db, keys);
   Draft result(call.shared.reclaimer, nullptr);
@@ -46,13 +47,25 @@ Job store_result(Call& call, std::string_view destination, Texts keys, Formula f
     while (evaluation.step()) co_await call.pause();
     result.value = draft.sink.finish();
   }
+  if (carrying) {
+    // NOLINTNEXTLINE(misc-const-correctness): awaiting it runs it
+    Job carried = carry_deadlines(call, *carrying, inputs, result.value);
+    co_await carried;
+  }
   if (call.input_changes != nullptr) {
     // Set algebra decides each member alone.
     const auto redo = [&](Texts members) {
-      const Expression now = formula(current_sets(call.db, keys));
+      const std::vector<SetView> sets = current_sets(call.db, keys);
+      const Expression now = formula(sets);
+      const bool carries = carrying && has_deadlines(sets);
       Set set(result.value, context);
-      for (const std::string_view member : members)
-        now.contains(member) ? set.add(member) : set.remove(member);
+      for (const std::string_view member : members) {
+        if (!now.contains(member)) {
+          set.remove(member);
+        } else {
+          set.assign(member, carries ? carried_deadline(*carrying, sets, member) : kNever);
+        }
+      }
     };
     Job catching_up = catch_up(call, redo);  // NOLINT(misc-const-correctness): awaiting changes it
     co_await catching_up;

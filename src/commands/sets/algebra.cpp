@@ -1,6 +1,7 @@
 #include <vector>
 
 #include "venn/commands/families.h"
+#include "venn/commands/jobs/carrying.h"
 #include "venn/commands/jobs/set_replies.h"
 #include "venn/commands/jobs/storing.h"
 #include "venn/commands/keys/expiry_option.h"
@@ -52,7 +53,7 @@ Job store_of(Call& call) {
   const auto commit = [&call](Value::Ptr result, std::span<const SetView>) {
     call.db.put(std::move(result));
   };
-  return jobs::store_result(call, destination, call.args.rest(), formula, commit);
+  return jobs::store_result(call, destination, call.args.rest(), formula, commit, kOperator);
 }
 
 Expression read_expression(std::string_view text, std::span<const SetView> sets) {
@@ -75,6 +76,7 @@ Job squerystore(Call& call) {
   const auto destination = call.args.next();
   const auto text = call.args.next();
   const Texts keys = take_counted_keys(call.args);
+  const Texts without_options = call.request.first(call.request.size() - call.args.size());
   ExpiryOption expiry;
   if (expiry.accept(call.args) && expiry.form && expiry.form->is_absolute)
     throw CommandError(errors::kSyntax);
@@ -90,7 +92,12 @@ Job squerystore(Call& call) {
     const int64_t delay = call.shared.now - began;
     const Deadline end =
         deadline ? Deadline(std::min(*deadline, INT64_MAX - delay) + delay) : deadline;
-    if (call.is_logged()) log_stored_expression(call, formula(sets), *result);
+    if (jobs::has_deadlines(sets)) {
+      // The usual effects would carry them. Whoever holds these sets knows this command.
+      call.log_as(without_options);
+    } else if (call.is_logged()) {
+      log_stored_expression(call, formula(sets), *result);
+    }
     if (end) call.log_as({"PEXPIREAT", destination, Decimal(*end).text()});
     call.db.put(std::move(result), end);
   };

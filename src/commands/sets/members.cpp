@@ -37,12 +37,13 @@ void smove(Call& call) {
   const Texts member = call.args.rest();
   const SetView from = call.db.read_set(source);
   if (!from.empty()) call.db.read_set(destination);  // a wrong type must stop the removal too
-  const bool present = from.contains(member[0]);
-  if (present && source != destination) {
+  const std::optional<int64_t> deadline = from.deadline_of(member[0]);
+  if (deadline && source != destination) {
     call.db.remove_members(source, member);
-    call.db.add_members(destination, member);
+    const bool is_new = call.db.add_members(destination, member) != 0;
+    if (deadline != kNever || !is_new) call.db.set_member_deadlines(destination, member, *deadline);
   }
-  call.reply.integer(present);
+  call.reply.integer(deadline.has_value());
 }
 
 }  // namespace

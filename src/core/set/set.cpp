@@ -39,6 +39,7 @@ void insert_all(Hashtable& table, SetView set) {
 }
 
 size_t Set::add_all(Texts members) {
+  if (value_->has_member_deadlines()) return add_beside_deadlines(members);
   size_t added = 0;
   if (!members.empty() && !view().has(Encoding::kHashtable)) prepare_for(members);
   for (; !members.empty() && !view().has(Encoding::kHashtable); members = members.subspan(1)) {
@@ -54,7 +55,9 @@ size_t Set::add_all(Texts members) {
 
 size_t Set::remove_all(Texts members) {
   const size_t before = view().size();
-  if (view().has(Encoding::kHashtable)) {
+  if (value_->has_member_deadlines()) {
+    remove_with_deadlines(members);
+  } else if (view().has(Encoding::kHashtable)) {
     Hashtable& table = value_->table();
     table.probe_each(members, [&](const Hashtable::Probe& probe) { table.erase(probe); });
   } else if (view().has(Encoding::kListpack)) {
@@ -116,7 +119,7 @@ size_t Set::longest_member() const {
 
 void Set::compact() {
   const size_t size = view().size();
-  if (!view().has(Encoding::kHashtable)) return;
+  if (!view().has(Encoding::kHashtable) || value_->has_member_deadlines()) return;
   if (value_->table().strings().size() == 0 && fits_intset(size)) {
     convert(Encoding::kIntset);
   } else if (fits_listpack(size, 0) && fits_listpack(size, longest_member())) {

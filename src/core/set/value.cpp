@@ -3,11 +3,13 @@
 #include <new>
 
 #include "venn/core/memory.h"
-#include "venn/core/set/hashtable.h"
+#include "venn/core/set/member_deadlines.h"
 
 namespace venn {
 
 void Value::Destroy::operator()(Value* value) const {
+  if (value->has_member_deadlines())
+    std::default_delete<MemberDeadlines>()(&value->member_deadlines());
   if (value->encoding() == Encoding::kHashtable) std::default_delete<Hashtable>()(&value->table());
   deallocate(value);
 }
@@ -32,6 +34,8 @@ Value::Ptr Value::make(std::string_view label, std::unique_ptr<Hashtable> table)
 Value::Ptr Value::clone(std::string_view label) const {
   Ptr copy = encoding() == Encoding::kHashtable ? make(label, std::make_unique<Hashtable>(table()))
                                                 : make(label, encoding(), payload());
+  if (has_member_deadlines())
+    set_member_deadlines(copy, std::make_unique<MemberDeadlines>(member_deadlines()));
   copy->expires_ = expires_;
   copy->stamp_ = stamp_;
   return copy;
@@ -71,7 +75,22 @@ void Value::replace(Ptr& value, Ptr replacement) {
 }
 
 size_t Value::memory_usage() const {
-  return allocated_size(this) + (encoding() == Encoding::kHashtable ? table().memory_usage() : 0);
+  size_t bytes = allocated_size(this);
+  if (encoding() == Encoding::kHashtable) bytes += table().memory_usage();
+  if (has_member_deadlines()) bytes += member_deadlines().memory_usage();
+  return bytes;
+}
+
+bool Value::dismantle_some() {
+  if (has_member_deadlines() && member_deadlines().dismantle_some()) return true;
+  return table().dismantle_some();
+}
+
+void Value::set_member_deadlines(Ptr& value, std::unique_ptr<MemberDeadlines> deadlines) {
+  if (value->has_member_deadlines())
+    std::default_delete<MemberDeadlines>()(&value->member_deadlines());
+  resize(value, (deadlines ? 2U : 1U) * sizeof(void*));
+  if (deadlines) store<void*>(value->data() + sizeof(void*), deadlines.release());
 }
 
 }  // namespace venn

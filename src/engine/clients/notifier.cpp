@@ -20,6 +20,11 @@ void Notifier::on_change(const Change& change) {
     publish(event_class::kExpired, "expired", database, change.key);
     return;
   }
+  if (change.event == kMembersExpired) {
+    publish(event_class::kSet, "sexpired", database, change.key);
+    if (change.members.empty()) publish(event_class::kGeneric, "del", database, change.key);
+    return;
+  }
   if (change.event == kEvicted) {
     publish(event_class::kEvicted, "evicted", database, change.key);
     return;
@@ -86,6 +91,8 @@ void Notifier::announce_write(const Noted& change, const Call& call) {
   std::string_view name = call.command.name;
   if (change.event == kMembersAdded) name = "sadd";
   if (change.event == kMembersRemoved) name = "srem";
+  if (change.event == kMemberDeadlinesSet) name = "sexpire";
+  if (change.event == kMemberDeadlinesCleared) name = "spersist";
   if (!names.written.empty()) name = names.written;
   const unsigned type_class = change.after == Type::kSet ? event_class::kSet : event_class::kString;
   publish_as(names.is_generic ? event_class::kGeneric : type_class, name);

@@ -88,7 +88,7 @@ void Tracker::forget(Outbox& client) {
 void Tracker::on_change(const Change& change) {
   if (change.event == kAboutToFlush) {
     has_flushed_ = true;
-  } else if ((change.event & (kExpired | kEvicted)) != 0) {
+  } else if ((change.event & (kExpired | kMembersExpired | kEvicted)) != 0) {
     invalidate({&change.key, 1}, 0);
   } else if (!by_prefix_.empty() || readers_.contains(change.key)) {
     changed_.emplace_back(change.key);

@@ -2,7 +2,23 @@
 
 #include <array>
 
+#include "venn/engine/slices/due_members.h"
+
 namespace venn {
+namespace {
+
+Keys keys_looked_up(const Caller& caller, const Request& request) {
+  if (!request.command->has(kRunsQueue) || !caller.transaction)
+    return request.command->keys.all(request.words);
+  Keys keys = caller.watches.keys();
+  for (const auto& [command, queued] : caller.transaction->queued) {
+    const Keys named = command->keys.all(queued.words());
+    keys.insert(keys.end(), named.begin(), named.end());
+  }
+  return keys;
+}
+
+}  // namespace
 
 Progress Dispatcher::advance(Caller& caller, Execution& execution, const Request& request,
                              bool is_timed) {
@@ -52,6 +68,10 @@ Progress Dispatcher::begin(Caller& caller, Execution& execution, const Request& 
     return Progress::kDone;
   }
   if (!holds_.is_idle() && !may_use_keys(caller, execution, request)) return Progress::kWaiting;
+  if (caller.db->may_have_due_members() && !caller.applies_effects()) [[unlikely]] {
+    if (!clear_due_members(*caller.db, keys_looked_up(caller, request), invoker_.context().timer))
+      return Progress::kYielded;
+  }
   if (command.handler.start != nullptr && caller.role != Role::kReplay)
     return jobs_.start(execution, caller, request);
 

@@ -1,6 +1,6 @@
 #include "venn/engine/execution/journal.h"
 
-#include <array>
+#include <vector>
 
 #include "venn/db/database.h"
 #include "venn/resp/request_parser.h"
@@ -30,6 +30,7 @@ void Effects::append(const Effects& later) {
 void Journal::record(Effects effects) {
   if (!is_wanted() || effects.count_ == 0) return;
   if (pending_.empty()) {
+    effects.sets_member_deadlines_ |= pending_.sets_member_deadlines_;
     pending_ = std::move(effects);
     return;
   }
@@ -52,7 +53,8 @@ void Journal::on_change(const Change& change) {
     pending_.swaps_databases_ = true;
     return;
   }
-  const auto deletion = std::to_array<std::string_view>({"DEL", change.key});
+  std::vector<std::string_view> deletion = {change.members.empty() ? "DEL" : "SREM", change.key};
+  deletion.insert(deletion.end(), change.members.begin(), change.members.end());
   // After a swap the key is in this database only for those who have seen it. That never pauses.
   if (pending_.swaps_databases_ && !pending_.empty()) {
     pending_.add(change.database.index(), deletion);
@@ -68,6 +70,8 @@ void Journal::hand_over(Effects& effects) {
   const std::unique_ptr<Effects> apart = std::move(effects.for_replicas_);
   if (effects.count_ > 0 && persistence_.is_logging())
     persistence_.append(effects.first_database_, effects.finish());
+  if (std::exchange(effects.sets_member_deadlines_, false) && is_streaming())
+    stream_.restrict_next(kOnlyThisVenn);
   if (Effects& streamed = apart ? *apart : effects; streamed.count_ > 0 && is_streaming())
     stream_.add_effects(streamed.first_database_, streamed.finish(), streamed.count_ > 1);
   if (!effects.announcements_.empty()) stream_.add_bytes(std::exchange(effects.announcements_, {}));

@@ -3,6 +3,14 @@
 #include <algorithm>
 
 namespace venn {
+namespace {
+
+std::optional<size_t> watched_size(const Value* value) {
+  if (value == nullptr) return {};
+  return value->is_set() ? SetView(value).size() : 0;
+}
+
+}  // namespace
 
 void Transaction::add(Command& command, Texts request) {
   queued.push_back({&command, OwnedRequest(request)});
@@ -36,12 +44,12 @@ size_t Transaction::weight(const Keyspace& keyspace) const {
 }
 
 void Watches::add(WatchedKeys& watched, Database& database, std::string_view key) {
-  const bool exists = database.peek(key) != nullptr;
+  const auto size = watched_size(database.peek(key));
   const auto [watch, is_new] = watches_.try_emplace({&database, std::string(key)});
   if (!is_new) return;
   watched_ = &watched;
   watched.watch(database, key);
-  watch->second = {watched.version(database, key), exists};
+  watch->second = {watched.version(database, key), size};
 }
 
 Keys Watches::keys() const {
@@ -53,8 +61,7 @@ Keys Watches::keys() const {
 bool Watches::any_changed() const {
   return std::ranges::any_of(watches_, [&](const auto& watch) {
     const auto& [database, key] = watch.first;
-    const bool exists = database->peek(key) != nullptr;
-    return exists != watch.second.existed ||
+    return watched_size(database->peek(key)) != watch.second.size ||
            watched_->version(*database, key) != watch.second.version;
   });
 }

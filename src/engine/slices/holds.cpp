@@ -52,8 +52,8 @@ Keys Holds::contested(const Claim& claim, const KeyAccess& access, Entry entry) 
 
 bool Holds::is_overdue(std::string_view key) const {
   return std::ranges::any_of(keyspace_, [&](const Database& database) {
-    const Value* value = database.deadlines().size() == 0 ? nullptr : database.find(key);
-    return value != nullptr && database.is_overdue(*value);
+    const Value* value = database.has_deadlines() ? database.find(key) : nullptr;
+    return value != nullptr && (database.is_overdue(*value) || database.has_due_members(*value));
   });
 }
 
@@ -78,7 +78,7 @@ bool Holds::must_defer(const Claim& claim, const KeyAccess& access, Entry entry)
 void Holds::hold(Claim& claim, const KeyAccess& access) {
   // A held key does not expire, so those that are already due must go first.
   for (Database& database : keyspace_) {
-    if (database.deadlines().size() == 0) continue;
+    if (!database.has_deadlines()) continue;
     for (const std::string_view key : access.read) database.peek(key);
     for (const std::string_view key : access.written) database.peek(key);
   }

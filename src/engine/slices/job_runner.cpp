@@ -1,5 +1,7 @@
 #include "venn/engine/slices/job_runner.h"
 
+#include "venn/engine/slices/due_members.h"
+
 namespace venn {
 namespace {
 
@@ -23,6 +25,10 @@ Progress JobRunner::start(Execution& execution, Caller& caller, const Request& r
 
 Progress JobRunner::resume(Execution& execution) {
   Call& call = *execution.call_;
+  if (call.input_changes != nullptr && call.db.may_have_due_members()) {
+    if (!clear_due_members(call.db, call.command.keys.all(call.request), call.context.timer))
+      return Progress::kYielded;
+  }
   if (is_undoable(call) && !execution.is_blocked()) {
     try {
       if (!may_still_write(call) || call.must_restart) return restart(execution);
@@ -99,7 +105,7 @@ void JobRunner::isolate(Execution& execution) {
   if (call.has_changed_data) return;
   const Keys inputs = call.command.keys_read(call.request);
   for (const std::string_view key : inputs) {
-    const Value* value = call.db.find(key);
+    const Value* value = call.db.find_live(key);
     if (value == nullptr) continue;
     call.shared.reclaimer.pin(*execution.pinned_.emplace_back(value));
     execution.pinned_members_ += value->is_set() ? SetView(value).size() : 0;
@@ -122,7 +128,7 @@ bool JobRunner::may_take_last_step(Execution& execution) {
   KeyAccess access;
   call.command.add_access(call.request, access);
   if (!holds_.admits(execution.claim, access, Holds::Entry::kLastStep)) return false;
-  // An input whose time has passed expires now, which voids the job's work.
+  // What is due expires now. The job hears of members, and a whole input voids its work.
   for (const std::string_view key : access.read) call.db.peek(key);
   return true;
 }

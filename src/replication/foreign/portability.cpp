@@ -9,7 +9,9 @@ namespace {
 // Each of the two refuses the other's versions after 11.
 void narrow_to_payload(Reach& reach, std::string_view payload) {
   const uint16_t version = payload_version(payload);
-  if (version >= rdb::kFirstValkeyVersion) {
+  if (version >= rdb::kVennVersion) {
+    reach = kOnlyThisVenn;
+  } else if (version >= rdb::kFirstValkeyVersion) {
     reach.redis = false;
   } else if (version > rdb::kVersion) {
     reach.valkey = false;
@@ -25,7 +27,7 @@ bool is_classic_bit_operation(std::string_view name) {
 
 Reach reach_of(Texts request) {
   const WriteKind* kind = find_write_kind(request[0]);
-  if (kind == nullptr) return {false, false, false};
+  if (kind == nullptr) return kOnlyThisVenn;
   Reach reach = kind->reach;
   if (request.size() <= 3) return reach;
   if (kind->meaning == Meaning::kRestores || kind->meaning == Meaning::kRestoresAsking)

@@ -93,9 +93,25 @@ void Encoder::value(const Value& value) {
     string_value(value.payload());
     return;
   }
-  const SetView set(&value);
-  length(set.size());
-  set.scan(0, SIZE_MAX, [&](Member each) { member(each); });
+  length(SetView(&value).size());
+  members(value, 0, SIZE_MAX);
+}
+
+void Encoder::type_of(const Value& value) {
+  const Type plain = value.is_set() ? Type::kSet : Type::kString;
+  fixed(value.has_member_deadlines() ? Type::kSetWithDeadlines : plain);
+}
+
+uint64_t Encoder::members(const Value& set, uint64_t cursor, size_t count) {
+  if (!set.has_member_deadlines())
+    return SetView(&set).scan(cursor, count, [&](Member each) { member(each); });
+  return SetView(&set).scan(cursor, count, [&](Member each) {
+    each.with_text([&](std::string_view text) {
+      const int64_t deadline = set.member_deadlines().of(set.table().probe(text));
+      length(deadline == kNever ? 0 : static_cast<uint64_t>(deadline));
+    });
+    member(each);
+  });
 }
 
 void Encoder::finish() {

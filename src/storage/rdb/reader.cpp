@@ -211,7 +211,7 @@ class SnapshotReader {
 }  // namespace
 
 bool starts_with_snapshot(ByteReader& bytes) {
-  return bytes.next_is("REDIS") || bytes.next_is("VALKEY");
+  return bytes.next_is("REDIS") || bytes.next_is("VALKEY") || bytes.next_is("VENNDB");
 }
 
 ReadSummary read_snapshot(ByteReader& bytes, Keyspace& keyspace, SkippedKeys& skipped,

@@ -8,7 +8,8 @@
 namespace venn::rdb {
 
 std::optional<Type> native_type(uint8_t number) {
-  for (const Type type : {Type::kString, Type::kSet, Type::kIntset, Type::kListpackSet}) {
+  for (const Type type :
+       {Type::kString, Type::kSet, Type::kIntset, Type::kListpackSet, Type::kSetWithDeadlines}) {
     if (number == static_cast<uint8_t>(type)) return type;
   }
   return {};
@@ -22,13 +23,22 @@ Value::Ptr ValueReader::read(Type type, std::string_view label) {
 }
 
 void ValueReader::skip(Type type) {
-  for (uint64_t left = type == Type::kSet ? decoder_.length() : 1; left > 0; --left)
+  const bool has_deadlines = type == Type::kSetWithDeadlines;
+  const bool is_counted = type == Type::kSet || has_deadlines;
+  for (uint64_t left = is_counted ? decoder_.length() : 1; left > 0; --left) {
+    if (has_deadlines) decoder_.length();
     decoder_.string();
+  }
 }
 
 void ValueReader::start(Type type, std::string_view label) {
   if (type == Type::kString) {
-    string_ = Value::make(label, Encoding::kString, decoder_.string());
+    built_ = Value::make(label, Encoding::kString, decoder_.string());
+    return;
+  }
+  if (type == Type::kSetWithDeadlines) {
+    unread_members_ = decoder_.length();
+    built_ = Value::make(label, std::make_unique<Hashtable>(context_.hasher));
     return;
   }
   unread_members_ = type == Type::kSet ? decoder_.length() : 0;
@@ -38,7 +48,10 @@ void ValueReader::start(Type type, std::string_view label) {
 }
 
 bool ValueReader::step() {
-  if (string_) return false;
+  if (built_) {
+    if (built_->is_set()) read_some_with_deadlines();
+    return built_->is_set() && unread_members_ > 0;
+  }
   if (unread_members_ > 0) {
     read_some_members();
     return true;
@@ -48,7 +61,7 @@ bool ValueReader::step() {
   return false;
 }
 
-Value::Ptr ValueReader::finish() { return string_ ? std::move(string_) : loader_.finish(); }
+Value::Ptr ValueReader::finish() { return built_ ? std::move(built_) : loader_.finish(); }
 
 void ValueReader::read_blob(Type type) {
   const auto visit = [this](std::string_view member) { loader_.add(member); };
@@ -69,6 +82,21 @@ void ValueReader::read_some_members() {
                                 loader_.add(text);
                                 work += text.size();
                               });
+  }
+}
+
+void ValueReader::read_some_with_deadlines() {
+  constexpr size_t kBytesInAStep = size_t{64} << 10;
+  constexpr size_t kBytesForAMember = 256;
+  Set set(built_, context_);
+  for (size_t work = 0; unread_members_ > 0 && work < kBytesInAStep; --unread_members_) {
+    const uint64_t deadline = decoder_.length();
+    if (std::cmp_greater(deadline, kLastDeadline))
+      decoder_.bytes().fail("a member's deadline is out of range");
+    const std::string_view member = decoder_.string();
+    if (!set.add(member)) decoder_.bytes().fail("a set holds a member twice");
+    if (deadline != 0) set.set_deadlines({&member, 1}, static_cast<int64_t>(deadline));
+    work += kBytesForAMember + member.size();
   }
 }
 

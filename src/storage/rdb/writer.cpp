@@ -52,8 +52,9 @@ void write_snapshot(File& file, const Keyspace& keyspace, const SkippedKeys& ski
         if (on_progress) on_progress();
       },
       kBufferSize);
-  out.raw(kSignature);
-  write_field(out, kWriterField, "1");
+  const bool has_deadlines = keyspace.count_expiring_sets() != 0;
+  out.raw(has_deadlines ? kVennSignature : kSignature);
+  write_field(out, kWriterField, has_deadlines ? "2" : "1");
   write_field(out, "ctime", std::to_string(keyspace.shared().environment.clock.unix_seconds()));
   if (skipped.any()) write_field(out, kSkippedKeysField, "1");
   if (position) {

@@ -9,6 +9,26 @@
 
 namespace venn {
 
+inline void log_members(Call& call, std::string_view verb, std::string_view key, Texts members) {
+  if (!call.is_logged()) return;
+  std::vector<std::string_view> words = {verb, key};
+  words.insert(words.end(), members.begin(), members.end());
+  call.log_as(words);
+}
+
+// States that these members are in the set, with this deadline.
+inline void log_deadline(Call& call, std::string_view key, Texts members, int64_t deadline) {
+  if (!call.is_logged()) return;
+  const Decimal time(deadline);
+  const Decimal count(std::ssize(members));
+  std::vector<std::string_view> words = {"SADDEX", key};
+  if (deadline != kNever) words.insert(words.end(), {"PXAT", time.text()});
+  words.insert(words.end(), {"MEMBERS", count.text()});
+  words.insert(words.end(), members.begin(), members.end());
+  call.log_as(words);
+  call.context.journal.note_member_deadlines();
+}
+
 // States an effect as `verb key member...`, in as many commands of moderate size as it takes.
 inline void log_members(Call& call, std::string_view verb, std::string_view key, SetView members) {
   if (!call.is_logged()) return;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <vector>
 
 #include "venn/core/algebra/expression.h"
@@ -17,8 +18,8 @@ using Commit = std::function<void(Value::Ptr result, std::span<const SetView> in
 std::vector<SetView> read_sets(Database& database, Texts keys);
 
 // Computes a formula of the sets at `keys`, commits it under `destination` and replies with its
-// size.
+// size. Its members are plain, unless they are to carry deadlines as that operator does.
 Job store_result(Call& call, std::string_view destination, Texts keys, Formula formula,
-                 Commit commit);
+                 Commit commit, std::optional<Operator> carrying = {});
 
 }  // namespace venn::jobs

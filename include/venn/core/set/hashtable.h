@@ -13,8 +13,8 @@ namespace venn {
 
 // The encoding of large sets. Integers always live in one table and other members in another, so
 // a set never converts between layouts, and algebra pairs each half with its like.
-// This header is an allocation apart from the Value, so whatever only large sets need, such as a
-// table of deadlines, belongs here and costs small sets nothing. A copy shares both tables' pieces.
+// This header is an allocation apart from the Value, so what only large sets need costs small sets
+// nothing. A copy shares both tables' pieces.
 class Hashtable {
  public:
   // A member on its way to a table.

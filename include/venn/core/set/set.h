@@ -1,11 +1,15 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "venn/core/set/hashtable.h"
 #include "venn/core/set/intset.h"
 #include "venn/core/set/listpack.h"
+#include "venn/core/set/member_deadlines.h"
 #include "venn/core/set/set_limits.h"
 #include "venn/core/set/value.h"
 
@@ -30,6 +34,21 @@ class SetView {
   bool contains(std::string_view member) const;
   // Exactly uniform. The set must not be empty.
   Member pick(Random& random) const;
+
+  // Null unless some member has one. A view shows members that are due like any others.
+  const MemberDeadlines* deadlines() const {
+    const bool has_any = value_ != nullptr && value_->has_member_deadlines();
+    return has_any ? &value_->member_deadlines() : nullptr;
+  }
+  // kNever for a member without one, and nothing for one that is absent.
+  std::optional<int64_t> deadline_of(std::string_view member) const;
+  bool has_due(int64_t now) const {
+    return deadlines() != nullptr && deadlines()->earliest() <= now;
+  }
+  // When the last member goes.
+  int64_t last_deadline() const {
+    return deadlines() != nullptr && deadlines()->size() == size() ? deadlines()->latest() : kNever;
+  }
 
   // Calls `answer` with whether each member is present.
   template <typename Answer>
@@ -69,6 +88,9 @@ class SetView {
 // Changes a set, and alone decides its encoding. The value may move with any change.
 class Set {
  public:
+  // Removing this many members takes some tens of microseconds.
+  static constexpr size_t kDueInAStep = 128;
+
   Set(Value::Ptr& value, const SetContext& context) : value_(value), context_(context) {}
 
   static Value::Ptr make_empty(std::string_view label) {
@@ -83,12 +105,23 @@ class Set {
   bool add(std::string_view member) { return add_all({&member, 1}) == 1; }
   bool remove(std::string_view member) { return remove_all({&member, 1}) == 1; }
 
+  // Passes over members that are absent, and counts those whose deadline changed. kNever clears it.
+  // A set with deadlines is always a hashtable.
+  size_t set_deadlines(Texts members, int64_t deadline);
+  // Makes the member what `deadline_of` would describe so.
+  void assign(std::string_view member, std::optional<int64_t> deadline);
+  // Removes up to `most` members whose deadline is `now` or earlier, and returns them.
+  std::vector<std::string> remove_due(int64_t now, size_t most);
+
   // Takes the most compact encoding that fits. For a set that was computed or loaded: one that is
   // being edited never goes back, so that it cannot flip at a threshold.
   void compact();
 
  private:
   void prepare_for(Texts members);
+  size_t add_beside_deadlines(Texts members);
+  void remove_with_deadlines(Texts members);
+  void drop_deadlines_if_none();
   bool add_one(std::string_view member);
   bool fits_intset(size_t size) const;
   bool fits_listpack(size_t size, size_t longest) const;

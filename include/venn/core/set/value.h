@@ -9,11 +9,13 @@
 namespace venn {
 
 class Hashtable;
+class MemberDeadlines;
 
 enum class Encoding : uint8_t { kString, kIntset, kListpack, kHashtable };
 
 // One allocation: this header, a label (the owner's name for the value), then the payload.
-// A small set and its key thus share a cache line. A hashtable's payload is a pointer to it.
+// A small set and its key thus share a cache line. A hashtable's payload is a pointer to it, and
+// then one to its members' deadlines if there are any.
 class Value {
  public:
   struct Destroy {
@@ -51,6 +53,20 @@ class Value {
   }
   Hashtable& table() { return *static_cast<Hashtable*>(load<void*>(data())); }
   size_t memory_usage() const;
+  // Frees a bounded part of a hashtable. False when nothing was left. No lookup may follow.
+  bool dismantle_some();
+
+  bool has_member_deadlines() const {
+    return encoding() == Encoding::kHashtable && size_ > sizeof(void*);
+  }
+  const MemberDeadlines& member_deadlines() const {
+    return *static_cast<const MemberDeadlines*>(load<void*>(payload().data() + sizeof(void*)));
+  }
+  MemberDeadlines& member_deadlines() {
+    return *static_cast<MemberDeadlines*>(load<void*>(data() + sizeof(void*)));
+  }
+  // For a hashtable, which may move. Null drops those that it has.
+  static void set_member_deadlines(Ptr& value, std::unique_ptr<MemberDeadlines> deadlines);
 
   // Marks kept for the owner.
   bool expires() const { return expires_ != 0; }

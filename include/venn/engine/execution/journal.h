@@ -33,13 +33,14 @@ class Effects {
   size_t first_database_ = 0;
   size_t database_ = 0;
   bool swaps_databases_ = false;
+  bool sets_member_deadlines_ = false;
   // Null unless a script has made what the replicas get differ from what the log gets.
   std::unique_ptr<Effects> for_replicas_;
 };
 
 // Collects effects, then hands them, as one unit, to the append-only log and to the replicas.
-// A key that expires or is evicted is a unit by itself, whoever came across it: others may
-// act on its absence while that one is paused.
+// What expires or is evicted is a unit by itself, whoever came across it: others may act on its
+// absence while that one is paused.
 class Journal final : ChangeFeed::Listener {
  public:
   struct Targets {
@@ -49,7 +50,7 @@ class Journal final : ChangeFeed::Listener {
 
   Journal(ChangeFeed& feed, Persistence& persistence, ReplicationStream& stream)
       : Listener(feed), persistence_(persistence), stream_(stream) {
-    listen(kExpired | kEvicted | kAboutToFlush);
+    listen(kExpired | kMembersExpired | kEvicted | kAboutToFlush);
   }
 
   bool is_wanted() const { return persistence_.is_logging() || is_streaming(); }
@@ -58,6 +59,8 @@ class Journal final : ChangeFeed::Listener {
   }
   // For effects that a job has put together in slices.
   void record(Effects effects);
+  // The unit is then for no replica but one that knows of members' deadlines.
+  void note_member_deadlines() { pending_.sets_member_deadlines_ |= is_wanted(); }
   // For what replicas should run too, but is not data.
   void announce(Texts command);
 

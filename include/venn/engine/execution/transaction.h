@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -51,7 +52,8 @@ class Watches {
  private:
   struct Seen {
     uint64_t version;
-    bool existed;  // a replica hides an expired key without changing it
+    // A replica hides what has expired without changing it.
+    std::optional<size_t> size;  // nothing if the key was missing
   };
 
   WatchedKeys* watched_ = nullptr;

@@ -62,6 +62,8 @@ struct Reach {
   bool operator==(const Reach&) const = default;
 };
 
+inline constexpr Reach kOnlyThisVenn{false, false, false};
+
 struct WriteKind {
   std::string_view name;
   Meaning meaning;

@@ -33,8 +33,9 @@ class Encoder {
   void length(uint64_t length);
   void string(std::string_view text);
   void compressed_header(size_t compressed_size, size_t size);
-  void member(Member member);
-  void type_of(const Value& value) { fixed(value.is_set() ? Type::kSet : Type::kString); }
+  // Writes about `count` of a set's members from the cursor on, and returns the next cursor.
+  uint64_t members(const Value& set, uint64_t cursor, size_t count);
+  void type_of(const Value& value);
   void value(const Value& value);
 
   uint64_t size() const { return emitted_ + (buffer_.size() - room()); }
@@ -44,6 +45,7 @@ class Encoder {
  private:
   size_t room() const { return static_cast<size_t>(end_of(buffer_) - next_); }
   void integer(int64_t number);
+  void member(Member member);
   void string_value(std::string_view text);
   void flush();
   void emit(std::string_view bytes);

@@ -9,6 +9,10 @@ namespace venn::rdb {
 // The newest version that both Redis and Valkey load.
 inline constexpr uint16_t kVersion = 11;
 inline constexpr std::string_view kSignature = "REDIS0011";
+// Venn's own version, which adds sets with deadlines. It is written only where there is such a set,
+// and is numbered so that Redis and Valkey refuse it.
+inline constexpr uint16_t kVennVersion = 1002;
+inline constexpr std::string_view kVennSignature = "VENNDB002";
 
 // After version 11 the two gave the same type numbers to different things.
 enum class Dialect : uint8_t { kRedis, kValkey };
@@ -30,7 +34,13 @@ enum class Opcode : uint8_t {
 };
 
 // The types that Venn holds. The others are in foreign.cpp.
-enum class Type : uint8_t { kString = 0, kSet = 2, kIntset = 11, kListpackSet = 20 };
+enum class Type : uint8_t {
+  kString = 0,
+  kSet = 2,
+  kIntset = 11,
+  kListpackSet = 20,
+  kSetWithDeadlines = 160,
+};
 
 // The first byte of a length, or of a string. Below kLength14 it is the length itself.
 enum Prefix : uint8_t {

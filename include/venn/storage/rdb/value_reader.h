@@ -15,7 +15,8 @@ std::optional<Type> native_type(uint8_t number);
 // must not be a view into the decoder.
 class ValueReader {
  public:
-  ValueReader(Decoder& decoder, const SetContext& context) : decoder_(decoder), loader_(context) {}
+  ValueReader(Decoder& decoder, const SetContext& context)
+      : decoder_(decoder), context_(context), loader_(context) {}
 
   Value::Ptr read(Type type, std::string_view label);
   void skip(Type type);
@@ -29,11 +30,13 @@ class ValueReader {
  private:
   void read_blob(Type type);
   void read_some_members();
+  void read_some_with_deadlines();
 
   Decoder& decoder_;
+  SetContext context_;
   SetLoader loader_;
   uint64_t unread_members_ = 0;
-  Value::Ptr string_;
+  Value::Ptr built_;  // a value that does not go through the loader
 };
 
 }  // namespace venn::rdb

@@ -58,6 +58,7 @@ void stats(Fields& out, const ServerStats& server, const Keyspace& data, const R
   out.add("sync_partial_ok", replicas.stats.partial);
   out.add("sync_partial_err", replicas.stats.refused_partial);
   out.add("expired_keys", keys.expired);
+  out.add("expired_subkeys", keys.expired_members);
   out.add("evicted_keys", keys.evicted);
   out.add("evicted_clients", server.evicted_clients);
   out.add("keyspace_hits", keys.hits);
@@ -99,6 +100,7 @@ void sets(Fields& out, const Keyspace& data) {
   out.add("sets_intset", total(Encoding::kIntset));
   out.add("sets_listpack", total(Encoding::kListpack));
   out.add("sets_hashtable", total(Encoding::kHashtable));
+  out.add("sets_with_deadlines", data.count_expiring_sets());
 }
 
 void keyspace(Fields& out, const Keyspace& data) {
