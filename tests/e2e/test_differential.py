@@ -25,6 +25,8 @@ NOT_GENERATED = {
     "payloads rightly differ; test_migration.py has it": "DUMP RESTORE",
     "test_migrate_command.py has it": "MIGRATE",
     "test_waitaof.py has it": "WAITAOF",
+    "test_member_expiry.py has it": "SADDEX SEXPIRE SPEXPIRE SEXPIREAT SPEXPIREAT STTL SPTTL "
+    "SEXPIRETIME SPEXPIRETIME SPERSIST",
     "test_roaring.py has it": "SIMPORT SEXPORT",
     "test_replication.py has it": "REPLICAOF SLAVEOF WAIT",
     "test_pubsub.py has it": "SUBSCRIBE UNSUBSCRIBE PSUBSCRIBE PUNSUBSCRIBE PUBLISH PUBSUB "

@@ -46,6 +46,13 @@ def test_squery(request, server, client, language, name):
     assert "cmdstat_squery" in client.info("commandstats")
 
 
+@pytest.mark.venn_only
+@pytest.mark.parametrize("name", ["ioredis-presence", "ioredis-sliding-window"])
+def test_member_expiry_recipes(server, client, node_example, name):
+    run(*node_example(name), env={"VENN_PORT": str(server.port)})
+    assert client.info()["expired_subkeys"] > 0
+
+
 def test_ring_spreads_tagged_keys_over_three_servers(servers, go_example):
     shards = [servers.start() for _ in range(3)]
     run(*go_example("ring"), env={"VENN_PORTS": ",".join(str(shard.port) for shard in shards)})

@@ -10,6 +10,7 @@
 namespace venn::test::simulation {
 
 using Members = std::set<std::string>;
+using MemberTimes = std::map<std::string, int64_t>;
 // A database and a name.
 using Key = std::pair<size_t, std::string>;
 
@@ -51,6 +52,12 @@ class Model {
   struct Entry {
     Members members;
     Deadline deadline;
+    MemberTimes member_deadlines = {};
+
+    int64_t deadline_of(const std::string& member) const {
+      const auto found = member_deadlines.find(member);
+      return found == member_deadlines.end() ? kNever : found->second;
+    }
   };
 
   const std::map<Key, Entry>& entries() const { return entries_; }
@@ -69,6 +76,9 @@ class Model {
   // An entry without members deletes. Returns how many it has.
   size_t put(const Key& key, Entry entry) {
     const size_t size = entry.members.size();
+    std::erase_if(entry.member_deadlines, [&](const auto& timed) {
+      return timed.second == kNever || !entry.members.contains(timed.first);
+    });
     if (size > 0) {
       entries_[key] = std::move(entry);
       on_change(key);
@@ -86,6 +96,21 @@ class Model {
     for (const Key& key : going) erase(key);
   }
 
+  void expire_members(const std::function<bool(const Key&)>& is_held) {
+    std::map<Key, Members> due;
+    for (const auto& [key, entry] : entries_) {
+      for (const auto& [member, deadline] : entry.member_deadlines) {
+        if (deadline <= now && !is_held(key)) due[key].insert(member);
+      }
+    }
+    for (const auto& [key, members] : due) {
+      Entry left = at(key);
+      for (const std::string& member : members) left.members.erase(member);
+      put(key, std::move(left));
+    }
+  }
+
+  int64_t now = 0;  // for the step that is being run
   std::function<void(const Key&)> on_change = [](const Key&) {};
 
  private:

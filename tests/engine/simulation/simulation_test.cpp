@@ -46,6 +46,7 @@ struct Actor {
   std::set<std::string> possible_replies;
   std::set<Key> watched;
   bool has_seen_change = false;
+  int64_t instant = 0;  // of its step
 };
 
 Config simulated_config() {
@@ -67,6 +68,8 @@ struct Coverage {
   int departures_in_mid_job = 0;
   int saves = 0;
   uint64_t expired = 0;
+  uint64_t expired_members = 0;
+  int reads_past_due_members = 0;
   uint64_t evicted = 0;
 };
 
@@ -125,6 +128,7 @@ class Simulation final : ChangeFeed::Listener {
     const auto epochs = static_cast<int64_t>(random_.below(2));
     actor.step =
         actor.workload.next(now_ + (epochs * kEpochMilliseconds) + (kEpochMilliseconds / 2));
+    actor.instant = now_;
     actor.replies_due = std::ranges::count(actor.step.requests, '\n') + 1;
     actor.possible_replies.clear();
     note_possible_reply(actor);
@@ -163,6 +167,7 @@ class Simulation final : ChangeFeed::Listener {
         if (engine_.housekeeping.has_work()) engine_.housekeeping.run_slice();
         if (link_) link_->carry();
         replica_.engine.run_slice();
+        check_replica_reads();
     }
   }
 
@@ -170,7 +175,38 @@ class Simulation final : ChangeFeed::Listener {
     now_ += kEpochMilliseconds;
     server_.world.clock.advance_milliseconds(kEpochMilliseconds);
     replica_.world.clock.advance_milliseconds(kEpochMilliseconds);
+    for (const auto& actor : actors_) {
+      if (!actor->has_begun_transaction()) actor->instant = now_;
+    }
     on_model_changed();
+    check_replica_reads();
+  }
+
+  Model::Entry live_part(const Value* value) const {
+    Model::Entry live;
+    const SetView set(value);
+    set.for_each([&](std::string_view member) {
+      const int64_t deadline = set.deadline_of(member).value_or(0);
+      if (deadline > now_) live.members.emplace(member);
+      if (deadline > now_ && deadline != kNever) live.member_deadlines.emplace(member, deadline);
+    });
+    return live;
+  }
+
+  // However far behind it is, a replica shows just that part of its data which is not due.
+  void check_replica_reads() {
+    Database& database = replica_.engine.keyspace[0];
+    replica_.engine.timer.begin_slice();
+    replica_.engine.keyspace.shared().overdue = Overdue::kHide;
+    database.keys().scan(0, SIZE_MAX, [&](const Value& value) {
+      if (!database.has_due_members(value) || database.is_overdue(value)) return;
+      ++coverage_.reads_past_due_members;
+      const SetView shown = database.read_set(value.label());
+      const Model::Entry expected = live_part(&value);
+      EXPECT_EQ(shown.size(), expected.members.size());
+      for (const std::string& member : expected.members)
+        ASSERT_EQ(shown.deadline_of(member), expected.deadline_of(member));
+    });
   }
 
   void evict_one() {
@@ -193,6 +229,7 @@ class Simulation final : ChangeFeed::Listener {
   void disconnect(size_t index) {
     Actor& actor = *actors_.at(index);
     coverage_.departures_in_mid_job += actor.client->session.has_job() ? 1 : 0;
+    model_.now = actor.instant;
     if (actor.has_begun_transaction()) actor.step.run(model_, nullptr);
     replace_actor(index);
     on_model_changed();
@@ -220,6 +257,7 @@ class Simulation final : ChangeFeed::Listener {
       EXPECT_TRUE(actor.possible_replies.contains(brief(answer))) << brief(answer);
       return;
     }
+    model_.now = actor.instant;
     bool is_aborted = false;
     if (step.kind == Kind::kTransaction) {
       is_aborted = std::exchange(actor.has_seen_change, false);
@@ -247,12 +285,16 @@ class Simulation final : ChangeFeed::Listener {
   }
 
   void on_model_changed() {
-    model_.erase_if([&](const Key& key, const Model::Entry& entry) {
-      const auto holds_it = [&](const auto& actor) {
+    const auto is_held = [&](const Key& key) {
+      return std::ranges::any_of(actors_, [&](const auto& actor) {
         return actor->has_begun_transaction() && actor->has_job_on(key);
-      };
-      return entry.deadline.value_or(INT64_MAX) < now_ && std::ranges::none_of(actors_, holds_it);
+      });
+    };
+    model_.erase_if([&](const Key& key, const Model::Entry& entry) {
+      return entry.deadline.value_or(INT64_MAX) < now_ && !is_held(key);
     });
+    model_.now = now_;
+    model_.expire_members(is_held);
     for (const auto& actor : actors_) note_possible_reply(*actor);
   }
 
@@ -260,12 +302,12 @@ class Simulation final : ChangeFeed::Listener {
     size_t live = 0;
     for (const Database& database : keyspace) {
       database.keys().scan(0, SIZE_MAX, [&](const Value& value) {
-        if (database.deadline(value).value_or(INT64_MAX) < now_) return;
+        const Model::Entry found = live_part(&value);
+        if (database.deadline(value).value_or(INT64_MAX) < now_ || found.members.empty()) return;
         ++live;
-        Members members;
-        SetView(&value).for_each([&](std::string_view member) { members.emplace(member); });
         const Model::Entry& expected = model_.at({database.index(), std::string(value.label())});
-        EXPECT_EQ(brief_list(members), brief_list(expected.members)) << value.label();
+        EXPECT_EQ(brief_list(found.members), brief_list(expected.members)) << value.label();
+        EXPECT_TRUE(found.member_deadlines == expected.member_deadlines) << value.label();
         EXPECT_EQ(database.deadline(value), expected.deadline) << value.label();
       });
     }
@@ -291,6 +333,7 @@ class Simulation final : ChangeFeed::Listener {
     EXPECT_FALSE(shared.reclaimer.has_pins());
     EXPECT_EQ(engine_.budget.working(), 0);
     coverage_.expired += shared.stats.expired;
+    coverage_.expired_members += shared.stats.expired_members;
     coverage_.evicted += shared.stats.evicted;
   }
 
@@ -322,6 +365,8 @@ TEST(Simulation, EveryHistoryIsASerialOneAndEveryCopyReachesItsEnd) {
   EXPECT_GT(seen.departures_in_mid_job, 5);
   EXPECT_GT(seen.saves, 5);
   EXPECT_GT(seen.expired, 5);
+  EXPECT_GT(seen.expired_members, 5000);
+  EXPECT_GT(seen.reads_past_due_members, 10);
   EXPECT_GT(seen.evicted, 5);
 }
 

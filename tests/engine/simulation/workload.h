@@ -22,6 +22,7 @@ class Workload {
 
   // `deadline` is a time a little way ahead.
   Step next(int64_t deadline) {
+    member_deadline_ = deadline + static_cast<int64_t>(random_.below(3));
     switch (random_.below(16)) {
       case 0:
       case 1:
@@ -78,6 +79,9 @@ class Workload {
       case 5:
       case 6:
         return edit(a, '-');
+      case 7:
+      case 8:
+        return add_until(a, random_.below(6) == 0 ? kNever : member_deadline_);
       default:
         return edit(a, '|');
     }
@@ -102,18 +106,56 @@ class Workload {
         Kind::kWatch, "WATCH " + watched, {watched}, [](Model&, const Answer*) { return "+OK"; }};
   }
 
-  Step edit(const std::string& target, char op) {
+  Members some_members(bool may_be_many) {
     Members members;
-    for (size_t count = op == '|' && random_.below(2) == 0 ? 900 : 60; count > 0; --count)
+    for (size_t count = may_be_many && random_.below(2) == 0 ? 900 : 60; count > 0; --count)
       members.insert((random_.below(3) == 0 ? "" : "u") +
                      std::to_string(random_.below(2000) * 1000));
+    return members;
+  }
+
+  Step add_until(const std::string& target, int64_t deadline) {
+    const Members members = some_members(true);
+    std::string request = "SADDEX " + target;
+    if (deadline != kNever) request += " PXAT " + std::to_string(deadline);
+    request += " MEMBERS " + std::to_string(members.size());
+    for (const std::string& member : members) request += ' ' + member;
+    return {Kind::kWrite, request, {target}, [=, this](Model& model, const Answer*) {
+              Model::Entry entry = model.at(key(target));
+              const bool is_due = deadline <= model.now;
+              bool changes = false;
+              for (const std::string& member : members) {
+                changes |= is_due ? entry.members.erase(member) > 0
+                                  : entry.members.insert(member).second ||
+                                        entry.deadline_of(member) != deadline;
+                entry.member_deadlines[member] = deadline;
+              }
+              if (changes) model.put(key(target), std::move(entry));
+              return brief(changes || (!is_due && deadline != kNever) ? 1 : 0);
+            }};
+  }
+
+  static Model::Entry stored_result(char op, const Model::Entry& left, const Model::Entry& right) {
+    Model::Entry result{combine(op, left.members, right.members), {}};
+    for (const std::string& member : result.members) {
+      const int64_t first = left.members.contains(member) ? left.deadline_of(member) : 0;
+      const int64_t second = right.members.contains(member) ? right.deadline_of(member) : 0;
+      const int64_t carried = op == '&' ? std::min(first, second) : std::max(first, second);
+      if (carried != kNever) result.member_deadlines[member] = carried;
+    }
+    return result;
+  }
+
+  Step edit(const std::string& target, char op) {
+    const Members members = some_members(op == '|');
     std::string request = (op == '|' ? "SADD " : "SREM ") + target;
     for (const std::string& member : members) request += ' ' + member;
     return {Kind::kWrite, request, {target}, [=, this](Model& model, const Answer*) {
               const Model::Entry& old = model.at(key(target));
               Members now = combine(op, old.members, members);
               const size_t changed = combine('^', now, old.members).size();
-              if (changed > 0) model.put(key(target), {std::move(now), old.deadline});
+              if (changed > 0)
+                model.put(key(target), {std::move(now), old.deadline, old.member_deadlines});
               return brief(changed);
             }};
   }
@@ -130,8 +172,8 @@ class Workload {
     const auto chosen = operation();
     const std::string request = chosen.second + "STORE " + to + ' ' + a + ' ' + b;
     return {Kind::kWrite, request, {to, a, b}, [=, this](Model& model, const Answer*) {
-              return brief(
-                  model.put(key(to), {combine(chosen.first, model[key(a)], model[key(b)]), {}}));
+              return brief(model.put(
+                  key(to), stored_result(chosen.first, model.at(key(a)), model.at(key(b)))));
             }};
   }
 
@@ -197,7 +239,9 @@ class Workload {
   Step expire(const std::string& target, int64_t deadline) {
     const std::string request = "PEXPIREAT " + target + ' ' + std::to_string(deadline);
     return {Kind::kWrite, request, {target}, [=, this](Model& model, const Answer*) {
-              return brief(model.put(key(target), {model[key(target)], deadline}) > 0 ? 1 : 0);
+              Model::Entry entry = model.at(key(target));
+              entry.deadline = deadline;
+              return brief(model.put(key(target), std::move(entry)) > 0 ? 1 : 0);
             }};
   }
 
@@ -220,6 +264,7 @@ class Workload {
 
   Random& random_;
   size_t database_;
+  int64_t member_deadline_ = 0;
 };
 
 }  // namespace venn::test::simulation

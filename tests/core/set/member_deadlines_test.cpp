@@ -1,0 +1,123 @@
+#include <map>
+#include <unordered_map>
+
+#include <gtest/gtest.h>
+
+#include "venn/core/set/set.h"
+
+namespace venn::test {
+namespace {
+
+using DeadlineModel = std::map<std::string, int64_t>;
+
+class SetWithDeadlines : public testing::Test {
+ protected:
+  struct Mirrored {
+    Value::Ptr value = Set::make_empty("key");
+    DeadlineModel model;
+  };
+
+  // Pairs of texts whose hashes begin with the same 32 bits.
+  std::vector<std::string> namesakes() const {
+    std::vector<std::string> found;
+    std::unordered_map<uint64_t, int> seen;
+    for (int number = 0; found.size() < 8; ++number) {
+      const std::string text = "n" + std::to_string(number);
+      const auto [first, is_new] = seen.emplace(hasher(text) >> 32, number);
+      if (!is_new) found.insert(found.end(), {text, "n" + std::to_string(first->second)});
+    }
+    return found;
+  }
+
+  void change(Mirrored& mirrored, const std::string& member, int64_t time) {
+    Set set(mirrored.value, context);
+    const size_t action = random.below(8);
+    if (action == 0) {
+      EXPECT_EQ(set.remove(member), mirrored.model.erase(member) == 1);
+    } else if (action == 1) {
+      EXPECT_EQ(set.add(member), mirrored.model.emplace(member, kNever).second);
+    } else {
+      set.assign(member, mirrored.model[member] = action == 2 ? kNever : time);
+    }
+  }
+
+  void expire(Mirrored& mirrored, int64_t now, size_t most) {
+    const auto is_due = [&](const auto& entry) { return entry.second <= now; };
+    const auto due = static_cast<size_t>(std::ranges::count_if(mirrored.model, is_due));
+    const auto removed = Set(mirrored.value, context).remove_due(now, most);
+    EXPECT_EQ(removed.size(), std::min(due, most));
+    for (const std::string& member : removed) {
+      EXPECT_LE(mirrored.model.at(member), now);
+      mirrored.model.erase(member);
+    }
+  }
+
+  static void expect_agreement(const Mirrored& mirrored) {
+    const SetView set(mirrored.value.get());
+    ASSERT_EQ(set.size(), mirrored.model.size());
+    int64_t earliest = kNever;
+    int64_t latest = 0;
+    for (const auto& [member, deadline] : mirrored.model) {
+      ASSERT_EQ(set.deadline_of(member), deadline) << member;
+      earliest = std::min(earliest, deadline);
+      latest = std::max(latest, deadline);
+    }
+    ASSERT_EQ(set.deadlines() != nullptr, earliest != kNever);
+    if (earliest == kNever) return;
+    EXPECT_EQ(set.deadlines()->earliest(), earliest);
+    EXPECT_EQ(set.last_deadline(), latest);
+  }
+
+  int64_t time_within(uint64_t span) {
+    return kLastDeadline - static_cast<int64_t>(random.below(span));
+  }
+
+  Random random{1};
+  Hasher hasher = Hasher::from(random);
+  SetLimits limits;
+  SetContext context{hasher, limits};
+};
+
+TEST_F(SetWithDeadlines, MembersWithOnePrefixKeepTheirOwn) {
+  const std::vector<std::string> names = namesakes();
+  Mirrored set;
+  for (int round = 0; round < 4000 && !HasFailure(); ++round) {
+    change(set, names[random.below(names.size())], time_within(10));
+    if (round % 5 == 0) expire(set, time_within(10), 2);
+    expect_agreement(set);
+  }
+}
+
+TEST_F(SetWithDeadlines, ClonesFollowTheirOwnModelsAsTheyGrowAndShrink) {
+  for (const std::string prefix : {"", "user:"}) {
+    std::array<Mirrored, 2> sets;
+    for (int round = 0; round < 12 && !HasFailure(); ++round) {
+      Mirrored& set = sets[0];
+      // The first round makes a tree of three levels.
+      for (int count = round == 0 ? 40'000 : 1000; count > 0; --count)
+        change(set, prefix + std::to_string(random.below(40'000)), time_within(1000));
+      if (round % 4 == 0) {
+        while (round != 0 && sets[1].value->dismantle_some()) {
+        }
+        sets[1] = {set.value->clone("copy"), set.model};
+      }
+      expire(set, round == 11 ? kLastDeadline : time_within(1000), round % 2 == 0 ? 300 : SIZE_MAX);
+      if (round % 4 == 3) std::ranges::for_each(sets, expect_agreement);
+    }
+  }
+}
+
+TEST_F(SetWithDeadlines, TheLastOneTakesItsMemoryAlong) {
+  Value::Ptr value = Set::make_empty("key");
+  Set set(value, context);
+  for (int number = 0; number < 1000; ++number) set.add("user:" + std::to_string(number));
+  const size_t plain = value->memory_usage();
+  set.assign("user:1", 5);
+  EXPECT_GT(value->memory_usage(), plain);
+  set.assign("user:1", kNever);
+  EXPECT_EQ(value->payload().size(), sizeof(void*));
+  EXPECT_LE(value->memory_usage(), plain + 16);  // an allocator may not shrink a block
+}
+
+}  // namespace
+}  // namespace venn::test
