@@ -6,6 +6,7 @@ Rows with the same data and flags share one loaded process for each server.
 from dataclasses import replace
 
 from . import datasets as data
+from .catalog_expiry import EXPIRY
 from .catalog_inputs import INPUTS
 from .catalog_waits import WAITS
 from .datasets import MILLION, Dataset
@@ -142,5 +143,6 @@ SUITES = {
     "waits": WAITS,
     "inputs": INPUTS,
     "shapes": SHAPES,
+    "expiry": EXPIRY,
     "operations": OPERATIONS,
 }
