@@ -116,7 +116,7 @@ class MassExpiry(TimedProbe):
             other.call("PING")
             time.sleep(max(0, deadline / 1000 - time.time()) + 0.001)
             asking = Exchange(reader, b"".join(map(encode, [*sweep, self.keeping.count.split()])))
-            waits = []
+            waits: list[float] = []
             while not asking.advance() or not waits:
                 asked = time.perf_counter()
                 other.call("SADD", "bystander", "member")
