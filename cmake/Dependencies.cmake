@@ -48,6 +48,7 @@ if(NOT VENN_CORE_ONLY)
   venn_find_library(cjson lua-cjson.h lua-cjson-dev liblua5.1-cjson.a lua5.1-cjson)
   target_link_libraries(venn::cjson INTERFACE venn::luajit)
   venn_find_library(msgpuck msgpuck.h libmsgpuck-dev)
+  # SHA-1 for scripts, and SHA-256 for passwords.
   venn_find_library(md sha1.h libmd-dev libmd.a)
 
   if(VENN_STATIC)

@@ -1,15 +1,39 @@
 #include "venn/commands/instance.h"
 
+#include "venn/commands/clients/description.h"
 #include "venn/commands/families.h"
 
 namespace venn {
+namespace {
+
+std::string describe_caller(Engine& engine, const Caller& caller) {
+  return families::describe_client(engine.clients.session_of(caller), engine.tracker,
+                                   engine.timer.steady_milliseconds());
+}
+
+void rename_commands(CommandTable& commands, const Config& config) {
+  for (const Directive& line : config.renames) {
+    try {
+      commands.rename(line.words[0], line.words[1]);
+    } catch (const ConfigError& error) {
+      throw ConfigError(line.place() + ": \"rename-command\": " + error.what());
+    }
+  }
+}
+
+}  // namespace
 
 Instance::Instance(Config& config, const Surroundings& surroundings)
     : commands(families::all(), families::help),
       engine(config, surroundings, commands, *this),
       scripts(commands, engine.gate, engine.invoker, engine.observers, engine.availability,
               engine.log),
+      denials(config, surroundings.environment.clock, engine.stats,
+              [this](const Caller& caller) { return describe_caller(engine, caller); }),
+      users(config, commands, engine.clients, denials, engine.log),
       identity{random_id(surroundings.environment.random), engine.timer.steady_milliseconds()},
-      dialer(surroundings.dialer) {}
+      dialer(surroundings.dialer) {
+  rename_commands(commands, config);
+}
 
 }  // namespace venn

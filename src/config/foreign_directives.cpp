@@ -15,34 +15,14 @@ struct Hazard {
 };
 
 constexpr auto kHazards = std::to_array<Hazard>({
-    {"aclfile", "", "Venn has no ACL users; use requirepass"},
-    {"user", "",
-     "Venn has no ACL users; use requirepass, and delete the \"user default\" line that Redis's "
-     "CONFIG REWRITE adds beside it"},
     {"shutdown-on-sigint", "default", "Venn saves on a signal if, and only if, it has save points"},
     {"shutdown-on-sigterm", "default",
      "Venn saves on a signal if, and only if, it has save points"},
-    {"rename-command", "", "Venn cannot rename or disable commands"},
     {"unixsocketgroup", "", "Venn leaves the socket in its own group; run it in that group"},
     {"primaryauth", "", "Venn calls this masterauth"},
     {"primaryuser", "", "Venn calls this masteruser"},
     {"cluster-enabled", "no", "Venn has no cluster mode"},
 });
-
-// Redis's CONFIG REWRITE adds such a line to every file. It grants what Venn grants anyway.
-bool is_unrestricted_default_user(Texts words) {
-  constexpr auto kGrants = std::to_array<std::string_view>(
-      {"on", "nopass", "~*", "&*", "+@all", "sanitize-payload", "alldbs"});
-  const auto has = [&](std::string_view word) {
-    return std::ranges::find(words, word) != words.end();
-  };
-  const auto is_grant = [&](std::string_view word) {
-    return std::ranges::find(kGrants, word) != kGrants.end();
-  };
-  return !words.empty() && words[0] == "default" &&
-         std::ranges::all_of(words.subspan(1), is_grant) && has("on") && has("nopass") &&
-         has("~*") && has("+@all");
-}
 
 bool lists(std::string_view words, std::string_view word) {
   for (size_t start = 0; start < words.size();) {
@@ -63,7 +43,6 @@ const IgnoredDirectives* find_ignored(std::string_view name) {
 void refuse_hazard(std::string_view name, Texts words) {
   const auto* const hazard = std::ranges::find(kHazards, name, &Hazard::name);
   if (hazard == kHazards.end()) return;
-  if (name == "user" && is_unrestricted_default_user(words)) return;
   if (words.size() == 1 && is_word(words[0], hazard->value_when_off)) return;
   throw ConfigError(std::string(hazard->cause));
 }

@@ -30,8 +30,6 @@ constexpr auto kIgnoredDirectives = std::to_array<IgnoredDirectives>({
    "cluster-slot-migration-write-pause-timeout cluster-slot-stats-enabled "
    "slot-migration-max-failover-repl-bytes",
    "They apply only with cluster-enabled yes, which stops the start."},
-  {"acl-pubsub-default acllog-max-len",
-   "They apply only to ACL users, which stop the start."},
   {"rdma-bind rdma-completion-vector rdma-rx-size oom-score-adj-values syslog-facility "
    "syslog-ident active-defrag-cycle-max active-defrag-cycle-min active-defrag-cycle-us "
    "active-defrag-ignore-bytes active-defrag-max-scan-fields active-defrag-threshold-lower "

@@ -132,7 +132,8 @@ class CommandLine {
 
  private:
   static bool is_directive(const std::string& name) {
-    return find_setting(name) != nullptr || name == "include" || is_foreign_directive(name);
+    return find_setting(name) != nullptr || is_repeatable_directive(name) ||
+           is_foreign_directive(name);
   }
 
   void add_task(const std::string& names, Invocation::Task task, const std::string& summary) {

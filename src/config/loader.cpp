@@ -13,14 +13,11 @@
 #include "venn/resp/words.h"
 
 namespace venn {
-namespace {
 
 bool is_comment(std::string_view line) {
   const size_t first = line.find_first_not_of(" \t");
   return first != std::string_view::npos && line[first] == '#';
 }
-
-}  // namespace
 
 std::string read_config_file(const std::string& path) {
   const std::ifstream file(path == "-" ? "/dev/stdin" : path, std::ios::binary);
@@ -53,7 +50,7 @@ void ConfigLoader::load(const Invocation& invocation) {
   if (invocation.reads_standard_input) load_file("-");
   save_points_.clear();
   for (const Words& directive : invocation.directives)
-    apply(std::vector<std::string_view>(directive.begin(), directive.end()), "command line");
+    apply(std::vector<std::string_view>(directive.begin(), directive.end()), {{}, "command line"});
 }
 
 void ConfigLoader::load_arguments(Texts words) {
@@ -78,25 +75,32 @@ void ConfigLoader::load_file(const std::string& path) {
     std::string line(text);
     std::vector<std::string_view> directive;
     if (!split_words(line, directive)) throw ConfigError(place + ": unbalanced quotes");
-    if (!directive.empty()) apply(directive, place);
+    if (!directive.empty()) apply(directive, {{}, path, number});
   });
   --depth_;
 }
 
-void ConfigLoader::apply(Texts directive, const std::string& place) {
+void ConfigLoader::apply(Texts directive, Directive origin) {
   const std::string name = lowercase(directive[0]);
   const Texts words = directive.subspan(1);
+  origin.words.assign(words.begin(), words.end());
   try {
     if (const Setting* setting = find_setting(name)) {
       setting->set(config_, words);
     } else if (name == "include") {
       include(std::string(only_word(words)));
+    } else if (name == "user") {
+      if (words.empty()) throw ConfigError("wrong number of arguments");
+      config_.users.push_back(origin);
+    } else if (name == "rename-command") {
+      if (words.size() != 2) throw ConfigError("wrong number of arguments");
+      config_.renames.push_back(origin);
     } else if (!ignore_directive(config_, name, words)) {
       throw ConfigError("unknown directive");
     }
   } catch (const ConfigError& error) {
     // Cut where a value may have been joined to the name by mistake.
-    throw ConfigError(fmt::format("{}: {}: {}", place,
+    throw ConfigError(fmt::format("{}: {}: {}", origin.place(),
                                   quote(name.substr(0, name.find_first_of("=:"))), error.what()));
   }
   if (name == "save") {

@@ -87,4 +87,30 @@ std::string rewrite_config(std::string_view text, Config config) {
   return result;
 }
 
+std::string rewrite_users(std::string_view text, const std::vector<Words>& users,
+                          const std::vector<Directive>& at_start) {
+  std::string result;
+  bool has_include = false;
+  for_each_line(text, [&](std::string_view line) {
+    std::string unquoted(line);
+    std::vector<std::string_view> words;
+    const bool is_directive = split_words(unquoted, words) && !words.empty();
+    has_include |= is_directive && is_word(words[0], "include");
+    if (!is_directive || !is_word(words[0], "user")) result.append(line) += '\n';
+  });
+
+  std::set<std::string_view> written;
+  for (const Words& user : users) {
+    written.insert(user[0]);
+    result += "user";
+    for (const std::string& word : user) result += ' ' + as_word(word);
+    result += '\n';
+  }
+  for (const Directive& user : at_start) {
+    if (has_include && written.insert(user.words[0]).second)
+      result += "user " + as_word(user.words[0]) + " off\n";
+  }
+  return result;
+}
+
 }  // namespace venn

@@ -55,7 +55,13 @@ std::vector<Setting> make_settings() {
      "Entries that SLOWLOG keeps.", "commandlog-slow-execution-max-len"},
 
     {"requirepass", kLive, text(&C::requirepass),
-     "Password that clients must give. Empty is none."},
+     "Password of the default user. Empty is none."},
+    {"aclfile", kAtStart, text(&C::aclfile),
+     "File of users, for ACL LOAD and ACL SAVE, in place of user lines."},
+    {"acllog-max-len", kLive, integer(&C::acllog_max_len, 0, INT64_MAX),
+     "Entries that ACL LOG keeps."},
+    {"acl-pubsub-default", kLive, choice(&C::acl_pubsub_default, {"resetchannels", "allchannels"}),
+     "The channels that a new user has: resetchannels for none, or allchannels."},
     {"protected-mode", kLive, yes_no(&C::protected_mode),
      "Without a password, refuse clients from other machines."},
     {"enable-protected-configs", kAtStart, choice(&C::enable_protected_configs, {"no", "yes", "local"}),
@@ -194,6 +200,8 @@ void check_together(const Config& config) {
     throw ConfigError("port and tls-port must differ; port 0 leaves only TLS");
   if (config.dbfilename == config.appendfilename)
     throw ConfigError("dbfilename and appendfilename must differ, or a save would replace the log");
+  if (!config.aclfile.empty() && !config.users.empty())
+    throw ConfigError(config.users[0].place() + ": users belong in the aclfile, since one is set");
 }
 
 const Setting* find_setting(std::string_view name) {

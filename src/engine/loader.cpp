@@ -11,10 +11,12 @@ struct LoadAbandoned : std::exception {};
 bool Loader::load_stored(const Poll& poll) {
   Caller replayer(Role::kReplay, keyspace_[0]);
   Execution execution;
+  std::vector<std::string_view> spare;
   keyspace_.shared().overdue = Overdue::kKeep;
   const bool is_whole = run(poll, [&](const LoadProgress& on_progress) {
     const auto replay = [&](Texts words) {
-      dispatcher_.advance(replayer, execution, {commands_.resolve(words), words});
+      dispatcher_.advance(replayer, execution,
+                          commands_.request_from(words, Sender::kServer, spare));
       replayer.reply.discard_from(0);
       // A few bytes of log can be seconds of work.
       if (timer_.is_slice_over())

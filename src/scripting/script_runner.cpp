@@ -73,6 +73,7 @@ void ScriptRunner::begin(Call& call, const ScriptFlags& flags) {
 
   call.states_effects = true;  // each of its commands states its own
   caller_.id = call.caller.id;
+  caller_.user = call.caller.user;
   caller_.db = &call.db;
   caller_.reply.set_limit(
       std::min(call.reply.limit(), static_cast<size_t>(call.config.script_memory_limit)));
@@ -107,10 +108,10 @@ void ScriptRunner::kill() {
   run_.is_killed = true;
 }
 
-std::string_view ScriptRunner::call(Texts words, const CallOptions& options) {
+std::string_view ScriptRunner::call(Texts sent, const CallOptions& options) {
   caller_.output.consume(caller_.output.size());
   caller_.reply.set_protocol(options.protocol);
-  Command* command = commands_.resolve(words);
+  const auto [command, words, bytes] = request_from(sent);
   try {
     check_command(command, words);
   } catch (const CommandError& error) {
@@ -129,8 +130,16 @@ std::string_view ScriptRunner::call(Texts words, const CallOptions& options) {
   return last_reply();
 }
 
-Host::Lookup ScriptRunner::look_up(Texts words) {
-  return classify(commands_.resolve(words), words);
+Host::Lookup ScriptRunner::look_up(Texts sent) {
+  const auto [command, words, bytes] = request_from(sent);
+  const Lookup found = classify(command, words);
+  if (found != Lookup::kRunnable || !caller_.is_restricted()) return found;
+  return caller_.user->may_run(*command, words) ? found : Lookup::kDenied;
+}
+
+Request ScriptRunner::request_from(Texts words) {
+  const Sender sender = run_.call->caller.applies_effects() ? Sender::kServer : Sender::kClient;
+  return commands_.request_from(words, sender, spare_words_);
 }
 
 void ScriptRunner::check_command(const Command* command, Texts words) {
@@ -148,6 +157,8 @@ void ScriptRunner::check_command(const Command* command, Texts words) {
     throw CommandError("ERR This Redis command is not allowed from script");
   if (is_replayed) return;
 
+  if (caller_.is_restricted())
+    caller_.user->demand(caller_, *command, words, User::Occasion::kScript);
   if (run_.flags.allow_stale && gate_.is_stale() && !command->has(kStale))
     throw CommandError("ERR Can not execute the command on a stale replica");
   if (!command->has(kWrite | kCaches | kAnnounces)) return;

@@ -88,9 +88,6 @@ TEST(ConfigFile, TheLastLineWinsButSavePointsAndClientClassesAddUp) {
 }
 
 TEST(ConfigFile, ARefusalNamesTheLineAndTheDirectiveButNoValue) {
-  const std::string no_users =
-      R"("user": Venn has no ACL users; use requirepass, and delete the "user default" line )"
-      "that Redis's CONFIG REWRITE adds beside it";
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"requirepas secret", R"("requirepas": unknown directive)"},
       {"requirepass=secret", R"("requirepass": unknown directive)"},
@@ -109,11 +106,10 @@ TEST(ConfigFile, ARefusalNamesTheLineAndTheDirectiveButNoValue) {
       {"bind 'a b' c", R"("bind": an address cannot hold spaces or quotes)"},
       {"save 60", R"("save": Invalid save parameters)"},
       {"replicaof host", R"("replicaof": wrong number of arguments)"},
-      {"user alice on >secret", no_users},
-      {"user default on nopass ~* +@all -del", no_users},
+      {"user", R"("user": wrong number of arguments)"},
       {"tls-protocols SSLv3", R"("tls-protocols": argument(s) must be one of the following: )"
                               "TLSv1, TLSv1.1, TLSv1.2, TLSv1.3"},
-      {"rename-command KEYS ''", R"("rename-command": Venn cannot rename or disable commands)"},
+      {"rename-command KEYS", R"("rename-command": wrong number of arguments)"},
       {"shutdown-on-sigterm save",
        R"("shutdown-on-sigterm": Venn saves on a signal if, and only if, it has save points)"},
       {"primaryauth secret", R"("primaryauth": Venn calls this masterauth)"},
@@ -124,11 +120,9 @@ TEST(ConfigFile, ARefusalNamesTheLineAndTheDirectiveButNoValue) {
 }
 
 TEST(ConfigFile, NotesHarmlessDirectivesForFeaturesThatVennLacks) {
-  const Config config = load_text("HZ 10\ncluster-enabled no\nuser default on nopass ~* +@all");
+  const Config config = load_text("HZ 10\ncluster-enabled no");
   EXPECT_EQ(differences(config), "");
-  EXPECT_EQ(config.ignored,
-            (decltype(config.ignored){
-                {"hz", "10"}, {"cluster-enabled", "no"}, {"user", "default on nopass ~* +@all"}}));
+  EXPECT_EQ(config.ignored, (decltype(config.ignored){{"hz", "10"}, {"cluster-enabled", "no"}}));
 }
 
 TEST(IgnoredDirectives, EachIsListedOnceAndIsNoSetting) {

@@ -21,6 +21,7 @@ NOT_GENERATED = {
     "it ends or takes over the connection": "QUIT SHUTDOWN MONITOR SYNC PSYNC REPLCONF",
     "Venn always refuses it": "DEBUG CLUSTER READONLY READWRITE ASKING",
     "test_access.py has it": "AUTH",
+    "test_users.py has it": "ACL",
     "test_snapshots.py, test_append_log.py have it": "SAVE BGSAVE BGREWRITEAOF",
     "payloads rightly differ; test_migration.py has it": "DUMP RESTORE",
     "test_migrate_command.py has it": "MIGRATE",

@@ -169,8 +169,8 @@ def test_joined_password_argument(servers):
     "line",
     [
         "maxmemroy 1gb",
-        "user ann on",
-        'rename-command KEYS ""',
+        "user ann on +gte",
+        'rename-command KYES ""',
         "cluster-enabled yes",
     ],
 )

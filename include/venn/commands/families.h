@@ -36,6 +36,7 @@ Rows pubsub();
 Rows scripts();
 Rows administration();
 Rows configuration();
+Rows users();
 Rows information();
 Rows introspection();
 Rows persistence();
@@ -80,6 +81,7 @@ inline std::vector<CommandFamily> all() {
       {{"scripting", "@scripting"}, scripts()},
       {kServer, administration()},
       {kServer, configuration()},
+      {kServer, users()},
       {kServer, information()},
       {kServer, introspection()},
       {kServer, persistence()},

@@ -4,6 +4,7 @@
 #include <string>
 #include <tuple>
 
+#include "venn/access/users.h"
 #include "venn/engine/engine.h"
 #include "venn/scripting/script_runner.h"
 
@@ -30,6 +31,7 @@ struct TlsReloader {
 // A whole server but for its sockets and timers: an engine that knows Venn's commands.
 class Instance {
  public:
+  // Throws ConfigError for a fault in the users or the renamed commands.
   Instance(Config& config, const Surroundings& surroundings);
 
   // The part of that type, for a handler that names it.
@@ -42,12 +44,14 @@ class Instance {
         replication, replication.role, replication.replicas, replication.stream,
         replication.upstream, engine.journal, engine.timer, engine.scheduler, engine.budget,
         engine.room, engine.observers, engine.invoker, engine.channels, engine.clients,
-        engine.shutdown, engine.notifier, engine.tracker, scripts, dialer));
+        engine.shutdown, engine.notifier, engine.tracker, scripts, denials, users, dialer));
   }
 
   CommandTable commands;
   Engine engine;
   scripting::ScriptRunner scripts;
+  access::DenialLog denials;
+  access::Users users;
   Identity identity;
   TlsReloader tls_reloader;
   Dialer& dialer;

@@ -30,6 +30,7 @@ enum class EvictionPolicy : uint8_t {
   kVolatileLfu
 };
 enum class SyncPolicy : uint8_t { kAlways, kEverySecond, kNever };
+enum class NewUserChannels : uint8_t { kNone, kAll };
 enum class Permission : uint8_t { kNo, kYes, kLocal };
 enum class ClientCertificates : uint8_t { kIgnored, kRequired, kOptional };
 enum class CertificateField : uint8_t { kNone, kCommonName, kUri };
@@ -60,6 +61,15 @@ struct Address {
   int64_t port = 0;
 
   bool operator==(const Address&) const = default;
+};
+
+// A line that only a later layer can judge, so it is kept with its place, for an error to name.
+struct Directive {
+  std::vector<std::string> words;  // after its name
+  std::string source;              // a path, or "command line"
+  size_t line = 0;                 // zero if the source has none
+
+  std::string place() const { return line == 0 ? source : source + ':' + std::to_string(line); }
 };
 
 // Every setting, at its default. The table in settings.cpp names and describes them.
@@ -120,6 +130,12 @@ struct Config {
   std::string requirepass;
   bool protected_mode = true;
   Permission enable_protected_configs = Permission::kNo;
+  std::string aclfile;
+  int64_t acllog_max_len = 128;
+  NewUserChannels acl_pubsub_default = NewUserChannels::kNone;
+  // The `user` and `rename-command` lines, as they were at start.
+  std::vector<Directive> users;
+  std::vector<Directive> renames;
 
   int64_t maxclients = 10000;
   int64_t proto_max_bulk_len = 512 * kMebibyte;

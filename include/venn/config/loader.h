@@ -32,7 +32,7 @@ class ConfigLoader {
   const Config& config() const { return config_; }
 
  private:
-  void apply(Texts directive, const std::string& place);
+  void apply(Texts directive, Directive origin);
   void include(const std::string& pattern);
 
   ReadFile read_file_;
@@ -41,6 +41,8 @@ class ConfigLoader {
   size_t depth_ = 0;
   size_t files_ = 0;
 };
+
+bool is_comment(std::string_view line);
 
 // Calls `visit` with each line, without its line feed.
 void for_each_line(std::string_view text, const std::function<void(std::string_view)>& visit);

@@ -31,6 +31,10 @@ std::vector<Setting> tls_settings();
 inline constexpr std::string_view kTlsPrefix = "tls-";
 // In any letter case. Null if there is none.
 const Setting* find_setting(std::string_view name);
+// Whether it is a directive of Venn's that is no setting: each use of it adds something.
+inline bool is_repeatable_directive(std::string_view name) {
+  return name == "include" || name == "user" || name == "rename-command";
+}
 // Throws ConfigError if settings that are each valid conflict.
 void check_together(const Config& config);
 

@@ -25,7 +25,7 @@ struct CallOptions {
 // All that a running script can see of the server.
 class Host {
  public:
-  enum class Lookup : uint8_t { kRunnable, kUnknown, kWrongArity };
+  enum class Lookup : uint8_t { kRunnable, kUnknown, kWrongArity, kDenied };
 
   virtual ~Host() = default;
   // Runs a command and returns its one reply, in RESP, which lasts until the next call.

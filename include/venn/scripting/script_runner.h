@@ -38,14 +38,15 @@ class ScriptRunner final : Host {
     std::string missing_command;
   };
 
-  std::string_view call(Texts words, const CallOptions& options) override;
-  Lookup look_up(Texts words) override;
+  std::string_view call(Texts sent, const CallOptions& options) override;
+  Lookup look_up(Texts sent) override;
   bool may_continue() override;
   Log& log() override { return log_; }
 
   void admit(const Call& call, const ScriptFlags& flags) const;
   void begin(Call& call, const ScriptFlags& flags);
   void end();
+  Request request_from(Texts words);
   void check_command(const Command* command, Texts words);
   void run_command(Command& command, Texts words);
   std::string_view last_reply();
@@ -59,6 +60,7 @@ class ScriptRunner final : Host {
   Log& log_;
   Caller caller_;
   std::string long_reply_;
+  std::vector<std::string_view> spare_words_;
   Run run_;
 };
 

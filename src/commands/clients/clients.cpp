@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "venn/commands/clients/description.h"
 #include "venn/commands/clients/labels.h"
 #include "venn/commands/families.h"
 #include "venn/commands/with_parts.h"
@@ -25,6 +26,8 @@ std::string client_flags(const Session& session, const Tracking* tracking) {
   if (caller.leaves_no_trace) flags += 'T';
   return flags.empty() ? "N" : flags;
 }
+
+}  // namespace
 
 std::string describe_client(Session& session, Tracker& tracker, int64_t now) {
   const Caller& caller = session.caller;
@@ -64,7 +67,7 @@ std::string describe_client(Session& session, Tracker& tracker, int64_t now) {
   add("tot-mem", sizeof(Session) + input.memory_usage() + outbox.memory_usage() + queued_bytes);
   add("events", outbox.unsent() == 0 ? "r" : "rw");
   add("cmd", caller.last_command == nullptr ? "NULL" : caller.last_command->name);
-  add("user", "default");
+  add("user", caller.user == nullptr ? "(superuser)" : caller.user->name());
   add("redir", tracker.redirect_of(caller.id));
   add("resp", caller.reply.protocol());
   add("lib-name", session.library_name);
@@ -73,8 +76,10 @@ std::string describe_client(Session& session, Tracker& tracker, int64_t now) {
   add("tot-net-in", session.totals.bytes_in);
   add("tot-net-out", session.totals.bytes_out);
   add("tot-cmds", session.totals.requests);
-  return line + '\n';
+  return line;
 }
+
+namespace {
 
 using ClientFilter = std::function<bool(const Session&)>;
 
@@ -101,12 +106,12 @@ void client_list(Call& call, const Clients& clients, Tracker& tracker, const Sli
   std::string text;
   for (const auto& [id, session] : clients.all()) {
     if (session->outbox.is_open() && is_listed(*session))
-      text += describe_client(*session, tracker, timer.steady_milliseconds());
+      text += describe_client(*session, tracker, timer.steady_milliseconds()) + '\n';
   }
   call.reply.verbatim(text);
 }
 
-ClientFilter take_filter(Arguments& args, int64_t now) {
+ClientFilter take_filter(Arguments& args, const access::Users& users, int64_t now) {
   if (args.accept("type")) return has_type(args.next());
   if (args.accept("addr"))
     return [address = args.next()](const Session& session) {
@@ -126,9 +131,10 @@ ClientFilter take_filter(Arguments& args, int64_t now) {
     return [age, now](const Session& session) { return (now - session.created_at) / 1000 >= age; };
   }
   args.expect("user");
-  if (const auto user = args.next(); user != "default")
-    throw CommandError(fmt::format("ERR No such user '{}'", user));
-  return [](const Session&) { return true; };
+  const auto name = args.next();
+  const User* user = users.find(name);
+  if (user == nullptr) throw CommandError(fmt::format("ERR No such user '{}'", name));
+  return [user](const Session& session) { return session.caller.user.get() == user; };
 }
 
 size_t kill_clients(const Clients& clients, const Caller& caller,
@@ -146,7 +152,8 @@ size_t kill_clients(const Clients& clients, const Caller& caller,
   return killed;
 }
 
-void client_kill(Call& call, const Clients& clients, const SliceTimer& timer) {
+void client_kill(Call& call, const Clients& clients, const access::Users& users,
+                 const SliceTimer& timer) {
   Arguments& args = call.args;
   if (args.size() == 1) {
     const ClientFilter is_named = [address = args.next()](const Session& session) {
@@ -164,7 +171,7 @@ void client_kill(Call& call, const Clients& clients, const SliceTimer& timer) {
       spares_caller = args.accept("yes");
       if (!spares_caller) args.expect("no");
     } else {
-      filters.push_back(take_filter(args, timer.steady_milliseconds()));
+      filters.push_back(take_filter(args, users, timer.steady_milliseconds()));
     }
   }
   call.reply.integer(kill_clients(clients, call.caller, filters, spares_caller));
@@ -172,7 +179,7 @@ void client_kill(Call& call, const Clients& clients, const SliceTimer& timer) {
 
 void client_id(Call& call) { call.reply.integer(call.caller.id); }
 void client_info(Call& call, Session& session, Tracker& tracker, const SliceTimer& timer) {
-  call.reply.verbatim(describe_client(session, tracker, timer.steady_milliseconds()));
+  call.reply.verbatim(describe_client(session, tracker, timer.steady_milliseconds()) + '\n');
 }
 void client_getname(Call& call) {
   call.caller.name.empty() ? call.reply.null() : call.reply.bulk(call.caller.name);

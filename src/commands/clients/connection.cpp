@@ -5,30 +5,15 @@
 namespace venn::families {
 namespace {
 
-// The time taken depends on the guess's length alone.
-bool is_password(std::string_view guess, std::string_view secret) {
-  volatile size_t difference = guess.size() ^ secret.size();
-  for (size_t i = 0; i < guess.size(); ++i)
-    difference = difference | static_cast<uint8_t>(guess[i] ^ secret[i % secret.size()]);
-  return difference == 0;
-}
-
-void authenticate(Call& call, std::string_view user, std::string_view password) {
-  const std::string& secret = call.config.requirepass;
-  if ((!secret.empty() && !is_password(password, secret)) || user != "default")
-    throw CommandError(errors::kWrongPassword);
-  call.caller.is_authenticated = true;
-}
-
-void auth(Call& call) {
+void auth(Call& call, access::Users& users) {
   if (call.args.size() > 2) throw CommandError(errors::kSyntax);
-  if (call.args.size() == 1 && call.config.requirepass.empty()) {
+  if (call.args.size() == 1 && users.default_user().profile().passwords().accepts_any()) {
     throw CommandError(
         "ERR AUTH <password> called without any password configured for the default user. Are you "
         "sure your configuration is correct?");
   }
-  const std::string_view user = call.args.size() == 2 ? call.args.next() : "default";
-  authenticate(call, user, call.args.next());
+  const std::string_view user = call.args.size() == 2 ? call.args.next() : access::kDefaultUser;
+  users.sign_in(call.caller, user, call.args.next(), call.request[0]);
   call.reply.ok();
 }
 
@@ -45,7 +30,7 @@ void describe_server(Call& call, const ServerRole& role) {
   reply.array(0);
 }
 
-void hello(Call& call, const ServerRole& role) {
+void hello(Call& call, const ServerRole& role, access::Users& users) {
   Arguments& args = call.args;
   const int64_t protocol =
       args.empty() ? call.reply.protocol()
@@ -62,8 +47,9 @@ void hello(Call& call, const ServerRole& role) {
       throw CommandError("ERR Syntax error in HELLO option '" + std::string(args.next()) + "'");
     }
   }
-  if (!credentials.empty()) authenticate(call, credentials[0], credentials[1]);
-  if (call.caller.needs_auth(call.config)) throw CommandError(errors::kHelloBeforeAuth);
+  if (!credentials.empty())
+    users.sign_in(call.caller, credentials[0], credentials[1], call.request[0]);
+  if (call.caller.needs_auth()) throw CommandError(errors::kHelloBeforeAuth);
   if (name) call.caller.name = *name;
   call.reply.set_protocol(static_cast<int>(protocol));
   describe_server(call, role);
@@ -92,8 +78,8 @@ void quit(Call& call, Session& session) {
   session.outbox.close_after_sending();
 }
 
-void reset(Call& call, Session& session, Channels& channels, Tracker& tracker,
-           Observers& observers) {
+void reset(Call& call, Session& session, const Clients& clients, Channels& channels,
+           Tracker& tracker, Observers& observers) {
   Caller& caller = call.caller;
   if (caller.role == Role::kMonitor) caller.role = Role::kClient;
   if (caller.role != Role::kClient)
@@ -106,7 +92,7 @@ void reset(Call& call, Session& session, Channels& channels, Tracker& tracker,
   tracker.stop(caller.id);
   caller.leaves_no_trace = session.is_spared = false;
   session.replies_to_drop = 0;
-  caller.is_authenticated = call.config.requirepass.empty();
+  clients.sign_out(caller);
   call.reply.set_protocol(2);
   call.reply.status("RESET");
 }
@@ -135,11 +121,11 @@ Rows connection() {
   constexpr unsigned kHttp = kGreeting | kSubscribed | kUnqueued | kUnlisted;
   constexpr std::string_view kNeedsCluster = "Is refused, as by a Redis that is not in a cluster.";
   static constexpr auto kRows = std::to_array<CommandRow>({
-      {"auth", -2, kGreeting, kNoKeys, auth, "[username] password",
-       "Gives the password. The only user is default.", is_argument},
+      {"auth", -2, kGreeting, kNoKeys, with_parts<auth>, "[username] password",
+       "Signs in as a user, or as the default one.", "", is_argument},
       {"hello", -1, kGreeting, kNoKeys, with_parts<hello>,
        "[protover [AUTH username password] [SETNAME name]]",
-       "Chooses RESP2 or RESP3, and describes the server.", follows_auth},
+       "Chooses RESP2 or RESP3, and describes the server.", "", follows_auth},
       {"ping", -1, kFast | kHealthCheck | kSubscribed, kNoKeys, ping, "[message]",
        "Answers PONG, or the message."},
       {"echo", 2, kFast | kStale | kWhileLoading, kNoKeys, echo, "message",
@@ -157,7 +143,7 @@ Rows connection() {
       {"asking", 1, kFast | kStale | kWhileLoading, kNoKeys, refuse_cluster_command, "",
        kNeedsCluster},
       {"cluster", -2, kStale | kWhileLoading, kNoKeys, refuse_cluster_command, "subcommand",
-       kNeedsCluster},
+       kNeedsCluster, "-@connection"},
       {"post", -1, kHttp, kNoKeys, with_parts<drop_browser>, "", ""},
       {"host:", -1, kHttp, kNoKeys, with_parts<drop_browser>, "", ""},
   });

@@ -78,26 +78,26 @@ void pubsub_numpat(Call& call, const Channels& channels) {
 Rows pubsub() {
   using enum Channels::Kind;
   constexpr unsigned kOnChannels = kSubscribed | kStale | kWhileLoading | kNoScript | kEveryChannel;
+  constexpr unsigned kLeaves = kOnChannels | kLeavesChannels;
   constexpr unsigned kPublishes = kAnnounces | kFast | kStale | kChannelAt1;
   static constexpr auto kRows = std::to_array<CommandRow>({
       {"subscribe", -2, kOnChannels, kNoKeys, with_parts<subscribe<kChannel>>, "channel...",
        "Listens to channels."},
       {"psubscribe", -2, kOnChannels | kChannelPatterns, kNoKeys, with_parts<subscribe<kPattern>>,
        "pattern...", "Listens to the channels that match patterns."},
-      {"unsubscribe", -1, kOnChannels, kNoKeys, with_parts<unsubscribe<kChannel>>, "[channel...]",
+      {"unsubscribe", -1, kLeaves, kNoKeys, with_parts<unsubscribe<kChannel>>, "[channel...]",
        "Stops listening to these channels, or to all."},
-      {"punsubscribe", -1, kOnChannels | kChannelPatterns, kNoKeys,
-       with_parts<unsubscribe<kPattern>>, "[pattern...]",
-       "Stops listening to these patterns, or to all."},
+      {"punsubscribe", -1, kLeaves | kChannelPatterns, kNoKeys, with_parts<unsubscribe<kPattern>>,
+       "[pattern...]", "Stops listening to these patterns, or to all."},
       {"publish", 3, kPublishes, kNoKeys, with_parts<publish<&Channels::publish>>,
        "channel message", "Sends a message, and counts those who get it here."},
       {"ssubscribe", -2, kOnChannels, kNoKeys, with_parts<subscribe<kShardChannel>>, "channel...",
        "Listens to shard channels, which are apart from the others."},
-      {"sunsubscribe", -1, kOnChannels, kNoKeys, with_parts<unsubscribe<kShardChannel>>,
-       "[channel...]", "Stops listening to these shard channels, or to all."},
+      {"sunsubscribe", -1, kLeaves, kNoKeys, with_parts<unsubscribe<kShardChannel>>, "[channel...]",
+       "Stops listening to these shard channels, or to all."},
       {"spublish", 3, kPublishes, kNoKeys, with_parts<publish<&Channels::publish_to_shard>>,
        "channel message", "Sends a message on a shard channel."},
-      {"pubsub", -2, 0, kNoKeys, {}, "", "Shows who is listening."},
+      {"pubsub", -2, 0, kNoKeys, {}, "", "Shows who is listening.", "-@pubsub"},
       {"pubsub|channels", -2, kStale, kNoKeys, with_parts<pubsub_channels<kChannel>>, "[pattern]",
        "Lists the channels that have listeners."},
       {"pubsub|numsub", -2, kStale, kNoKeys, with_parts<pubsub_numsub<kChannel>>, "[channel...]",

@@ -49,6 +49,7 @@ void unwatch(Call& call) {
 }  // namespace
 
 Rows transactions() {
+  using namespace key_use;
   static constexpr auto kRows = std::to_array<CommandRow>({
       {"multi", 1, kWhileBusy | kUnqueued | kStale | kFast | kNoScript, kNoKeys, multi, "",
        "Begins a transaction."},
@@ -56,8 +57,8 @@ Rows transactions() {
        "Runs a transaction, as if at one instant."},
       {"discard", 1, kWhileBusy | kUnqueued | kStale | kFast | kNoScript, kNoKeys, discard, "",
        "Abandons a transaction."},
-      {"watch", -2, kUnqueued | kStale | kFast | kNoScript, kEveryKey, with_parts<watch>, "key...",
-       "Makes the next EXEC fail if these keys change."},
+      {"watch", -2, kUnqueued | kStale | kFast | kNoScript, kEveryKey.which_it(kInspects),
+       with_parts<watch>, "key...", "Makes the next EXEC fail if these keys change."},
       {"unwatch", 1, kWhileBusy | kStale | kFast | kNoScript, kNoKeys, unwatch, "",
        "Stops watching all keys."},
   });

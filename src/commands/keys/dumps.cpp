@@ -80,10 +80,11 @@ Job restore(Call& call) {
 Rows dumps() {
   constexpr KeyPositions kDestination{1, 1, 1, 0, 1};
   static constexpr auto kRows = std::to_array<CommandRow>({
-      {"dump", 2, kRead, kOneKey, dump, "key", "Returns a value in the form that RESTORE takes."},
+      {"dump", 2, kRead, kOneKey, dump, "key", "Returns a value in the form that RESTORE takes.",
+       "+@keyspace"},
       {"restore", -4, kWrite | kGrows, kDestination, restore,
        "key ttl payload [REPLACE] [ABSTTL] [IDLETIME seconds] [FREQ frequency]",
-       "Creates a key from what DUMP returned."},
+       "Creates a key from what DUMP returned.", "+@keyspace +@dangerous"},
   });
   return kRows;
 }

@@ -75,14 +75,15 @@ void persist(Call& call) {
 }  // namespace
 
 Rows expiry() {
+  using namespace key_use;
   static constexpr auto kRows = std::to_array<CommandRow>({
-      {"expire", -3, kWrite | kFast, kOneKey, expire<kInSeconds>, "key seconds [NX | XX | GT | LT]",
-       "Sets a key's time to live."},
-      {"pexpire", -3, kWrite | kFast, kOneKey, expire<kInMilliseconds>,
+      {"expire", -3, kWrite | kFast, kOneKey.which_it(kAlters), expire<kInSeconds>,
+       "key seconds [NX | XX | GT | LT]", "Sets a key's time to live."},
+      {"pexpire", -3, kWrite | kFast, kOneKey.which_it(kAlters), expire<kInMilliseconds>,
        "key milliseconds [NX | XX | GT | LT]", "Sets a key's time to live."},
-      {"expireat", -3, kWrite | kFast, kOneKey, expire<kAtSeconds>,
+      {"expireat", -3, kWrite | kFast, kOneKey.which_it(kAlters), expire<kAtSeconds>,
        "key unix-seconds [NX | XX | GT | LT]", "Sets when a key expires."},
-      {"pexpireat", -3, kWrite | kFast, kOneKey, expire<kAtMilliseconds>,
+      {"pexpireat", -3, kWrite | kFast, kOneKey.which_it(kAlters), expire<kAtMilliseconds>,
        "key unix-milliseconds [NX | XX | GT | LT]", "Sets when a key expires."},
       {"ttl", 2, kRead | kFast, kOneKey, show_deadline<kInSeconds>, "key",
        "Gives a key's time to live in seconds."},
@@ -92,7 +93,8 @@ Rows expiry() {
        "Gives when a key expires, in Unix seconds."},
       {"pexpiretime", 2, kRead | kFast, kOneKey, show_deadline<kAtMilliseconds>, "key",
        "Gives when a key expires, in Unix milliseconds."},
-      {"persist", 2, kWrite | kFast, kOneKey, persist, "key", "Stops a key from expiring."},
+      {"persist", 2, kWrite | kFast, kOneKey.which_it(kAlters), persist, "key",
+       "Stops a key from expiring."},
   });
   return kRows;
 }

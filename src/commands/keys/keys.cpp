@@ -140,17 +140,20 @@ void object_refcount(Call& call) {
 }  // namespace
 
 Rows keys() {
+  using namespace key_use;
   static constexpr auto kRows = std::to_array<CommandRow>({
-      {"del", -2, kWrite, kEveryKey, del, "key...",
+      {"del", -2, kWrite, kEveryKey.which_it(kErases), del, "key...",
        "Deletes keys. Large values are freed in slices."},
-      {"unlink", -2, kWrite | kFast, kEveryKey, del, "key...", "The same as DEL."},
-      {"exists", -2, kRead | kFast, kEveryKey, exists, "key...", "Counts the keys that exist."},
-      {"touch", -2, kRead | kFast, kEveryKey, touch, "key...",
+      {"unlink", -2, kWrite | kFast, kEveryKey.which_it(kErases), del, "key...",
+       "The same as DEL."},
+      {"exists", -2, kRead | kFast, kEveryKey.which_it(kInspects), exists, "key...",
+       "Counts the keys that exist."},
+      {"touch", -2, kRead | kFast, kEveryKey.which_it(kInspects), touch, "key...",
        "Marks keys as used, and counts those that exist."},
-      {"type", 2, kRead | kFast, kOneKey, type, "key", "Names a key's type."},
-      {"rename", 3, kWrite, kTwoKeys, rename_key, "key newkey",
+      {"type", 2, kRead | kFast, kOneKey.which_it(kInspects), type, "key", "Names a key's type."},
+      {"rename", 3, kWrite, kTwoKeys.which_it(kTakes, kReplaces), rename_key, "key newkey",
        "Renames a key, replacing any other of that name."},
-      {"renamenx", 3, kWrite | kFast, kTwoKeys, renamenx, "key newkey",
+      {"renamenx", 3, kWrite | kFast, kTwoKeys.which_it(kTakes, kCreates), renamenx, "key newkey",
        "Renames a key if the new name is free."},
       {"move", 3, kWrite | kFast, kOneKey, move_key, "key db", "Moves a key to another database."},
       {"copy",
@@ -161,13 +164,13 @@ Rows keys() {
        "source destination [DB db] [REPLACE]",
        "Copies a key. A large set shares its memory with the copy."},
       {"object", -2, 0, kNoKeys, {}, "", "Shows how a key is held."},
-      {"object|encoding", 3, kRead, kKeyAfterSubcommand, object_encoding, "key",
+      {"object|encoding", 3, kRead, kKeyAfterSubcommand.which_it(kInspects), object_encoding, "key",
        "Names a value's encoding."},
-      {"object|idletime", 3, kRead, kKeyAfterSubcommand, object_idletime, "key",
+      {"object|idletime", 3, kRead, kKeyAfterSubcommand.which_it(kInspects), object_idletime, "key",
        "Gives the seconds since a key was used."},
-      {"object|freq", 3, kRead, kKeyAfterSubcommand, object_freq, "key",
+      {"object|freq", 3, kRead, kKeyAfterSubcommand.which_it(kInspects), object_freq, "key",
        "Gives a key's logarithmic count of uses, under an LFU policy."},
-      {"object|refcount", 3, kRead, kKeyAfterSubcommand, object_refcount, "key",
+      {"object|refcount", 3, kRead, kKeyAfterSubcommand.which_it(kInspects), object_refcount, "key",
        "Gives 1 for any key."},
   });
   return kRows;

@@ -186,10 +186,10 @@ bool is_migrate_secret(Texts request, size_t at) {
 Rows migration() {
   constexpr KeyPositions kKeyOrList{.first = 3, .last = 3, .step = 1, .find = migrated_keys};
   static constexpr auto kRows = std::to_array<CommandRow>({
-      {"migrate", -6, kWrite, kKeyOrList, with_parts<migrate>,
+      {"migrate", -6, kWrite, kKeyOrList.which_it(key_use::kTakes), with_parts<migrate>,
        "host port key db timeout [COPY] [REPLACE] [AUTH password | AUTH2 username password] "
        "[KEYS key...]",
-       "Moves keys to another server.", is_migrate_secret},
+       "Moves keys to another server.", "+@dangerous", is_migrate_secret},
   });
   return kRows;
 }

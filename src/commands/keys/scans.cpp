@@ -72,7 +72,7 @@ Rows scans() {
       {"scan", -2, kRead | kSeesAllKeys, kNoKeys, scan,
        "cursor [MATCH pattern] [COUNT count] [TYPE type]", "Walks through the keys."},
       {"keys", 2, kRead | kSeesAllKeys, kNoKeys, list_keys, "pattern",
-       "Lists the keys that match a pattern."},
+       "Lists the keys that match a pattern.", "+@dangerous"},
       {"randomkey", 1, kRead | kSeesAllKeys, kNoKeys, jobs::pick_key, "",
        "Returns a key drawn uniformly."},
   });

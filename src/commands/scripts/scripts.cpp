@@ -82,9 +82,9 @@ Rows scripts() {
       {"evalsha", -3, kMayWrite, kScriptKeys, with_parts<evalsha>, kBySha,
        "Runs a script that the server has seen."},
       {"eval_ro", -3, kOnlyReads, kScriptKeys, with_parts<eval>, kBySource,
-       "Runs a script that may not write."},
+       "Runs a script that may not write.", "-@read"},
       {"evalsha_ro", -3, kOnlyReads, kScriptKeys, with_parts<evalsha>, kBySha,
-       "Runs a script that the server has seen, and that may not write."},
+       "Runs a script that the server has seen, and that may not write.", "-@read"},
       {"script", -2, 0, kNoKeys, {}, "", "Manages scripts."},
       {"script|load", 3, kNoScript | kStale, kNoKeys, with_parts<script_load>, "script",
        "Compiles and keeps a script, and gives its SHA-1."},
@@ -96,7 +96,7 @@ Rows scripts() {
        "Ends a slow script that has not written."},
       {"function", -2, 0, kNoKeys, {}, "", "For test harnesses: Venn has no functions."},
       {"function|flush", -2, kNoScript, kNoKeys, function_flush, kFlushMode,
-       "Succeeds, there being nothing to flush."},
+       "Succeeds, there being nothing to flush.", "+@write"},
   });
   return kRows;
 }

@@ -144,15 +144,16 @@ void memory_usage(Call& call) {
 }  // namespace
 
 Rows administration() {
+  using namespace key_use;
   static constexpr auto kRows = std::to_array<CommandRow>({
       {"dbsize", 1, kRead | kFast | kSeesAllKeys, kNoKeys, dbsize, "",
-       "Counts the database's keys."},
+       "Counts the database's keys.", "+@keyspace"},
       {"flushdb", -1, kWrite | kChangesAllKeys, kNoKeys, flushdb, kFlushMode,
-       "Empties the database."},
+       "Empties the database.", "+@keyspace +@dangerous"},
       {"flushall", -1, kWrite | kChangesAllKeys, kNoKeys, with_parts<flushall>, kFlushMode,
-       "Empties every database."},
+       "Empties every database.", "+@keyspace +@dangerous"},
       {"swapdb", 3, kWrite | kChangesAllKeys | kFast, kNoKeys, with_parts<swapdb>, "db1 db2",
-       "Exchanges the keys of two databases."},
+       "Exchanges the keys of two databases.", "+@keyspace +@dangerous"},
       {"shutdown", -1, kAdmin | kWhileBusy | kStale | kNoMulti | kWhileLoading | kNoScript, kNoKeys,
        with_parts<shut_down>, "[NOSAVE | SAVE] [NOW] [FORCE] [ABORT]",
        "Waits for replicas, saves if there are save points, and ends the server."},
@@ -170,8 +171,8 @@ Rows administration() {
       {"slowlog|reset", 2, kAdmin | kStale | kWhileLoading, kNoKeys, with_parts<slowlog_reset>, "",
        "Forgets the slow commands."},
       {"memory", -2, 0, kNoKeys, {}, "", "Shows the use of memory."},
-      {"memory|usage", -3, kRead, kKeyAfterSubcommand, memory_usage, "key [SAMPLES count]",
-       "Gives the bytes allocated for a key. It never samples."},
+      {"memory|usage", -3, kRead, kKeyAfterSubcommand.which_it(kInspects), memory_usage,
+       "key [SAMPLES count]", "Gives the bytes allocated for a key. It never samples."},
   });
   return kRows;
 }

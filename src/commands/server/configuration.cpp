@@ -90,7 +90,7 @@ TlsReloader::Commit prepare_tls(const Config& config, const std::set<std::string
 
 // All of the settings change, or none.
 void config_set(Call& call, Config& config, Notifier& notifier, Persistence& persistence,
-                const TlsReloader& tls, Log& log) {
+                const TlsReloader& tls, access::Users& users, Log& log) {
   if (call.args.size() % 2 != 0) throw CommandError(errors::kSyntax);
   Config other = call.config;
   std::set<std::string> seen;
@@ -117,17 +117,26 @@ void config_set(Call& call, Config& config, Notifier& notifier, Persistence& per
   }
   commit_tls();
   warn_of_ignored_directives(config, other, log);
+  if (seen.contains("requirepass")) users.take_requirepass();
   notifier.select(config.notify_keyspace_events);
   call.shared.usage = UsageRules::from(config);
   call.reply.ok();
 }
 
-void config_rewrite(Call& call, const ServerRole& role, FileSystem& files, Log& log) {
+std::string rewrite_with_users(std::string_view old_text, Config config,
+                               const access::Users& users) {
+  if (!config.aclfile.empty()) return rewrite_config(old_text, config);
+  if (users.has_outdated_requirepass()) config.requirepass.clear();
+  return rewrite_users(rewrite_config(old_text, config), users.config_lines(), config.users);
+}
+
+void config_rewrite(Call& call, const ServerRole& role, const access::Users& users,
+                    FileSystem& files, Log& log) {
   const std::string& path = call.config.file;
   if (path.empty()) throw CommandError("ERR The server is running without a config file");
   try {
     const std::string old_text = std::filesystem::exists(path) ? read_config_file(path) : "";
-    replace_file(files, path, rewrite_config(old_text, as_shown(call.config, role)));
+    replace_file(files, path, rewrite_with_users(old_text, as_shown(call.config, role), users));
   } catch (const std::runtime_error& error) {
     log.warning(fmt::format("CONFIG REWRITE failed: {}", error.what()));
     throw CommandError(fmt::format("ERR Rewriting config file: {}", error.what()));
@@ -157,7 +166,7 @@ Rows configuration() {
       {"config|get", -3, kAdmin | kStale | kNoScript | kWhileLoading, kNoKeys,
        with_parts<config_get>, "pattern...", "Gives the settings that match."},
       {"config|set", -4, kAdmin | kStale | kNoScript, kNoKeys, with_parts<config_set>,
-       "(setting value)...", "Changes settings: all of them, or none.", follows_secret_setting},
+       "(setting value)...", "Changes settings: all of them, or none.", "", follows_secret_setting},
       {"config|rewrite", 2, kAdmin | kStale | kNoScript, kNoKeys, with_parts<config_rewrite>, "",
        "Writes the current settings into the config file."},
       {"config|resetstat", 2, kAdmin | kStale | kNoScript, kNoKeys, with_parts<config_resetstat>,

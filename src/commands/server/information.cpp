@@ -52,7 +52,7 @@ void show_info(Call& call) {
 Rows information() {
   static constexpr auto kRows = std::to_array<CommandRow>({
       {"info", -1, kStale | kWhileLoading, kNoKeys, show_info, "[section...]",
-       "Gives the server's state and statistics."},
+       "Gives the server's state and statistics.", "+@dangerous"},
   });
   return kRows;
 }

@@ -45,25 +45,33 @@ void write_search(Reply& reply, std::string_view role, std::string_view type,
   for (const auto& [name, number] : spec) reply.field(name, number);
 }
 
-void begin_key_spec(Reply& reply, bool is_written, int index) {
+void begin_key_spec(Reply& reply, const Command& command, size_t key_index, int position) {
+  Labels flags = key_use::names(command.use_of_key(key_index));
+  if (command.keys.find_use != nullptr) flags.emplace_back("variable_flags");
   reply.map(3);
   reply.bulk("flags");
-  write_labels(reply, {is_written ? "RW" : "RO"});
-  write_search(reply, "begin_search", "index", {{"index", index}});
+  write_labels(reply, flags);
+  write_search(reply, "begin_search", "index", {{"index", position}});
+}
+
+void write_range_spec(Reply& reply, const Command& command, size_t key_index, int first, int last) {
+  begin_key_spec(reply, command, key_index, first);
+  write_search(
+      reply, "find_keys", "range",
+      {{"lastkey", last < 0 ? last : last - first}, {"keystep", command.keys.step}, {"limit", 0}});
 }
 
 void write_key_specs(Reply& reply, const Command& command) {
   const KeyPositions& keys = command.keys;
-  reply.set((keys.first != 0 ? 1U : 0U) + (keys.count_at != 0 ? 1U : 0U));
-  if (keys.first != 0) {
-    begin_key_spec(reply, command.has(kWrite), keys.first);
-    write_search(reply, "find_keys", "range",
-                 {{"lastkey", keys.last < 0 ? keys.last : keys.last - keys.first},
-                  {"keystep", keys.step},
-                  {"limit", 0}});
-  }
+  const bool has_range = keys.first != 0;
+  const bool is_first_apart =
+      keys.last != keys.first && command.use_of_key(0) != command.use_of_key(1);
+  reply.set((has_range ? 1U : 0U) + (is_first_apart ? 1U : 0U) + (keys.count_at != 0 ? 1U : 0U));
+  if (has_range)
+    write_range_spec(reply, command, 0, keys.first, is_first_apart ? keys.first : keys.last);
+  if (is_first_apart) write_range_spec(reply, command, 1, keys.first + keys.step, keys.last);
   if (keys.count_at != 0) {
-    begin_key_spec(reply, keys.first == 0 && !command.has(kRead), keys.count_at);
+    begin_key_spec(reply, command, has_range ? 1 : 0, keys.count_at);
     write_search(reply, "find_keys", "keynum",
                  {{"keynumidx", 0}, {"firstkey", 1}, {"keystep", keys.counted_step}});
   }
@@ -75,7 +83,7 @@ void write_command_info(Reply& reply, const Command& command) {
   write_labels(reply, flag_names(command));
   for (const int position : {command.keys.first, command.keys.last, command.keys.step})
     reply.integer(position);
-  write_labels(reply, command.categories());
+  write_labels(reply, command.category_names());
   write_labels(reply, {});  // tips, which are for cluster proxies
   write_key_specs(reply, command);
   reply.array(command.subcommands.size());
@@ -116,13 +124,21 @@ void write_docs(Reply& reply, const Command& command) {
   for (const Command* subcommand : command.subcommands) write_docs(reply, *subcommand);
 }
 
+bool is_offered(const Command& command, const CommandTable& table) {
+  const Command& outermost = command.container == nullptr ? command : *command.container;
+  return !table.renames().is_disabled(outermost.name);
+}
+
 // Those that the arguments name, with null for an unknown one; or else all but the subcommands.
 std::vector<const Command*> take_commands(Call& call, const CommandTable& table) {
   std::vector<const Command*> commands;
-  for (const std::string_view name : call.args.rest()) commands.push_back(table.find(name));
+  for (const std::string_view name : call.args.rest()) {
+    const Command* command = table.find(name);
+    commands.push_back(command != nullptr && is_offered(*command, table) ? command : nullptr);
+  }
   if (!commands.empty()) return commands;
   for (const Command& command : table.all()) {
-    if (command.container == nullptr) commands.push_back(&command);
+    if (command.container == nullptr && is_offered(command, table)) commands.push_back(&command);
   }
   return commands;
 }
@@ -157,8 +173,9 @@ void command_list(Call& call, const CommandTable& table) {
     throw CommandError(errors::kSyntax);
   std::vector<std::string_view> names;
   for (const Command& command : table.all()) {
+    if (!is_offered(command, table)) continue;
     if ((filter == "pattern" && glob_matches(wanted, command.name)) ||
-        (filter == "aclcat" && std::ranges::count(command.categories(), '@' + wanted) > 0)) {
+        (filter == "aclcat" && (command.categories & category_named(wanted)) != 0)) {
       names.push_back(command.name);
     }
   }
@@ -166,7 +183,8 @@ void command_list(Call& call, const CommandTable& table) {
 }
 
 std::pair<const Command&, Keys> command_and_keys(Texts request, const CommandTable& table) {
-  const Command* command = table.resolve(request);
+  Keys spare;
+  const Command* command = table.request_from(request, Sender::kClient, spare).command;
   if (command == nullptr || command->has(kUnlisted))
     throw CommandError("ERR Invalid command specified");
   if (command->keys.first == 0 && command->keys.count_at == 0)
@@ -183,23 +201,15 @@ void command_getkeys(Call& call, const CommandTable& table) {
   call.reply.bulks(command_and_keys(call.args.rest(), table).second);
 }
 
-// A row tells only whether a key is read and whether it is written, so these claim the most.
-Labels key_flags(const Command& command, int index) {
-  const KeyPositions& keys = command.keys;
-  const bool is_source = keys.destination != 0 && index != keys.destination - keys.first;
-  if (is_source || !command.has(kWrite | kCaches | kChangesAllKeys)) return {"RO", "access"};
-  if (keys.destination != 0) return {"OW", "update"};
-  return {"RW", "access", "update"};
-}
-
 void command_getkeysandflags(Call& call, const CommandTable& table) {
-  const auto [command, keys] = command_and_keys(call.args.rest(), table);
+  const Texts request = call.args.rest();
+  const auto [command, keys] = command_and_keys(request, table);
   call.reply.array(keys.size());
-  int index = 0;
+  size_t index = 0;
   for (const std::string_view key : keys) {
     call.reply.array(2);
     call.reply.bulk(key);
-    write_labels(call.reply, key_flags(command, index++));
+    write_labels(call.reply, key_use::names(command.use_of_key(index++, request)));
   }
 }
 
@@ -220,21 +230,21 @@ void help(Call& call) {
 Rows introspection() {
   static constexpr auto kRows = std::to_array<CommandRow>({
       {"command", -1, kStale | kWhileLoading, kNoKeys, with_parts<command_info>, "",
-       "Describes every command."},
+       "Describes every command.", "+@connection"},
       {"command|count", 2, kStale | kWhileLoading, kNoKeys, with_parts<command_count>, "",
-       "Counts the commands."},
+       "Counts the commands.", "+@connection"},
       {"command|info", -2, kStale | kWhileLoading, kNoKeys, with_parts<command_info>, "[name...]",
-       "Gives commands' arity, flags and key positions."},
+       "Gives commands' arity, flags and key positions.", "+@connection"},
       {"command|docs", -2, kStale | kWhileLoading, kNoKeys, with_parts<command_docs>, "[name...]",
-       "Gives commands' summary and syntax."},
+       "Gives commands' summary and syntax.", "+@connection"},
       {"command|list", -2, kStale | kWhileLoading, kNoKeys, with_parts<command_list>,
-       "[FILTERBY (MODULE name | ACLCAT category | PATTERN pattern)]",
-       "Lists the commands' names."},
+       "[FILTERBY (MODULE name | ACLCAT category | PATTERN pattern)]", "Lists the commands' names.",
+       "+@connection"},
       {"command|getkeys", -3, kStale | kWhileLoading, kNoKeys, with_parts<command_getkeys>,
-       "command [argument...]", "Lists the keys in a request."},
+       "command [argument...]", "Lists the keys in a request.", "+@connection"},
       {"command|getkeysandflags", -3, kStale | kWhileLoading, kNoKeys,
        with_parts<command_getkeysandflags>, "command [argument...]",
-       "Lists the keys in a request, and what it may do to each."},
+       "Lists the keys in a request, and what it may do to each.", "+@connection"},
   });
   return kRows;
 }

@@ -64,7 +64,7 @@ Rows persistence() {
       {"bgrewriteaof", 1, kAdmin | kNoScript, kNoKeys, with_parts<bgrewriteaof>, "",
        "Rewrites the append-only log in the background."},
       {"lastsave", 1, kFast | kStale, kNoKeys, with_parts<lastsave>, "",
-       "Gives the Unix time of the last snapshot."},
+       "Gives the Unix time of the last snapshot.", "+@admin +@dangerous"},
   });
   return kRows;
 }

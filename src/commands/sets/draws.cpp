@@ -52,8 +52,9 @@ Job spop(Call& call) {
 }  // namespace
 
 Rows set_draws() {
+  using namespace key_use;
   static constexpr auto kRows = std::to_array<CommandRow>({
-      {"spop", -2, kWrite | kFast, kOneKey, spop, "key [count]",
+      {"spop", -2, kWrite | kFast, kOneKey.which_it(kTakes), spop, "key [count]",
        "Removes and returns members drawn uniformly."},
       {"srandmember", -2, kRead, kOneKey, srandmember, "key [count]",
        "Returns members drawn uniformly. A negative count allows repeats."},

@@ -49,20 +49,22 @@ void smove(Call& call) {
 }  // namespace
 
 Rows sets() {
+  using namespace key_use;
   constexpr unsigned kOnMembers = kFast | kBrief | kMemberAt2;
   static constexpr auto kRows = std::to_array<CommandRow>({
-      {"sadd", -3, kWrite | kGrows | kOnMembers, kOneKey, sadd, "key member...",
+      {"sadd", -3, kWrite | kGrows | kOnMembers, kOneKey.which_it(kAdds), sadd, "key member...",
        "Adds members, and counts those that are new."},
-      {"srem", -3, kWrite | kOnMembers, kOneKey, srem, "key member...",
+      {"srem", -3, kWrite | kOnMembers, kOneKey.which_it(kTrims), srem, "key member...",
        "Removes members, and counts those that were there."},
-      {"scard", 2, kRead | kFast | kBrief, kOneKey, scard, "key", "Counts a set's members."},
-      {"sismember", 3, kRead | kOnMembers, kOneKey, sismember, "key member",
+      {"scard", 2, kRead | kFast | kBrief, kOneKey.which_it(kInspects), scard, "key",
+       "Counts a set's members."},
+      {"sismember", 3, kRead | kOnMembers, kOneKey.which_it(kInspects), sismember, "key member",
        "Tells whether a member is in a set."},
       {"smismember", -3, kRead | kOnMembers, kOneKey, smismember, "key member...",
        "Tells whether each member is in a set."},
       {"smembers", 2, kRead, kOneKey, smembers, "key", "Lists a set's members."},
-      {"smove", 4, kWrite | kFast, kTwoKeys, smove, "source destination member",
-       "Moves a member from one set to another."},
+      {"smove", 4, kWrite | kFast, kTwoKeys.which_it(kTakes, kAdds), smove,
+       "source destination member", "Moves a member from one set to another."},
   });
   return kRows;
 }

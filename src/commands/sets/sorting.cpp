@@ -14,7 +14,17 @@ void take_range(Arguments& args, Sorter::Options& range) {
   range.count = count < 0 ? SIZE_MAX : static_cast<size_t>(count);
 }
 
-jobs::SortPlan take_sort_plan(Arguments& args, bool knows_store) {
+// The keys that a pattern leads to depend on the members, so they cannot be checked in advance.
+void demand_all_keys(const Call& call, std::string_view option) {
+  const Caller& caller = call.caller;
+  if (!caller.is_restricted() || caller.user->may_run_on_any_key(call.command, call.request))
+    return;
+  throw CommandError("ERR " + std::string(option) +
+                     " option of SORT denied due to insufficient ACL permissions.");
+}
+
+jobs::SortPlan take_sort_plan(Call& call, bool knows_store) {
+  Arguments& args = call.args;
   jobs::SortPlan plan;
   while (!args.empty()) {
     if (args.accept("asc")) {
@@ -27,9 +37,12 @@ jobs::SortPlan take_sort_plan(Arguments& args, bool knows_store) {
       take_range(args, plan.range);
     } else if (args.accept("by")) {
       plan.weights = args.next();
-      plan.is_unsorted |= plan.weights.find('*') == std::string_view::npos;
+      const bool names_keys = plan.weights.find('*') != std::string_view::npos;
+      if (names_keys) demand_all_keys(call, "BY");
+      plan.is_unsorted |= !names_keys;
     } else if (args.accept("get")) {
       plan.outputs.push_back(args.next());
+      demand_all_keys(call, "GET");
     } else if (knows_store && args.size() > 1 && args.accept("store")) {
       throw CommandError(
           "ERR SORT STORE is not supported: it would make a list, and Venn has no lists");
@@ -44,7 +57,7 @@ jobs::SortPlan take_sort_plan(Arguments& args, bool knows_store) {
 template <bool kKnowsStore>
 Job sort_set(Call& call) {
   const auto key = call.args.next();
-  jobs::SortPlan plan = take_sort_plan(call.args, kKnowsStore);
+  jobs::SortPlan plan = take_sort_plan(call, kKnowsStore);
   return jobs::reply_sorted(call, call.db.read_set(key), std::move(plan));
 }
 
@@ -55,8 +68,10 @@ Rows sorting() {
       "key [BY pattern] [LIMIT offset count] [GET pattern]... [ASC | DESC] [ALPHA]";
   static constexpr auto kRows = std::to_array<CommandRow>({
       {"sort", -2, kRead | kKeyPatterns, kOneKey, sort_set<true>, kSyntax,
-       "Lists a set's members in order. STORE is refused."},
-      {"sort_ro", -2, kRead | kKeyPatterns, kOneKey, sort_set<false>, kSyntax, "The same as SORT."},
+       "Lists a set's members in order. STORE is refused.",
+       "-@keyspace -@read +@write +@set +@sortedset +@list +@dangerous"},
+      {"sort_ro", -2, kRead | kKeyPatterns, kOneKey, sort_set<false>, kSyntax, "The same as SORT.",
+       "-@keyspace +@set +@sortedset +@list +@dangerous"},
   });
   return kRows;
 }

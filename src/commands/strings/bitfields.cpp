@@ -103,11 +103,26 @@ void bitfield(Call& call) {
   });
 }
 
+unsigned key_use_of_bitfield(Texts request) {
+  for (Arguments args(request.subspan(2)); !args.empty();) {
+    if (args.size() >= 3 && args.accept("get")) {
+      args.take(2);
+    } else if (args.size() >= 2 && args.accept("overflow")) {
+      args.next();
+    } else {
+      return key_use::kEdits;
+    }
+  }
+  return key_use::kReads;
+}
+
 }  // namespace
 
 Rows bitfields() {
+  constexpr KeyPositions kBitfieldKey{
+      .first = 1, .last = 1, .step = 1, .find_use = key_use_of_bitfield};
   static constexpr auto kRows = std::to_array<CommandRow>({
-      {"bitfield", -2, kWrite | kGrows, kOneKey, bitfield,
+      {"bitfield", -2, kWrite | kGrows, kBitfieldKey, bitfield,
        "key [(GET type offset | (SET type offset value) | (INCRBY type offset increment) | "
        "OVERFLOW "
        "(WRAP | SAT | FAIL))...]",

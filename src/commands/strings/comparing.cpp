@@ -105,12 +105,19 @@ void lcs(Call& call) {
   }
 }
 
+unsigned key_use_of_delex(Texts request) {
+  return request.size() == 2 ? key_use::kErases : key_use::kTrims;
+}
+
 }  // namespace
 
 Rows comparing() {
+  using namespace key_use;
+  constexpr KeyPositions kDelexKey{
+      .first = 1, .last = 1, .step = 1, .first_use = kTrims, .find_use = key_use_of_delex};
   static constexpr auto kRows = std::to_array<CommandRow>({
       {"digest", 2, kRead | kFast, kOneKey, digest, "key", "Gives a string's XXH3 hash."},
-      {"delex", -2, kWrite | kFast, kOneKey, delex,
+      {"delex", -2, kWrite | kFast, kDelexKey, delex,
        "key [IFEQ value | IFNE value | IFDEQ digest | IFDNE digest]",
        "Deletes a key if its string meets a condition."},
       {"lcs", -3, kRead, kTwoKeys, lcs, "key1 key2 [LEN] [IDX] [MINMATCHLEN length] [WITHMATCHLEN]",

@@ -230,43 +230,59 @@ void setrange(Call& call) {
   });
 }
 
+// It does not parse, so an option's value can only make it claim more.
+unsigned key_use_of_set(Texts request) {
+  unsigned use = key_use::kReplaces;
+  for (const std::string_view option : request.subspan(3)) {
+    if (is_word(option, "get")) return key_use::kEdits;
+    if (is_word(option.substr(0, 2), "if")) use = key_use::kAlters;
+  }
+  return use;
+}
+
 }  // namespace
 
 Rows strings() {
+  using namespace key_use;
   constexpr unsigned kQuickWrite = kWrite | kGrows | kFast;
   constexpr KeyPositions kPairs{1, -1, 2};
   constexpr KeyPositions kCountedPairs{.count_at = 1, .counted_step = 2};
+  constexpr KeyPositions kSetKey{.first = 1, .last = 1, .step = 1, .find_use = key_use_of_set};
   static constexpr auto kRows = std::to_array<CommandRow>({
-      {"set", -3, kWrite | kGrows, kOneKey, set_string,
+      {"set", -3, kWrite | kGrows, kSetKey, set_string,
        "key value [NX | XX | IFEQ value | IFNE value | IFDEQ digest | IFDNE digest] [GET] [EX "
        "seconds | PX milliseconds | EXAT unix-seconds | PXAT "
        "unix-milliseconds | KEEPTTL]",
        "Stores a string."},
-      {"setnx", 3, kQuickWrite, kOneKey, setnx, "key value",
+      {"setnx", 3, kQuickWrite, kOneKey.which_it(kCreates), setnx, "key value",
        "Stores a string if the key is missing."},
-      {"setex", 4, kWrite | kGrows, kOneKey, setex<kInSeconds>, "key seconds value",
-       "Stores a string that expires."},
-      {"psetex", 4, kWrite | kGrows, kOneKey, setex<kInMilliseconds>, "key milliseconds value",
-       "Stores a string that expires."},
+      {"setex", 4, kWrite | kGrows, kOneKey.which_it(kReplaces), setex<kInSeconds>,
+       "key seconds value", "Stores a string that expires."},
+      {"psetex", 4, kWrite | kGrows, kOneKey.which_it(kReplaces), setex<kInMilliseconds>,
+       "key milliseconds value", "Stores a string that expires."},
       {"get", 2, kRead | kFast, kOneKey, get_string, "key", "Returns a string."},
-      {"getdel", 2, kWrite | kFast, kOneKey, getdel, "key", "Returns a string and deletes it."},
+      {"getdel", 2, kWrite | kFast, kOneKey.which_it(kTakes), getdel, "key",
+       "Returns a string and deletes it."},
       {"getset", 3, kQuickWrite, kOneKey, getset, "key value", "Returns a string and replaces it."},
       {"getex", -2, kWrite | kFast, kOneKey, getex,
        "key [EX seconds | PX milliseconds | EXAT unix-seconds | PXAT unix-milliseconds | PERSIST]",
        "Returns a string and changes when it expires."},
       {"mget", -2, kRead | kFast, kEveryKey, mget, "key...", "Returns several strings."},
-      {"mset", -3, kWrite | kGrows, kPairs, mset, "(key value)...", "Stores several strings."},
-      {"msetnx", -3, kWrite | kGrows, kPairs, msetnx, "(key value)...",
+      {"mset", -3, kWrite | kGrows, kPairs.which_it(kReplaces), mset, "(key value)...",
+       "Stores several strings."},
+      {"msetnx", -3, kWrite | kGrows, kPairs.which_it(kCreates), msetnx, "(key value)...",
        "Stores several strings if all their keys are missing."},
-      {"msetex", -4, kWrite | kGrows, kCountedPairs, msetex,
+      {"msetex", -4, kWrite | kGrows, kCountedPairs.which_it(kReplaces), msetex,
        "numkeys (key value)... [NX | XX] [EX seconds | PX milliseconds | EXAT unix-seconds | PXAT "
        "unix-milliseconds | KEEPTTL]",
        "Stores several strings that expire together."},
-      {"append", 3, kQuickWrite, kOneKey, append, "key value", "Adds to the end of a string."},
-      {"strlen", 2, kRead | kFast, kOneKey, string_length, "key", "Counts a string's bytes."},
+      {"append", 3, kQuickWrite, kOneKey.which_it(kAdds), append, "key value",
+       "Adds to the end of a string."},
+      {"strlen", 2, kRead | kFast, kOneKey.which_it(kInspects), string_length, "key",
+       "Counts a string's bytes."},
       {"getrange", 4, kRead, kOneKey, getrange, "key start end", "Returns part of a string."},
       {"substr", 4, kRead, kOneKey, getrange, "key start end", "The same as GETRANGE."},
-      {"setrange", 4, kWrite | kGrows, kOneKey, setrange, "key offset value",
+      {"setrange", 4, kWrite | kGrows, kOneKey.which_it(kAlters), setrange, "key offset value",
        "Overwrites part of a string."},
   });
   return kRows;

@@ -12,7 +12,7 @@ Clients::Handle Clients::open(Transport& transport, Peer peer, Role role) {
   Caller& caller = session->caller;
   caller.id = ++last_id_;
   caller.peer = std::move(peer);
-  caller.is_authenticated = role != Role::kClient || context_.config.requirepass.empty();
+  if (role == Role::kClient) sign_out(caller);
   if (const std::string_view refusal = refusal_for(caller); !refusal.empty()) {
     ++context_.stats.rejected_connections;
     caller.reply.error(refusal);
@@ -25,11 +25,16 @@ Clients::Handle Clients::open(Transport& transport, Peer peer, Role role) {
   return session;
 }
 
+void Clients::sign_out(Caller& caller) const {
+  caller.user = default_user;
+  caller.is_authenticated = default_user->is_open();
+}
+
 std::string_view Clients::refusal_for(const Caller& caller) const {
   const Config& config = context_.config;
   if (caller.role != Role::kClient) return {};
   if (std::ssize(sessions_) >= config.maxclients) return errors::kTooManyClients;
-  const bool is_unguarded = config.protected_mode && config.requirepass.empty();
+  const bool is_unguarded = config.protected_mode && default_user->is_open();
   return is_unguarded && !caller.peer.is_local ? errors::kProtectedMode : std::string_view();
 }
 

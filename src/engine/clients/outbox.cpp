@@ -110,7 +110,7 @@ void Outbox::enforce_limit(size_t backlog) {
   };
 
   bool is_over = caller_.is_too_far_behind || exceeds(hard);
-  is_over |= caller_.needs_auth(config) && exceeds(kMostBeforeAuth);
+  is_over |= caller_.needs_auth() && exceeds(kMostBeforeAuth);
   // A reply is stopped within a chunk of this limit. Only a client that does not read gets past.
   is_over |= caller_.role != Role::kReplica &&
              exceeds(config.client_reply_limit + int64_t{2 * OutputBuffer::kChunkSize});

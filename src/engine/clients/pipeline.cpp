@@ -15,7 +15,7 @@ bool names_same_command(const Request& previous, std::string_view name) {
 }  // namespace
 
 bool Pipeline::parse_batch(const CommandTable& commands, const Database& database,
-                           const RequestLimits& limits) {
+                           const RequestLimits& limits, Sender sender) {
   words_.clear();
   batch_.clear();
   next_ = 0;
@@ -40,13 +40,19 @@ bool Pipeline::parse_batch(const CommandTable& commands, const Database& databas
   }
   if (batch_.empty() && error_) throw ProtocolError(*error_);
 
+  const bool has_renames = !commands.renames().empty();
   for (size_t i = 0; i < batch_.size(); ++i) {
     Request& request = batch_[i];
-    request.words = Texts(words_).subspan(word_starts[i], word_starts[i + 1] - word_starts[i]);
-    if (request.words.empty()) continue;
-    request.command = i > 0 && names_same_command(batch_[i - 1], request.words[0])
-                          ? batch_[i - 1].command
-                          : commands.resolve(request.words);
+    const auto words =
+        std::span(words_).subspan(word_starts[i], word_starts[i + 1] - word_starts[i]);
+    request.words = words;
+    if (words.empty()) continue;
+    if (has_renames) {
+      request.command = commands.resolve_sent(words, sender);
+    } else {
+      const bool repeats = i > 0 && names_same_command(batch_[i - 1], words[0]);
+      request.command = repeats ? batch_[i - 1].command : commands.resolve(words);
+    }
   }
   if (batch_.size() > 1) prefetch(database);
   return !batch_.empty();

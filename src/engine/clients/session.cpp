@@ -85,9 +85,10 @@ bool Session::next_request() {
   const Config& config = context_.config;
   const int64_t max_bulk =
       caller.applies_effects() ? int64_t{Value::kMaxPayload} : config.proto_max_bulk_len;
+  const Sender sender = caller.applies_effects() ? Sender::kServer : Sender::kClient;
   try {
-    return pipeline_.parse_batch(context_.commands, *caller.db,
-                                 {max_bulk, !caller.needs_auth(config)});
+    return pipeline_.parse_batch(context_.commands, *caller.db, {max_bulk, !caller.needs_auth()},
+                                 sender);
   } catch (const ProtocolError& error) {
     context_.log.verbose(
         fmt::format("Closing client {}: {}", outbox.address(), quote(error.what())));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <utility>
 
 namespace venn {
 
@@ -24,13 +25,32 @@ Keys KeyPositions::all(Texts request) const {
   return keys;
 }
 
-std::vector<std::string> Command::categories() const {
+Texts KeyPositions::all(Texts request, Keys& spare) const {
+  if (find != nullptr || count_at != 0 || step != 1) return spare = all(request);
+  const ptrdiff_t end = (last < 0 ? std::ssize(request) + last : last) + 1;
+  return request.first(static_cast<size_t>(end)).subspan(static_cast<size_t>(first));
+}
+
+std::vector<std::string> Command::category_names() const {
   std::vector<std::string> names;
-  if (has(kRead | kWrite)) names.emplace_back(has(kWrite) ? "@write" : "@read");
-  if (!group.category.empty()) names.emplace_back(group.category);
-  if (has(kAdmin)) names.emplace_back("@admin");
-  names.emplace_back(has(kFast) ? "@fast" : "@slow");
+  for (const std::string_view each : kCategoryNames) {
+    if ((categories & category_named(each)) != 0) names.push_back('@' + std::string(each));
+  }
   return names;
+}
+
+unsigned Command::use_of_key(size_t index) const {
+  if (const unsigned stated = index == 0 ? keys.first_use : keys.other_use; stated != 0)
+    return stated;
+  if (!has(kWrite | kCaches | kChangesAllKeys)) return key_use::kReads;
+  if (keys.destination == 0) return key_use::kEdits;
+  const bool is_destination = std::cmp_equal(index, keys.destination - keys.first);
+  return is_destination ? key_use::kReplaces : key_use::kReads;
+}
+
+Texts Command::channels_used(Texts request) const {
+  if (has(kChannelAt1)) return request.subspan(1, 1);
+  return has(kEveryChannel) && !has(kLeavesChannels) ? request.subspan(1) : Texts();
 }
 
 Keys Command::keys_written(Texts request) const {

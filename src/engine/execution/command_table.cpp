@@ -1,6 +1,28 @@
 #include "venn/engine/execution/command_table.h"
 
+#include <ranges>
+
+#include "venn/config/config.h"
+#include "venn/engine/execution/left_out.h"
+
 namespace venn {
+namespace {
+
+Categories categories_of(const Command& command) {
+  Categories found = category_named(command.has(kFast) ? "fast" : "slow");
+  const bool only_contains = command.handler.run == nullptr && command.handler.start == nullptr;
+  if (only_contains) return found;
+  if (!command.group.category.empty()) found |= category_named(command.group.category.substr(1));
+  if (command.has(kRead | kWrite)) found |= category_named(command.has(kWrite) ? "write" : "read");
+  if (command.has(kAdmin)) found |= category_named("admin") | category_named("dangerous");
+  for (const auto change : std::views::split(command.category_changes, ' ')) {
+    const Categories named = category_named({change.begin() + 2, change.end()});
+    found = change[0] == '+' ? found | named : found & ~named;
+  }
+  return found;
+}
+
+}  // namespace
 
 CommandTable::CommandTable(std::span<const CommandFamily> families, Handler help) {
   for (const auto& [group, rows] : families) {
@@ -10,7 +32,8 @@ CommandTable::CommandTable(std::span<const CommandFamily> families, Handler help
   for (size_t i = 0, rows = commands_.size(); i < rows; ++i) {
     if (commands_[i].subcommands.empty()) continue;
     const std::string& name = help_names_.emplace_back(std::string(commands_[i].name) + "|help");
-    add({name, 2, kStale | kWhileLoading, kNoKeys, help, "", "Lists these subcommands."},
+    add({name, 2, kStale | kWhileLoading, kNoKeys, help, "", "Lists these subcommands.",
+         commands_[i].category_changes},
         commands_[i].group);
   }
 }
@@ -18,6 +41,8 @@ CommandTable::CommandTable(std::span<const CommandFamily> families, Handler help
 void CommandTable::add(const CommandRow& row, CommandGroup group) {
   auto& home = (row.flags & kUnlisted) != 0 ? unlisted_ : commands_;
   Command& command = home.emplace_back(Command{row, group, nullptr, {}, {}});
+  command.categories = categories_of(command);
+  command.number = home.size() - 1;
   if (const size_t bar = row.name.find('|'); bar != std::string_view::npos) {
     const std::string_view container_name = row.name.substr(0, bar);
     Command* container = resolve({&container_name, 1});
@@ -55,6 +80,32 @@ const Command* CommandTable::find(std::string_view full_name) const {
     if (is_word(full_name, command.name)) return &command;
   }
   return nullptr;
+}
+
+void CommandTable::rename(std::string_view old_name, std::string_view new_name) {
+  const auto is_in_use = [&](std::string_view sent) {
+    const auto name = renames_.true_name(sent, Sender::kClient);
+    if (!name || name->find('|') != std::string_view::npos) return false;
+    return find(*name) != nullptr || is_absent_command(*name);
+  };
+  if (!is_in_use(old_name)) throw ConfigError("no such command");
+  if (is_in_use(new_name) && lowercase(new_name) != lowercase(old_name))
+    throw ConfigError("the new name is another command's");
+  renames_.add(lowercase(old_name), lowercase(new_name));
+}
+
+Command* CommandTable::resolve_sent(std::span<std::string_view> request, Sender sender) const {
+  const auto name = renames_.true_name(request[0], sender);
+  if (!name) return nullptr;
+  request[0] = *name;
+  return resolve(request);
+}
+
+Request CommandTable::request_from(Texts words, Sender sender,
+                                   std::vector<std::string_view>& spare) const {
+  if (renames_.empty()) return {resolve(words), words};
+  spare.assign(words.begin(), words.end());
+  return {resolve_sent(spare, sender), spare};
 }
 
 void CommandTable::reset_stats() {

@@ -54,6 +54,7 @@ Progress Dispatcher::advance(Caller& caller, Execution& execution, const Request
 
 Progress Dispatcher::begin(Caller& caller, Execution& execution, const Request& request,
                            bool is_timed) {
+  caller.last_command = request.command;
   try {
     if (const Progress delay = gate_.check(caller, request); delay != Progress::kDone) return delay;
   } catch (const CommandError& error) {
@@ -61,7 +62,6 @@ Progress Dispatcher::begin(Caller& caller, Execution& execution, const Request& 
     return Progress::kDone;
   }
   Command& command = *request.command;
-  caller.last_command = &command;
   if (caller.transaction && !command.has(kUnqueued)) {
     caller.transaction->add(command, request.words);
     caller.reply.status("QUEUED");

@@ -14,10 +14,19 @@ std::string_view echoed(std::string_view text, size_t most = kMaxEchoed) {
   return text.substr(0, std::min(most, text.find('\0')));
 }
 
+// A misspelt or disabled command has no row to say where its secrets are.
+bool may_be_password(Texts request, size_t at) {
+  const std::string before = lowercase(echoed(request[at - 1]));
+  const std::string further = at > 1 ? lowercase(echoed(request[at - 2])) : "";
+  return before.ends_with("pass") || before.ends_with("auth") || further == "auth" ||
+         further == "auth2" || request[at].starts_with('>') || request[at].starts_with('<');
+}
+
 [[noreturn]] void refuse_unknown(Texts request) {
   std::string arguments;
   for (size_t i = 1; i < request.size() && arguments.size() < kMaxEchoed; ++i) {
-    arguments += fmt::format("'{}' ", echoed(request[i], kMaxEchoed - arguments.size()));
+    const std::string_view word = may_be_password(request, i) ? "(redacted)" : request[i];
+    arguments += fmt::format("'{}' ", echoed(word, kMaxEchoed - arguments.size()));
   }
   throw CommandError(
       fmt::format("ERR unknown command '{}'{}{}", echoed(request[0]),
@@ -60,7 +69,9 @@ Progress Gate::check(const Caller& caller, const Request& request) {
     refuse_malformed(request.command, request.words);
   if (caller.applies_effects()) return Progress::kDone;
   const Command& command = *request.command;
-  if (caller.needs_auth(config_) && !command.has(kNoAuth)) throw CommandError(errors::kNoAuth);
+  if (caller.needs_auth() && !command.has(kNoAuth)) throw CommandError(errors::kNoAuth);
+  if (caller.is_restricted())
+    caller.user->demand(caller, command, request.words, User::Occasion::kArrival);
   if (availability_.is_loading && !command.has(kWhileLoading)) {
     if (command.has(kHealthCheck)) throw CommandError(errors::kLoading);
     return Progress::kWaiting;

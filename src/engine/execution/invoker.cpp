@@ -73,6 +73,7 @@ Job Invoker::run_queue(Call& outer) {
       run_replacements(caller, translation);
       if (translation.action == Translation::Action::kReplace) continue;
     }
+    if (caller.is_restricted() && !is_still_allowed(caller, queued)) continue;
     Call call(context_, caller, *queued.command, queued.request.words());
     if (call.command.handler.start == nullptr) {
       run_to_end(call);
@@ -85,6 +86,16 @@ Job Invoker::run_queue(Call& outer) {
   }
   caller.reply.set_limit(limit);
   caller.end_transaction();
+}
+
+// The user's rights may have changed since the command was queued.
+bool Invoker::is_still_allowed(Caller& caller, const Transaction::Queued& queued) try {
+  caller.user->demand(caller, *queued.command, queued.request.words(), User::Occasion::kExec);
+  return true;
+} catch (const CommandError& refusal) {
+  ++queued.command->stats.rejected;
+  reply_error(caller, {queued.command, queued.request.words()}, refusal.what());
+  return false;
 }
 
 void Invoker::run_replacements(Caller& caller, const Translation& translation) {

@@ -45,12 +45,43 @@ constexpr auto kLeftOut = std::to_array<LeftOut>({
      "function|restore function|stats"},
 });
 
+constexpr std::string_view kOtherAbsentCommands =
+    "client|capa client|import-source cluster|addslots cluster|addslotsrange cluster|bumpepoch "
+    "cluster|cancelslotmigrations cluster|count-failure-reports cluster|countkeysinslot "
+    "cluster|delslots cluster|delslotsrange cluster|failover cluster|flushslot cluster|flushslots "
+    "cluster|forget cluster|getkeysinslot cluster|getslotmigrations cluster|help cluster|info "
+    "cluster|keyslot cluster|links cluster|meet cluster|migrateslots cluster|migration "
+    "cluster|myid cluster|myshardid cluster|nodes cluster|replicas cluster|replicate cluster|reset "
+    "cluster|saveconfig cluster|set-config-epoch cluster|setslot cluster|shards cluster|slaves "
+    "cluster|slot-stats cluster|slots cluster|syncslots clusterscan commandlog commandlog|get "
+    "commandlog|help commandlog|len commandlog|reset delifeq failover hotkeys hotkeys|get "
+    "hotkeys|help hotkeys|reset hotkeys|start hotkeys|stop latency latency|doctor latency|graph "
+    "latency|help latency|histogram latency|history latency|latest latency|reset lolwut "
+    "memory|doctor memory|malloc-stats memory|purge memory|stats module module|help module|list "
+    "module|load module|loadex module|unload pfdebug pfselftest restore-asking script|debug "
+    "script|show trimslots xgroup|create xgroup|createconsumer xgroup|delconsumer xgroup|destroy "
+    "xgroup|help xgroup|setid xinfo|consumers xinfo|groups xinfo|help xinfo|stream";
+
+// What comes before the dot in the commands of modules.
+constexpr std::string_view kModulePrefixes =
+    "bf cf cms ft _ft json search tdigest timeseries topk ts";
+
+bool lists_name(std::string_view names, std::string_view name) {
+  const auto is_it = [&](const auto& each) { return is_word(name, {each.begin(), each.end()}); };
+  return std::ranges::any_of(std::views::split(names, ' '), is_it);
+}
+
 }  // namespace
 
+bool is_absent_command(std::string_view name) {
+  if (const size_t dot = name.find('.'); dot != std::string_view::npos)
+    return lists_name(kModulePrefixes, name.substr(0, dot));
+  return lists_name(kOtherAbsentCommands, name) || !why_left_out(name).empty();
+}
+
 std::string why_left_out(std::string_view command) {
-  const auto is_it = [&](const auto& name) { return is_word(command, {name.begin(), name.end()}); };
   for (const auto& [feature, commands] : kLeftOut) {
-    if (std::ranges::any_of(std::views::split(commands, ' '), is_it))
+    if (lists_name(commands, command))
       return fmt::format(". Venn is a set server and has no {}: see docs/works-with.md", feature);
   }
   return {};

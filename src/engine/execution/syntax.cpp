@@ -80,7 +80,7 @@ class SyntaxParser {
 
 std::string_view SyntaxNode::type() const {
   constexpr auto kKeys =
-      std::to_array<std::string_view>({"key", "newkey", "source", "destination"});
+      std::to_array<std::string_view>({"key", "key1", "key2", "newkey", "source", "destination"});
   constexpr auto kIntegers =
       std::to_array<std::string_view>({"bit",          "count",        "cursor",
                                        "db",           "decrement",    "end",

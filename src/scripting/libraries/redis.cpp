@@ -65,7 +65,7 @@ int redis_acl_check_cmd(lua_State* lua) {
     raise_error_table(lua, "ERR Invalid command passed to redis.acl_check_cmd()");
   if (found == Host::Lookup::kWrongArity)
     raise_error_table(lua, "ERR Wrong number of args for redis.acl_check_cmd()");
-  lua_pushboolean(lua, 1);
+  lua_pushboolean(lua, found == Host::Lookup::kRunnable ? 1 : 0);
   return 1;
 }
 

@@ -64,6 +64,11 @@ TEST_F(MidTransaction, NobodySeesItHalfDone) {
   expect_its_end_then(":2");
 }
 
+TEST_F(MidTransaction, ItKeepsItsRightsToItsEnd) {
+  EXPECT_EQ(at_once("ACL SETUSER default -sadd"), "");
+  expect_its_end_then("+OK");
+}
+
 TEST_F(MidTransaction, ItsTimeStandsStill) {
   server.world.clock.advance_milliseconds(2000);
   server.engine.tick();

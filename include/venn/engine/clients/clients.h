@@ -28,6 +28,8 @@ class Clients {
 
   // A client that is refused gets a session all the same, which says why and closes.
   Handle open(Transport& transport, Peer peer, Role role = Role::kClient);
+  // Makes it the default user's, as a new client is.
+  void sign_out(Caller& caller) const;
 
   // By id.
   const std::map<uint64_t, Session*>& all() const { return sessions_; }
@@ -38,6 +40,9 @@ class Clients {
   // Closes the largest until they are not.
   void shed();
   void each_second();
+
+  // To be set before the first client comes.
+  std::shared_ptr<const User> default_user;
 
  private:
   std::string_view refusal_for(const Caller& caller) const;

@@ -41,7 +41,7 @@ class Pipeline {
 
   // False if more input is needed. Throws ProtocolError, once the requests before it are taken.
   bool parse_batch(const CommandTable& commands, const Database& database,
-                   const RequestLimits& limits);
+                   const RequestLimits& limits, Sender sender);
 
  private:
   // What a client may keep between requests, and when it has stopped sending them.

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
 
 #include "venn/config/config.h"
 #include "venn/engine/execution/transaction.h"
+#include "venn/engine/execution/user.h"
 #include "venn/resp/reply.h"
 
 namespace venn {
@@ -53,9 +55,9 @@ struct Caller {
   bool applies_effects() const { return role == Role::kPrimary || role == Role::kReplay; }
   // The other end of a replication link expects no replies, only the stream.
   bool reads_replies() const { return role == Role::kClient || role == Role::kMonitor; }
-  bool needs_auth(const Config& config) const {
-    return !is_authenticated && !config.requirepass.empty();
-  }
+  // Until it has authenticated, its user is the default one.
+  bool needs_auth() const { return !is_authenticated && !user->is_open(); }
+  bool is_restricted() const { return user != nullptr && !user->is_unrestricted(); }
   // Whether it may only manage its subscriptions, since RESP2 cannot tell a message from a reply.
   bool only_listens() const { return subscriptions.size() > 0 && reply.protocol() == 2; }
   // Whether its command is one of several that take effect together.
@@ -70,6 +72,7 @@ struct Caller {
   Database* db;
   OutputBuffer output;
   Reply reply{output};
+  std::shared_ptr<const User> user;  // null for a primary and a log, which may do anything
   bool is_authenticated = true;
   bool is_too_far_behind = false;  // in reading its replies
   bool is_busy = false;            // its slow script is letting others be answered

@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "venn/core/text.h"
+#include "venn/engine/execution/categories.h"
+#include "venn/engine/execution/key_use.h"
 #include "venn/engine/slices/job.h"
 
 namespace venn {
@@ -43,6 +45,7 @@ enum CommandFlag : uint32_t {
   kChannelAt1 = 1U << 20,
   kEveryChannel = 1U << 21,
   kChannelPatterns = 1U << 22,
+  kLeavesChannels = 1U << 31,  // which takes no right to them
 
   kUnlisted = 1U << 23,  // no real command, so it is neither described nor counted
 
@@ -63,9 +66,25 @@ struct KeyPositions {
   int counted_step = 1;
   // For a command whose options decide. The range is then only what COMMAND shows.
   Texts (*find)(Texts request) = nullptr;
+  // The `key_use` of the first key and of the others. Left at zero, it is the most that the row's
+  // flags allow, so a row that says nothing asks for too many rights and never too few.
+  unsigned first_use = 0;
+  unsigned other_use = 0;
+  // For a command whose options can make it do less than that.
+  unsigned (*find_use)(Texts request) = nullptr;
+
+  constexpr KeyPositions which_it(unsigned use) const { return which_it(use, use); }
+  constexpr KeyPositions which_it(unsigned of_first, unsigned of_others) const {
+    KeyPositions positions = *this;
+    positions.first_use = of_first;
+    positions.other_use = of_others;
+    return positions;
+  }
 
   // Empty if a count does not fit the request.
   Keys all(Texts request) const;
+  // The same, without an allocation where the keys lie side by side. Others are put in `spare`.
+  Texts all(Texts request, Keys& spare) const;
 };
 
 inline constexpr KeyPositions kNoKeys{};
@@ -103,6 +122,8 @@ struct CommandRow {
   // [optional], (grouped), this|that, repeated..., and TOKENS in capitals.
   std::string_view syntax;
   std::string_view summary;
+  // Where its ACL categories are not just those of its flags and group: "+@dangerous -@read".
+  std::string_view category_changes = {};
   // Whether a word of the request must be kept from SLOWLOG and MONITOR.
   bool (*is_secret)(Texts request, size_t at) = nullptr;
 };
@@ -128,11 +149,18 @@ struct Command : CommandRow {
   // The name without its container's.
   std::string_view own_name() const { return name.substr(name.find('|') + 1); }
   // Such as "@write".
-  std::vector<std::string> categories() const;
+  std::vector<std::string> category_names() const;
+  // The most that it does with its key at this index among its keys.
+  unsigned use_of_key(size_t index) const;
 
   // These take a request that it accepts.
   Keys keys_written(Texts request) const;
   Keys keys_read(Texts request) const;
+  unsigned use_of_key(size_t index, Texts request) const {
+    return keys.find_use != nullptr ? keys.find_use(request) : use_of_key(index);
+  }
+  // The channels or patterns that it publishes on or subscribes to.
+  Texts channels_used(Texts request) const;
   bool sees_all_keys(Texts request) const;
   void add_access(Texts request, KeyAccess& access) const;
 
@@ -140,6 +168,8 @@ struct Command : CommandRow {
   const Command* container = nullptr;
   std::vector<Command*> subcommands;
   CommandStats stats;
+  Categories categories = 0;
+  size_t number = 0;  // its place in the table
 };
 
 // A request as it was parsed.

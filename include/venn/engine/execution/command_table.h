@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "venn/engine/execution/command.h"
+#include "venn/engine/execution/renames.h"
 
 namespace venn {
 
@@ -28,6 +29,15 @@ class CommandTable {
   // By a name such as "config|get". Null if there is none.
   const Command* find(std::string_view full_name) const;
 
+  // Those go by the names in rows. These heed `rename-command`.
+  // Throws ConfigError if there is no such command, or the new name is in use.
+  void rename(std::string_view old_name, std::string_view new_name);
+  const Renames& renames() const { return renames_; }
+  // Puts a renamed command's true name in place of the first word.
+  Command* resolve_sent(std::span<std::string_view> request, Sender sender) const;
+  // For words that must stay as they are. If they need a change, it is made in `spare`.
+  Request request_from(Texts words, Sender sender, std::vector<std::string_view>& spare) const;
+
   // Containers come before their subcommands.
   const std::deque<Command>& all() const { return commands_; }
   void reset_stats();
@@ -42,6 +52,7 @@ class CommandTable {
   std::deque<Command> unlisted_;
   std::deque<std::string> help_names_;
   std::array<Command*, kSlots> slots_{};
+  Renames renames_;
 };
 
 }  // namespace venn

@@ -15,7 +15,7 @@ enum class Progress : uint8_t {
 };
 
 // The one place that decides whether a request may run: its name and arity, authentication,
-// memory, the disk, and this server's part in replication.
+// the user's rights, memory, the disk, and this server's part in replication.
 class Gate {
  public:
   Gate(const Config& config, const Availability& availability, RoomMaker& room,

@@ -32,6 +32,7 @@ class Invoker {
  private:
   template <typename Step>
   Stop run(Call& call, Step&& step);
+  bool is_still_allowed(Caller& caller, const Transaction::Queued& queued);
 
   CallContext context_;
   const MemoryBudget& budget_;

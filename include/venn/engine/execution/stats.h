@@ -22,6 +22,12 @@ struct ServerStats {
   uint64_t input_limit_closes = 0;
   uint64_t output_limit_closes = 0;
   uint64_t evicted_clients = 0;
+  struct {
+    uint64_t logins = 0;
+    uint64_t commands = 0;
+    uint64_t keys = 0;
+    uint64_t channels = 0;
+  } denied;
   size_t peak_memory = 0;
   std::map<std::string, uint64_t> errors;  // by code
 };

@@ -72,6 +72,10 @@ void stats(Fields& out, const ServerStats& server, const Keyspace& data, const R
   out.add("total_error_replies", error_replies);
   out.add("client_query_buffer_limit_disconnections", server.input_limit_closes);
   out.add("client_output_buffer_limit_disconnections", server.output_limit_closes);
+  out.add("acl_access_denied_auth", server.denied.logins);
+  out.add("acl_access_denied_cmd", server.denied.commands);
+  out.add("acl_access_denied_key", server.denied.keys);
+  out.add("acl_access_denied_channel", server.denied.channels);
 }
 
 void commandstats(Fields& out, const CommandTable& commands) {

@@ -1,0 +1,157 @@
+#include "venn/access/users.h"
+
+#include "venn/config/loader.h"
+
+namespace venn::access {
+
+Users::Users(const Config& config, const CommandTable& commands, Clients& clients,
+             DenialLog& denials, Log& log)
+    : config_(config), commands_(commands), clients_(clients), denials_(denials), log_(log) {
+  load();
+  clients_.default_user = accounts_.find(kDefaultUser)->second;
+}
+
+const Account* Users::find(std::string_view name) const {
+  const auto found = accounts_.find(name);
+  return found == accounts_.end() ? nullptr : found->second.get();
+}
+
+void Users::sign_in(Caller& caller, std::string_view name, std::string_view password,
+                    std::string_view command) {
+  const auto found = accounts_.find(name);
+  // An unknown name costs a hash too, so that the time does not tell which names exist.
+  const Profile& profile = (found == accounts_.end() ? default_user() : *found->second).profile();
+  if (!profile.passwords().accepts(password) || !profile.is_enabled() || found == accounts_.end()) {
+    denials_.add(caller, name, {Denial::Reason::kLogin, command});
+    throw CommandError(errors::kWrongPassword);
+  }
+  caller.user = found->second;
+  caller.is_authenticated = true;
+}
+
+void Users::change(std::string_view name, Texts rules, const Caller& by) {
+  const Account* account = find(name);
+  Profile profile = account == nullptr ? blank_profile() : account->profile();
+  profile.apply(rules);
+  put(name, std::move(profile));
+  close_unentitled(by);
+}
+
+size_t Users::remove(Texts names, const Caller& by) {
+  if (std::ranges::count(names, kDefaultUser) != 0)
+    throw CommandError("ERR The 'default' user cannot be removed");
+  const size_t before = accounts_.size();
+  for (const std::string_view name : names) {
+    if (const auto found = accounts_.find(name); found != accounts_.end()) erase(found);
+  }
+  close_unentitled(by);
+  return before - accounts_.size();
+}
+
+void Users::reload_file(const Caller& by) {
+  load();
+  close_unentitled(by);
+}
+
+void Users::take_requirepass() {
+  Profile profile = default_user().profile();
+  apply_requirepass(profile);
+  put(kDefaultUser, std::move(profile));
+}
+
+std::string Users::file_text() const {
+  std::string text;
+  for (const auto& [name, account] : accounts_) text += user_line(name, account->profile()) + '\n';
+  return text;
+}
+
+std::vector<Words> Users::config_lines() const {
+  const auto defines_default = [](const Directive& line) { return line.words[0] == kDefaultUser; };
+  const bool is_default_implied = std::ranges::none_of(config_.users, defines_default) &&
+                                  default_user().profile().rules() == implied_default().rules();
+  std::vector<Words> lines;
+  for (const auto& [name, account] : accounts_) {
+    if (name == kDefaultUser && is_default_implied) continue;
+    Words& line = lines.emplace_back(account->profile().rules());
+    line.insert(line.begin(), name);
+  }
+  return lines;
+}
+
+bool Users::has_outdated_requirepass() const {
+  const Passwords& passwords = default_user().profile().passwords();
+  return passwords.accepts_any() || !passwords.accepts(config_.requirepass);
+}
+
+Profile Users::implied_default() const {
+  Profile profile = blank_profile();
+  profile.apply({"on", "allkeys", "allchannels", "allcommands"});
+  apply_requirepass(profile);
+  return profile;
+}
+
+void Users::apply_requirepass(Profile& profile) const {
+  profile.apply({"resetpass", config_.requirepass.empty() ? "nopass" : '>' + config_.requirepass});
+}
+
+void Users::load() {
+  const std::string& path = config_.aclfile;
+  Profiles profiles =
+      build_profiles(path.empty() ? config_.users : parse_user_file(read_config_file(path), path),
+                     blank_profile());
+  const auto [default_entry, is_implied] = profiles.emplace(kDefaultUser, implied_default());
+  if (!is_implied) reconcile_with_requirepass(default_entry->second);
+
+  for (auto account = accounts_.begin(); account != accounts_.end();)
+    account = profiles.contains(account->first) ? std::next(account) : erase(account);
+  for (auto& [name, profile] : profiles) put(name, std::move(profile));
+}
+
+// The user's own line wins, as in Redis, unless that would leave open a server with a password.
+void Users::reconcile_with_requirepass(Profile& profile) const {
+  if (config_.requirepass.empty()) return;
+  if (profile.passwords().accepts_any()) {
+    log_.warning("The default user's nopass has no effect, because requirepass is set");
+    apply_requirepass(profile);
+  } else if (!profile.passwords().accepts(config_.requirepass)) {
+    log_.warning("requirepass has no effect, because the default user's line does not have it");
+  }
+}
+
+void Users::put(std::string_view name, Profile profile) {
+  if (const auto found = accounts_.find(name); found != accounts_.end()) {
+    found->second->set_profile(std::move(profile));
+  } else {
+    accounts_.emplace(name,
+                      std::make_shared<Account>(std::string(name), std::move(profile), denials_));
+  }
+}
+
+// The transaction that deletes its own user goes on, with no rights.
+Users::Accounts::iterator Users::erase(Accounts::iterator account) {
+  account->second->set_profile(blank_profile());
+  return accounts_.erase(account);
+}
+
+bool Users::may_stay(const Caller& caller) const {
+  if (caller.user == nullptr) return true;
+  const Account* account = find(caller.user->name());
+  if (account != caller.user.get()) return false;
+  const auto are_allowed = [&](const Subscriptions::Names& names, bool are_patterns) {
+    return std::ranges::all_of(names, [&](std::string_view name) {
+      return account->profile().allows_channel(name, are_patterns);
+    });
+  };
+  const auto& [channels, patterns, shard_channels] = caller.subscriptions;
+  return are_allowed(channels, false) && are_allowed(patterns, true) &&
+         are_allowed(shard_channels, false);
+}
+
+void Users::close_unentitled(const Caller& by) const {
+  for (const auto& [id, session] : clients_.all()) {
+    if (!session->outbox.is_open() || may_stay(session->caller)) continue;
+    &session->caller == &by ? session->outbox.close_after_sending() : session->outbox.close();
+  }
+}
+
+}  // namespace venn::access
