@@ -30,7 +30,8 @@ void DenialLog::add(const Caller& caller, std::string_view user_name, const Deni
       std::to_array<std::pair<std::string_view, uint64_t*>>({{"command", &denied.commands},
                                                              {"key", &denied.keys},
                                                              {"channel", &denied.channels},
-                                                             {"auth", &denied.logins}});
+                                                             {"auth", &denied.logins},
+                                                             {"tls-cert", &denied.certificates}});
   const auto [reason, counter] = by_reason[static_cast<size_t>(denial.reason)];
   ++*counter;
 

@@ -9,6 +9,7 @@ Users::Users(const Config& config, const CommandTable& commands, Clients& client
     : config_(config), commands_(commands), clients_(clients), denials_(denials), log_(log) {
   load();
   clients_.default_user = accounts_.find(kDefaultUser)->second;
+  clients_.sign_in_by_certificate = [this](Caller& caller) { sign_in_by_certificate(caller); };
 }
 
 const Account* Users::find(std::string_view name) const {
@@ -27,6 +28,18 @@ void Users::sign_in(Caller& caller, std::string_view name, std::string_view pass
   }
   caller.user = found->second;
   caller.is_authenticated = true;
+}
+
+// If it names no user that is on, the client goes on as the default one.
+void Users::sign_in_by_certificate(Caller& caller) {
+  for (const std::string& name : caller.peer.certified_names) {
+    const auto found = accounts_.find(name);
+    if (found == accounts_.end() || !found->second->profile().is_enabled()) continue;
+    caller.user = found->second;
+    caller.is_authenticated = true;
+    return;
+  }
+  denials_.add(caller, caller.peer.certified_names.back(), {Denial::Reason::kCertificate, ""});
 }
 
 void Users::change(std::string_view name, Texts rules, const Caller& by) {

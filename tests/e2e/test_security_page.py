@@ -1,5 +1,6 @@
 """The steps of docs/security.md, with a process in place of the container."""
 
+import contextlib
 import re
 import shutil
 
@@ -80,18 +81,21 @@ def test_replica_and_sentinel_have_rights_enough_for_a_failover(servers):
     def start_node(**settings):
         conf = servers.folder() / "venn.conf"
         conf.write_text(text)
-        node = servers.start(conf, **settings)
-        admin = node.client()
-        admin("AUTH", "admin", "pw")
-        return node, admin
+        return servers.start(conf, **settings)
 
-    def follows(admin, primary):
+    def administrator(node):
+        client = node.client()
+        client("AUTH", "admin", "pw")
+        return client
+
+    def follows(node, primary):
         wanted = {"master_port": primary.port, "master_link_status": "up"}
-        until(lambda: wanted.items() <= admin.info("replication").items(), "the link")
+        with contextlib.suppress(ConnectionError):  # Sentinel closes the clients of a node
+            return wanted.items() <= administrator(node).info("replication").items()
 
-    old, old_admin = start_node()
-    new, new_admin = start_node(replicaof=f"127.0.0.1 {old.port}")
-    follows(new_admin, old)
+    old = start_node()
+    new = start_node(replicaof=f"127.0.0.1 {old.port}")
+    until(lambda: follows(new, old), "the first sync")
     port, conf = free_port(), servers.folder() / "sentinel.conf"
     conf.write_text(
         f"port {port}\nbind 127.0.0.1\nsentinel monitor venn 127.0.0.1 {old.port} 1\n"
@@ -103,6 +107,6 @@ def test_replica_and_sentinel_have_rights_enough_for_a_failover(servers):
     watcher = sentinel.client()
     watcher("SENTINEL", "DEBUG", "INFO-PERIOD", 200, "PUBLISH-PERIOD", 200)
     until(lambda: watcher.ask("SENTINEL", "FAILOVER", "venn") == "OK", "a failover to begin")
-    follows(old_admin, new)
-    for admin in (old_admin, new_admin):
-        assert admin("ACL", "LOG") == []
+    until(lambda: follows(old, new), "the old primary to follow the new")
+    for node in (old, new):
+        assert administrator(node)("ACL", "LOG") == []

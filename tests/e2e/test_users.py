@@ -131,6 +131,27 @@ def test_passwords_in_rules_show_nowhere(servers):
     assert "hunter2" not in repr(seen) + server.log
 
 
+@pytest.mark.parametrize(("field", "peer"), [("CN", "redis"), ("URI", "valkey")])
+def test_certificate_signs_its_user_in(servers, authority, field, peer):
+    names = {"CN": "{}", "URI": "spiffe://shop/{}"}[field].format
+    certificates = [
+        authority.issue(name, alternatives=f"URI:spiffe://other,URI:spiffe://shop/{name}")
+        for name in ("ann", "bob", "nobody")
+    ]
+    seen = []
+    for kind in ("venn", peer):
+        server = servers.start(kind=kind, tls=authority, tls_auth_clients_user=field)
+        admin = server.client()
+        admin("ACL", "SETUSER", names("ann"), "on", "+@all")
+        admin("ACL", "SETUSER", names("bob"), "off", "+@all")
+        admin.pipeline([("CONFIG", "SET", "requirepass", "pw"), ("ACL", "LOG", "RESET")])
+        clients = [server.client(tls=authority.context(each)) for each in certificates]
+        answers = [client.ask("ACL", "WHOAMI") for client in clients]
+        assert answers == [names("ann").encode(), *["NOAUTH Authentication required."] * 2]
+        seen.append((denials(admin), admin.info("stats")["acl_access_denied_tls_cert"]))
+    assert seen[0] == seen[1]
+
+
 def test_generated_passwords(client):
     passwords = client.pipeline([("ACL", "GENPASS")] * 20)
     assert len(set(passwords)) == 20

@@ -48,6 +48,7 @@ class Users {
   bool has_outdated_requirepass() const;
 
  private:
+  void sign_in_by_certificate(Caller& caller);
   Profile blank_profile() const { return {commands_, config_}; }
   Profile implied_default() const;
   void apply_requirepass(Profile& profile) const;

@@ -21,6 +21,7 @@ Clients::Handle Clients::open(Transport& transport, Peer peer, Role role) {
   }
   ++context_.stats.connections;
   sessions_.emplace(caller.id, session.get());
+  if (role == Role::kClient && !caller.peer.certified_names.empty()) sign_in_by_certificate(caller);
   if (role == Role::kPrimary) context_.replication.upstream.attach(session->outbox);
   return session;
 }

@@ -3,6 +3,8 @@
 import itertools
 from dataclasses import dataclass
 
+_MALFORMED = "ERR Invalid arguments specified for command"
+
 
 def fields(pairs):
     return {name.decode(): value for name, value in zip(pairs[::2], pairs[1::2], strict=True)}
@@ -36,25 +38,37 @@ def sample_request(client, row):
     The keys are found from the syntax, so they show up a row whose key positions leave one out.
     """
     docs = fields(client("COMMAND", "DOCS", row.name)[1])
-    arguments = [fields(argument) for argument in docs.get("arguments", [])]
-    names = (f"key{n}" for n in itertools.count())
-    words = [*row.name.split("|"), *(word for each in arguments for word in _spell(each, names))]
-    words += ["1"] * (abs(row.arity) - len(words))
+    arguments = _parts(docs)
+    for wants_optional_keys in (True, False):
+        names = (f"key{n}" for n in itertools.count())
+        words = row.name.split("|")
+        words += [word for each in arguments for word in _spell(each, names, wants_optional_keys)]
+        words += ["1"] * (abs(row.arity) - len(words))
+        # MIGRATE takes one key or a list, and not both.
+        if client.ask("COMMAND", "GETKEYS", *words) != _MALFORMED:
+            break
     return words, [word for word in words[1:] if word.startswith("key") and word[3:].isdigit()]
 
 
-def _spell(argument, names):
-    flags, kind = argument.get("flags", []), argument["type"]
-    if "optional" in flags and kind != b"key":
+def _parts(argument):
+    return [fields(part) for part in argument.get("arguments", [])]
+
+
+def _has_key(argument):
+    return argument["type"] == b"key" or any(map(_has_key, _parts(argument)))
+
+
+def _spell(argument, names, wants_optional_keys):
+    flags, kind, parts = argument.get("flags", []), argument["type"], _parts(argument)
+    if "optional" in flags and not (wants_optional_keys and _has_key(argument)):
         return
     if "token" in argument:
         yield argument["token"].decode()
-    parts = [fields(part) for part in argument.get("arguments", [])]
     for _ in range(2 if "multiple" in flags else 1):
         if kind == b"key":
             yield next(names)
         elif parts:
-            for part in parts[:1] if kind == b"oneof" else parts:
-                yield from _spell(part, names)
+            for part in [max(parts, key=_has_key)] if kind == b"oneof" else parts:
+                yield from _spell(part, names, wants_optional_keys)
         elif kind != b"pure-token":
             yield "2" if argument["name"].startswith(b"num") else "1"

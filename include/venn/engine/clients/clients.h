@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 
@@ -41,8 +42,9 @@ class Clients {
   void shed();
   void each_second();
 
-  // To be set before the first client comes.
+  // These are set before the first client comes.
   std::shared_ptr<const User> default_user;
+  std::function<void(Caller&)> sign_in_by_certificate;
 
  private:
   std::string_view refusal_for(const Caller& caller) const;

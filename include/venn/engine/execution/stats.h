@@ -27,6 +27,7 @@ struct ServerStats {
     uint64_t commands = 0;
     uint64_t keys = 0;
     uint64_t channels = 0;
+    uint64_t certificates = 0;
   } denied;
   size_t peak_memory = 0;
   std::map<std::string, uint64_t> errors;  // by code

@@ -76,6 +76,7 @@ void stats(Fields& out, const ServerStats& server, const Keyspace& data, const R
   out.add("acl_access_denied_cmd", server.denied.commands);
   out.add("acl_access_denied_key", server.denied.keys);
   out.add("acl_access_denied_channel", server.denied.channels);
+  out.add("acl_access_denied_tls_cert", server.denied.certificates);
 }
 
 void commandstats(Fields& out, const CommandTable& commands) {
