@@ -44,6 +44,7 @@ QUERY = Cpu('SQUERYSTORE {dest} "(k1 & k2) - k3" 3 a b c')
 
 # Forked children go unmeasured, so no server may move its work into a rewrite.
 APPEND_ONLY = "--appendonly yes --appendfsync everysec --auto-aof-rewrite-percentage 0"
+RESTRICTED = "--user default on nopass %R~catalog:* ~a* +@all -flushall"
 EVICTING = "--maxmemory 20mb --maxmemory-policy allkeys-lru"
 
 # fmt: off
@@ -100,6 +101,8 @@ SHAPES = [
         Row("smismember", "SMISMEMBER of 100 members",
             Traffic("SMISMEMBER a" + f" {USER}" * 100, 10_000, pipeline=4), 1, data.benchmark_set),
         Row("evalsha", "EVALSHA of SISMEMBER, then SADD", EVALSHA, 1),
+        Row("restricted", "SADD by a user with key patterns", SHORTER_SADD, 1,
+            flags=tuple(RESTRICTED.split())),
         Row("spop", "SPOP of half a set of 500,000",
             Traffic("SPOP a", 250_000, effect="SCARD a"), 1, data.user_set(500_000)),
     ]),

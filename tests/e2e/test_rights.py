@@ -116,6 +116,7 @@ def test_venn_s_own_commands_have_categories_and_key_rights(servers, client):
         assert {"@set", "@keyspace", "@string", "@hyperloglog"} & {*row.categories}, row
     client("ACL", "SETUSER", "u", "+@set", "%R~in*", "%W~out")
     assert client("ACL", "DRYRUN", "u", "SQUERYSTORE", "out", "k1|k2", 2, "in1", "in2") == "OK"
+    assert client("ACL", "DRYRUN", "u", "SEXPIRE", "out", 9, "MEMBERS", 1, "a") == "OK"
     assert b"'out' key" in client("ACL", "DRYRUN", "u", "SQUERY", "k1|k2", 2, "in1", "out")
     assert b"'in1' key" in client("ACL", "DRYRUN", "u", "SIMPORT", "in1", "ROARING32", "")
 

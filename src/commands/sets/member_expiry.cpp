@@ -140,21 +140,22 @@ Rows member_expiry() {
   constexpr unsigned kSetsDeadlines = kWrite | kFast | kBrief;
   constexpr unsigned kShowsDeadlines = kRead | kFast | kBrief;
   constexpr std::string_view kMembers = "key MEMBERS nummembers member...";
+  constexpr KeyPositions kAlteredKey = kOneKey.which_it(key_use::kAlters);
   static constexpr auto kRows = std::to_array<CommandRow>({
-      {"saddex", -5, kSetsDeadlines | kGrows, kOneKey, saddex,
+      {"saddex", -5, kSetsDeadlines | kGrows, kAlteredKey, saddex,
        "key [MNX | MXX] [EX seconds | PX milliseconds | EXAT unix-seconds | "
        "PXAT unix-milliseconds | KEEPTTL] MEMBERS nummembers member...",
        "Adds members, and sets or clears their deadlines."},
-      {"sexpire", -6, kSetsDeadlines, kOneKey, sexpire<kInSeconds>,
+      {"sexpire", -6, kSetsDeadlines, kAlteredKey, sexpire<kInSeconds>,
        "key seconds [NX | XX | GT | LT] MEMBERS nummembers member...",
        "Sets members' time to live."},
-      {"spexpire", -6, kSetsDeadlines, kOneKey, sexpire<kInMilliseconds>,
+      {"spexpire", -6, kSetsDeadlines, kAlteredKey, sexpire<kInMilliseconds>,
        "key milliseconds [NX | XX | GT | LT] MEMBERS nummembers member...",
        "Sets members' time to live."},
-      {"sexpireat", -6, kSetsDeadlines, kOneKey, sexpire<kAtSeconds>,
+      {"sexpireat", -6, kSetsDeadlines, kAlteredKey, sexpire<kAtSeconds>,
        "key unix-seconds [NX | XX | GT | LT] MEMBERS nummembers member...",
        "Sets when members expire."},
-      {"spexpireat", -6, kSetsDeadlines, kOneKey, sexpire<kAtMilliseconds>,
+      {"spexpireat", -6, kSetsDeadlines, kAlteredKey, sexpire<kAtMilliseconds>,
        "key unix-milliseconds [NX | XX | GT | LT] MEMBERS nummembers member...",
        "Sets when members expire."},
       {"sttl", -5, kShowsDeadlines, kOneKey, show_member_deadlines<kInSeconds>, kMembers,
@@ -165,7 +166,8 @@ Rows member_expiry() {
        "Gives when members expire, in Unix seconds."},
       {"spexpiretime", -5, kShowsDeadlines, kOneKey, show_member_deadlines<kAtMilliseconds>,
        kMembers, "Gives when members expire, in Unix milliseconds."},
-      {"spersist", -5, kSetsDeadlines, kOneKey, spersist, kMembers, "Stops members from expiring."},
+      {"spersist", -5, kSetsDeadlines, kAlteredKey, spersist, kMembers,
+       "Stops members from expiring."},
   });
   return kRows;
 }
