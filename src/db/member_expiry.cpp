@@ -50,8 +50,9 @@ bool Database::sweep_members(size_t count) {
     if (!may_have_due_members()) return false;
     sets_to_clear_ = expiring_sets_.sweep(shared_.now, count);
   }
-  const auto is_done = [&](const std::string& key) { return !clear_some_due_members(key); };
-  if (!sets_to_clear_.empty() && is_done(sets_to_clear_.back())) sets_to_clear_.pop_back();
+  // A set with more than a step's worth stays for the next call.
+  while (!sets_to_clear_.empty() && !clear_some_due_members(sets_to_clear_.back()))
+    sets_to_clear_.pop_back();
   return true;
 }
 

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "support/in_process_link.h"
+#include "venn/storage/crc64.h"
 
 namespace venn::test {
 namespace {
@@ -165,6 +166,22 @@ TEST_F(MemberExpiry, RestoreLeavesOutWhatIsDueByThen) {
   EXPECT_THAT(writer("MULTI\n" + restore + "\nSPTTL copy MEMBERS 3 u1 7 plain\nEXEC"),
               HasSubstr("*[:-2, :40, :-1]"));
   expect_copies_of("copy");
+}
+
+TEST_F(MemberExpiry, ADamagedPayloadIsRefused) {
+  using namespace std::string_literals;
+  const auto restore = [&](const std::string& body, const std::string& version = "\xea\3") {
+    std::string payload = '\xa0' + body + version;
+    payload.append(std::bit_cast<std::array<char, 8>>(crc64(payload)).data(), 8);
+    return writer("RESTORE s 0 " + quote(payload));
+  };
+  const std::string last = "\x81\0\0\x3f\xff\xff\xff\xff\xff"s;
+  const std::string too_late = "\x81\0\0\x40\0\0\0\0\0"s;
+  for (const std::string& body :
+       {"\0"s, "\1" + too_late + "\1x", "\2" + last + "\1x\0\1x"s, last + last + "\1x"})
+    EXPECT_EQ(restore(body), "-ERR Bad data format");
+  EXPECT_EQ(restore("\1" + last + "\1x", "\x0b\0"s), "-ERR Bad data format");
+  EXPECT_EQ(restore("\1" + last + "\1x"), "+OK");
 }
 
 }  // namespace

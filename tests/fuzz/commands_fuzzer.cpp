@@ -61,9 +61,10 @@ std::set<std::string> contents(test::TestServer& server) {
       const std::string key = std::to_string(db.index()) + quote(value.label()) +
                               std::to_string(db.deadline(value).value_or(-1));
       if (!value.is_set()) facts.insert(key + '=' + std::string(value.payload()));
-      if (value.is_set())
-        SetView(&value).for_each(
-            [&](std::string_view member) { facts.insert(key + ':' + std::string(member)); });
+      const SetView set(value.is_set() ? &value : nullptr);
+      set.for_each([&](std::string_view member) {
+        facts.insert(key + quote(member) + std::to_string(set.deadline_of(member).value_or(0)));
+      });
     });
   }
   return facts;

@@ -30,7 +30,8 @@ void check_round_trip(const Value& value, const SetContext& context) {
   const SetView copied(copy.get());
   require(copied.size() == SetView(&value).size(), "a set keeps its size");
   SetView(&value).for_each([&](std::string_view member) {
-    require(copied.contains(member), "a set keeps its members");
+    require(copied.deadline_of(member) == SetView(&value).deadline_of(member),
+            "a set keeps its members and their deadlines");
   });
 }
 
