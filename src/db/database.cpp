@@ -118,9 +118,9 @@ Deadline Database::deadline(const Value& value) const {
 }
 
 int64_t Database::lives_until(const Value& value) const {
-  const int64_t own = deadline(value).value_or(kNever);
+  const int64_t own = deadline(value).value_or(kForever);
   const int64_t last_members = SetView(&value).last_deadline();
-  return last_members == kNever ? own : std::min(own, last_members - 1);
+  return last_members == kForever ? own : std::min(own, last_members - 1);
 }
 
 bool Database::is_expired(const Value& value) const {

@@ -5,7 +5,7 @@
 namespace venn {
 
 size_t Database::set_member_deadlines(std::string_view key, Texts members, int64_t deadline) {
-  const Event event = deadline == kNever ? kMemberDeadlinesCleared : kMemberDeadlinesSet;
+  const Event event = deadline == kForever ? kMemberDeadlinesCleared : kMemberDeadlinesSet;
   return edit(key, Encoding::kIntset, event, members, [&](Value::Ptr& value, bool) {
     return Set(value, shared_.sets).set_deadlines(members, deadline);
   });

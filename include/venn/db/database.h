@@ -72,7 +72,7 @@ class Database {
       return Set(value, shared_.sets).remove_all(members);
     });
   }
-  // Counts those whose deadline it changed. kNever clears it.
+  // Counts those whose deadline it changed. kForever clears it.
   size_t set_member_deadlines(std::string_view key, Texts members, int64_t deadline);
 
   // These call `change` on the key's value, or on a new empty one, and return its result, which

@@ -26,21 +26,21 @@ Job carry_to_union(Call& call, std::span<const SetView> inputs, Set result) {
     timed.push_back(input);
     timed_members += input.size();
     walk = visit_in_slices(call, input, 2, [&](std::string_view member) {
-      const int64_t offered = input.deadline_of(member).value_or(kNever);
-      const int64_t so_far = result.view().deadline_of(member).value_or(kNever);
-      if (offered != kNever && (so_far == kNever || so_far < offered))
+      const int64_t offered = input.deadline_of(member).value_or(kForever);
+      const int64_t so_far = result.view().deadline_of(member).value_or(kForever);
+      if (offered != kForever && (so_far == kForever || so_far < offered))
         result.set_deadlines({&member, 1}, offered);
     });
     co_await walk;
   }
   // A member that any input keeps for ever loses the deadline that it has just been given.
   for (const SetView& input : inputs) {
-    if (input.empty() || input.last_deadline() != kNever) continue;
+    if (input.empty() || input.last_deadline() != kForever) continue;
     std::span<const SetView> walked = timed;
     if (input.size() <= timed_members) walked = {&input, 1};
     for (const SetView candidates : walked) {
       walk = visit_in_slices(call, candidates, 2, [&](std::string_view member) {
-        if (input.deadline_of(member) == kNever) result.set_deadlines({&member, 1}, kNever);
+        if (input.deadline_of(member) == kForever) result.set_deadlines({&member, 1}, kForever);
       });
       co_await walk;
     }
@@ -67,7 +67,7 @@ bool has_deadlines(std::span<const SetView> sets) {
 int64_t carried_deadline(Operator op, std::span<const SetView> inputs, std::string_view member) {
   if (op == Operator::kDifference) inputs = inputs.first(1);
   const bool takes_latest = op == Operator::kUnion;
-  int64_t carried = takes_latest ? 0 : kNever;
+  int64_t carried = takes_latest ? 0 : kForever;
   for (const SetView input : inputs) {
     if (const auto own = input.deadline_of(member))
       carried = takes_latest ? std::max(carried, *own) : std::min(carried, *own);

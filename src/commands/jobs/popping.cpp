@@ -82,7 +82,7 @@ class Division {
 
   void leave(std::string_view member) {
     const SetView now(call_.db.find(key_));
-    edit(left_).assign(member, now.deadline_of(member).value_or(kNever));
+    edit(left_).assign(member, now.deadline_of(member).value_or(kForever));
   }
 
   // As in reservoir sampling, the nth member has `wanted` chances in n.
@@ -118,7 +118,7 @@ class Division {
 
   void log_state_of(std::string_view member) {
     const std::optional<int64_t> deadline = left_.view().deadline_of(member);
-    if (deadline && deadline != kNever) {
+    if (deadline && deadline != kForever) {
       log_deadline(call_, key_, {&member, 1}, *deadline);
     } else {
       call_.log_as({deadline ? "SADD" : "SREM", key_, member});

@@ -63,7 +63,7 @@ Job store_result(Call& call, std::string_view destination, Texts keys, Formula f
         if (!now.contains(member)) {
           set.remove(member);
         } else {
-          set.assign(member, carries ? carried_deadline(*carrying, sets, member) : kNever);
+          set.assign(member, carries ? carried_deadline(*carrying, sets, member) : kForever);
         }
       }
     };

@@ -63,7 +63,7 @@ SaddexArguments::SaddexArguments(Call& call) {
   constexpr const char* kBadCount = "ERR invalid number of members";
   Arguments& args = call.args;
   const auto check_first_time = [this] {
-    if (deadline == kNever && !keeps_deadlines) return;
+    if (deadline == kForever && !keeps_deadlines) return;
     throw CommandError("ERR Only one of EX, PX, EXAT, PXAT or KEEPTTL arguments can be specified");
   };
   while (!args.empty()) {
@@ -113,9 +113,9 @@ SexpireArguments::SexpireArguments(Call& call, TimeForm form)
 bool SexpireArguments::allows(int64_t current) const {
   switch (condition) {
     case Condition::kIfNone:
-      return current == kNever;
+      return current == kForever;
     case Condition::kIfAny:
-      return current != kNever;
+      return current != kForever;
     case Condition::kIfLater:
       return deadline > current;
     case Condition::kIfSooner:

@@ -61,7 +61,7 @@ bool add_with_deadline(Call& call, std::string_view key, const SaddexArguments& 
     return true;
   if (has_added) log_members(call, "SADD", key, members);
   // Two heartbeats in one millisecond get the same answer.
-  return has_added || options.deadline != kNever;
+  return has_added || options.deadline != kForever;
 }
 
 void saddex(Call& call) {
@@ -107,14 +107,14 @@ void spersist(Call& call) {
   call.reply.array(members.size());
   for (const std::string_view member : members) {
     const std::optional<int64_t> current = set.deadline_of(member);
-    if (!current || current == kNever || chosen.contains(member)) {
+    if (!current || current == kForever || chosen.contains(member)) {
       call.reply.integer(int64_t{current ? kHasNoDeadline : kNoSuchMember});
       continue;
     }
     call.reply.integer(int64_t{kChanged});
     chosen.add(member);
   }
-  if (!chosen.all().empty()) change_deadlines(call, key, chosen.all(), kNever);
+  if (!chosen.all().empty()) change_deadlines(call, key, chosen.all(), kForever);
 }
 
 template <TimeForm kForm>
@@ -124,7 +124,7 @@ void show_member_deadlines(Call& call) {
   call.reply.array(members.size());
   for (const std::string_view member : members) {
     const std::optional<int64_t> deadline = set.deadline_of(member);
-    if (!deadline || deadline == kNever) {
+    if (!deadline || deadline == kForever) {
       call.reply.integer(int64_t{deadline ? kHasNoDeadline : kNoSuchMember});
       continue;
     }

@@ -41,7 +41,8 @@ void smove(Call& call) {
   if (deadline && source != destination) {
     call.db.remove_members(source, member);
     const bool is_new = call.db.add_members(destination, member) != 0;
-    if (deadline != kNever || !is_new) call.db.set_member_deadlines(destination, member, *deadline);
+    if (deadline != kForever || !is_new)
+      call.db.set_member_deadlines(destination, member, *deadline);
   }
   call.reply.integer(deadline.has_value());
 }

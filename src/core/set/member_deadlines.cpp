@@ -33,12 +33,12 @@ size_t MemberDeadlines::memory_usage() const {
 int64_t MemberDeadlines::of(const Probe& member) const {
   if (member.is_id) return by_id_.find(member.hashed.hash);
   const int64_t deadline = by_prefix_.find(prefix_of(member.hashed.hash));
-  if (deadline != kNever || by_text_.size() == 0) return deadline;
+  if (deadline != kForever || by_text_.size() == 0) return deadline;
   return by_text_.find(std::string(member.hashed.text));
 }
 
 bool MemberDeadlines::set(const Hashtable& table, const Probe& member, int64_t deadline) {
-  if (deadline == kNever) return clear(member);
+  if (deadline == kForever) return clear(member);
   if (member.is_id) return by_id_.assign(member.hashed.hash, deadline) != deadline;
   const auto [hash, text] = member.hashed;
   const uint32_t prefix = prefix_of(hash);
@@ -46,14 +46,14 @@ bool MemberDeadlines::set(const Hashtable& table, const Probe& member, int64_t d
     return by_text_.assign(std::string(text), deadline) != deadline;
   int64_t old = by_prefix_.assign(prefix, deadline);
   // It may have shared its prefix with a member that has gone.
-  if (old == kNever && by_text_.size() != 0) old = by_text_.erase(std::string(text));
+  if (old == kForever && by_text_.size() != 0) old = by_text_.erase(std::string(text));
   return old != deadline;
 }
 
 bool MemberDeadlines::clear(const Probe& member) {
-  if (member.is_id) return by_id_.erase(member.hashed.hash) != kNever;
-  if (by_prefix_.erase(prefix_of(member.hashed.hash)) != kNever) return true;
-  return by_text_.size() != 0 && by_text_.erase(std::string(member.hashed.text)) != kNever;
+  if (member.is_id) return by_id_.erase(member.hashed.hash) != kForever;
+  if (by_prefix_.erase(prefix_of(member.hashed.hash)) != kForever) return true;
+  return by_text_.size() != 0 && by_text_.erase(std::string(member.hashed.text)) != kForever;
 }
 
 void MemberDeadlines::note_added(const Hashtable& table, const Probe& member) {
@@ -61,7 +61,7 @@ void MemberDeadlines::note_added(const Hashtable& table, const Probe& member) {
   const uint32_t prefix = prefix_of(member.hashed.hash);
   const auto namesake = find_by_prefix(table.strings(), prefix, member.hashed.text);
   if (!namesake) return;
-  if (const int64_t deadline = by_prefix_.erase(prefix); deadline != kNever)
+  if (const int64_t deadline = by_prefix_.erase(prefix); deadline != kForever)
     by_text_.assign(std::string(*namesake), deadline);
 }
 

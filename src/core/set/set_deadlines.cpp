@@ -5,7 +5,7 @@
 namespace venn {
 
 std::optional<int64_t> SetView::deadline_of(std::string_view member) const {
-  if (deadlines() == nullptr) return contains(member) ? std::optional(kNever) : std::nullopt;
+  if (deadlines() == nullptr) return contains(member) ? std::optional(kForever) : std::nullopt;
   const Hashtable::Probe probe = value_->table().probe(member);
   if (!value_->table().contains(probe)) return {};
   return deadlines()->of(probe);
@@ -14,7 +14,7 @@ std::optional<int64_t> SetView::deadline_of(std::string_view member) const {
 size_t Set::set_deadlines(Texts members, int64_t deadline) {
   if (!value_->has_member_deadlines()) {
     const auto is_present = [&](std::string_view member) { return view().contains(member); };
-    if (deadline == kNever || std::ranges::none_of(members, is_present)) return 0;
+    if (deadline == kForever || std::ranges::none_of(members, is_present)) return 0;
     if (!view().has(Encoding::kHashtable)) convert(Encoding::kHashtable);
     Value::set_member_deadlines(value_, std::make_unique<MemberDeadlines>());
   }

@@ -108,7 +108,7 @@ uint64_t Encoder::members(const Value& set, uint64_t cursor, size_t count) {
   return SetView(&set).scan(cursor, count, [&](Member each) {
     each.with_text([&](std::string_view text) {
       const int64_t deadline = set.member_deadlines().of(set.table().probe(text));
-      length(deadline == kNever ? 0 : static_cast<uint64_t>(deadline));
+      length(deadline == kForever ? 0 : static_cast<uint64_t>(deadline));
     });
     member(each);
   });

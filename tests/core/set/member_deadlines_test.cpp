@@ -35,9 +35,9 @@ class SetWithDeadlines : public testing::Test {
     if (action == 0) {
       EXPECT_EQ(set.remove(member), mirrored.model.erase(member) == 1);
     } else if (action == 1) {
-      EXPECT_EQ(set.add(member), mirrored.model.emplace(member, kNever).second);
+      EXPECT_EQ(set.add(member), mirrored.model.emplace(member, kForever).second);
     } else {
-      set.assign(member, mirrored.model[member] = action == 2 ? kNever : time);
+      set.assign(member, mirrored.model[member] = action == 2 ? kForever : time);
     }
   }
 
@@ -55,15 +55,15 @@ class SetWithDeadlines : public testing::Test {
   static void expect_agreement(const Mirrored& mirrored) {
     const SetView set(mirrored.value.get());
     ASSERT_EQ(set.size(), mirrored.model.size());
-    int64_t earliest = kNever;
+    int64_t earliest = kForever;
     int64_t latest = 0;
     for (const auto& [member, deadline] : mirrored.model) {
       ASSERT_EQ(set.deadline_of(member), deadline) << member;
       earliest = std::min(earliest, deadline);
       latest = std::max(latest, deadline);
     }
-    ASSERT_EQ(set.deadlines() != nullptr, earliest != kNever);
-    if (earliest == kNever) return;
+    ASSERT_EQ(set.deadlines() != nullptr, earliest != kForever);
+    if (earliest == kForever) return;
     EXPECT_EQ(set.deadlines()->earliest(), earliest);
     EXPECT_EQ(set.last_deadline(), latest);
   }
@@ -114,7 +114,7 @@ TEST_F(SetWithDeadlines, TheLastOneTakesItsMemoryAlong) {
   const size_t plain = value->memory_usage();
   set.assign("user:1", 5);
   EXPECT_GT(value->memory_usage(), plain);
-  set.assign("user:1", kNever);
+  set.assign("user:1", kForever);
   EXPECT_EQ(value->payload().size(), sizeof(void*));
   EXPECT_LE(value->memory_usage(), plain + 16);  // an allocator may not shrink a block
 }

@@ -56,7 +56,7 @@ class Model {
 
     int64_t deadline_of(const std::string& member) const {
       const auto found = member_deadlines.find(member);
-      return found == member_deadlines.end() ? kNever : found->second;
+      return found == member_deadlines.end() ? kForever : found->second;
     }
   };
 
@@ -77,7 +77,7 @@ class Model {
   size_t put(const Key& key, Entry entry) {
     const size_t size = entry.members.size();
     std::erase_if(entry.member_deadlines, [&](const auto& timed) {
-      return timed.second == kNever || !entry.members.contains(timed.first);
+      return timed.second == kForever || !entry.members.contains(timed.first);
     });
     if (size > 0) {
       entries_[key] = std::move(entry);

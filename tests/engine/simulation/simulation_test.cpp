@@ -188,7 +188,7 @@ class Simulation final : ChangeFeed::Listener {
     set.for_each([&](std::string_view member) {
       const int64_t deadline = set.deadline_of(member).value_or(0);
       if (deadline > now_) live.members.emplace(member);
-      if (deadline > now_ && deadline != kNever) live.member_deadlines.emplace(member, deadline);
+      if (deadline > now_ && deadline != kForever) live.member_deadlines.emplace(member, deadline);
     });
     return live;
   }

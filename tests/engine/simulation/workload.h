@@ -81,7 +81,7 @@ class Workload {
         return edit(a, '-');
       case 7:
       case 8:
-        return add_until(a, random_.below(6) == 0 ? kNever : member_deadline_);
+        return add_until(a, random_.below(6) == 0 ? kForever : member_deadline_);
       default:
         return edit(a, '|');
     }
@@ -117,7 +117,7 @@ class Workload {
   Step add_until(const std::string& target, int64_t deadline) {
     const Members members = some_members(true);
     std::string request = "SADDEX " + target;
-    if (deadline != kNever) request += " PXAT " + std::to_string(deadline);
+    if (deadline != kForever) request += " PXAT " + std::to_string(deadline);
     request += " MEMBERS " + std::to_string(members.size());
     for (const std::string& member : members) request += ' ' + member;
     return {Kind::kWrite, request, {target}, [=, this](Model& model, const Answer*) {
@@ -131,7 +131,7 @@ class Workload {
                 entry.member_deadlines[member] = deadline;
               }
               if (changes) model.put(key(target), std::move(entry));
-              return brief(changes || (!is_due && deadline != kNever) ? 1 : 0);
+              return brief(changes || (!is_due && deadline != kForever) ? 1 : 0);
             }};
   }
 
@@ -141,7 +141,7 @@ class Workload {
       const int64_t first = left.members.contains(member) ? left.deadline_of(member) : 0;
       const int64_t second = right.members.contains(member) ? right.deadline_of(member) : 0;
       const int64_t carried = op == '&' ? std::min(first, second) : std::max(first, second);
-      if (carried != kNever) result.member_deadlines[member] = carried;
+      if (carried != kForever) result.member_deadlines[member] = carried;
     }
     return result;
   }

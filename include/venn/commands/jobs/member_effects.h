@@ -22,7 +22,7 @@ inline void log_deadline(Call& call, std::string_view key, Texts members, int64_
   const Decimal time(deadline);
   const Decimal count(std::ssize(members));
   std::vector<std::string_view> words = {"SADDEX", key};
-  if (deadline != kNever) words.insert(words.end(), {"PXAT", time.text()});
+  if (deadline != kForever) words.insert(words.end(), {"PXAT", time.text()});
   words.insert(words.end(), {"MEMBERS", count.text()});
   words.insert(words.end(), members.begin(), members.end());
   call.log_as(words);

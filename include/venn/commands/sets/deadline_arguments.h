@@ -15,7 +15,7 @@ struct SaddexArguments {
   explicit SaddexArguments(Call& call);
 
   Texts members;
-  int64_t deadline = kNever;
+  int64_t deadline = kForever;
   bool keeps_deadlines = false;
   std::optional<bool> needs_present;  // of every member
 };

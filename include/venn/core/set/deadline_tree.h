@@ -15,7 +15,7 @@ namespace venn {
 
 // Members' deadlines are Unix milliseconds from 1 to this, which is also Redis's limit.
 inline constexpr int64_t kLastDeadline = (int64_t{1} << 46) - 1;
-inline constexpr int64_t kNever = INT64_MAX;
+inline constexpr int64_t kForever = INT64_MAX;
 
 // Deadlines by key, in a B-tree whose branches know the earliest and latest under them. That leads
 // to whatever is due with no second index by time, and a new deadline overwrites the old in place.
@@ -34,25 +34,25 @@ class DeadlineTree {
     return entries + (entries / 8) + (leaves * kBytesForALeaf);
   }
 
-  // kNever if it has none.
+  // kForever if it has none.
   int64_t find(const Key& key) const {
-    if (size_ == 0) return kNever;
+    if (size_ == 0) return kForever;
     const Node* node = root_.node.get();
     while (!node->is_leaf()) node = node->branches[node->branch_for(key)].node.get();
     const size_t at = node->place_for(key);
-    return node->holds_at(at, key) ? node->times[at].get() : kNever;
+    return node->holds_at(at, key) ? node->times[at].get() : kForever;
   }
 
   // These two return the deadline that the key had.
   int64_t assign(const Key& key, int64_t deadline) {
     if (size_ == 0) root_.node = Shared<Node>::make();
     const int64_t old = assign_under(root_, key, deadline);
-    if (old == kNever) ++size_;
+    if (old == kForever) ++size_;
     if (root_.node->is_crowded()) split_root();
     return old;
   }
   int64_t erase(const Key& key) {
-    if (find(key) == kNever) return kNever;
+    if (find(key) == kForever) return kForever;
     const int64_t old = erase_under(root_, key);
     note_removed(1);
     return old;
@@ -109,7 +109,7 @@ class DeadlineTree {
     }
 
     Shared<Node> node;
-    int64_t earliest = kNever;
+    int64_t earliest = kForever;
     int64_t latest = 0;
   };
 
@@ -160,11 +160,11 @@ class DeadlineTree {
 
   static int64_t assign_under(Branch& branch, const Key& key, int64_t deadline) {
     Node& node = branch.node.edit();
-    int64_t old = kNever;
+    int64_t old = kForever;
     if (!node.is_leaf()) {
       const size_t index = node.branch_for(key);
       old = assign_under(node.branches[index], key, deadline);
-      if (old == kNever && node.branches[index].node->is_crowded()) split(node, index);
+      if (old == kForever && node.branches[index].node->is_crowded()) split(node, index);
     } else if (const size_t at = node.place_for(key); node.holds_at(at, key)) {
       old = std::exchange(node.times[at], Time(deadline)).get();
     } else {
@@ -178,7 +178,7 @@ class DeadlineTree {
 
   static int64_t erase_under(Branch& branch, const Key& key) {
     Node& node = branch.node.edit();
-    int64_t old = kNever;
+    int64_t old = kForever;
     if (node.is_leaf()) {
       const size_t at = node.place_for(key);
       old = node.times[at].get();

@@ -26,11 +26,11 @@ class MemberDeadlines {
   }
   size_t memory_usage() const;
 
-  // These take a member of the table. kNever stands for no deadline.
+  // These take a member of the table. kForever stands for no deadline.
   int64_t of(const Probe& member) const;
   // False if that is what it had.
   bool set(const Hashtable& table, const Probe& member, int64_t deadline);
-  // The same as setting kNever, and also for a member that has just left the table.
+  // The same as setting kForever, and also for a member that has just left the table.
   bool clear(const Probe& member);
   // Must follow each insertion into the table.
   void note_added(const Hashtable& table, const Probe& member);

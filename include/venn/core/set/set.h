@@ -40,14 +40,15 @@ class SetView {
     const bool has_any = value_ != nullptr && value_->has_member_deadlines();
     return has_any ? &value_->member_deadlines() : nullptr;
   }
-  // kNever for a member without one, and nothing for one that is absent.
+  // kForever for a member without one, and nothing for one that is absent.
   std::optional<int64_t> deadline_of(std::string_view member) const;
   bool has_due(int64_t now) const {
     return deadlines() != nullptr && deadlines()->earliest() <= now;
   }
   // When the last member goes.
   int64_t last_deadline() const {
-    return deadlines() != nullptr && deadlines()->size() == size() ? deadlines()->latest() : kNever;
+    return deadlines() != nullptr && deadlines()->size() == size() ? deadlines()->latest()
+                                                                   : kForever;
   }
 
   // Calls `answer` with whether each member is present.
@@ -105,8 +106,8 @@ class Set {
   bool add(std::string_view member) { return add_all({&member, 1}) == 1; }
   bool remove(std::string_view member) { return remove_all({&member, 1}) == 1; }
 
-  // Passes over members that are absent, and counts those whose deadline changed. kNever clears it.
-  // A set with deadlines is always a hashtable.
+  // Passes over members that are absent, and counts those whose deadline changed. kForever clears
+  // it. A set with deadlines is always a hashtable.
   size_t set_deadlines(Texts members, int64_t deadline);
   // Makes the member what `deadline_of` would describe so.
   void assign(std::string_view member, std::optional<int64_t> deadline);
