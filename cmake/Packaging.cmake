@@ -9,6 +9,8 @@ install(DIRECTORY docs/ TYPE DOC COMPONENT manual)
 install(FILES conf/venn.conf DESTINATION /etc/venn COMPONENT service EXCLUDE_FROM_ALL)
 install(FILES packaging/venn.service DESTINATION /lib/systemd/system COMPONENT service
         EXCLUDE_FROM_ALL)
+install(FILES packaging/venn.logrotate DESTINATION /etc/logrotate.d RENAME venn COMPONENT service
+        EXCLUDE_FROM_ALL)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "Venn developers")

@@ -21,6 +21,9 @@ RUN groupadd --system --gid 999 redis \
  && apt-get clean \
  && rm -r /var/lib/apt/lists/* \
  && ln --symbolic venn-server /usr/local/bin/redis-server \
+ && ln --symbolic venn-server /usr/local/bin/valkey-server \
+ && ln --symbolic /usr/bin/redis-cli /usr/local/bin/valkey-cli \
+ && ln --symbolic /usr/bin/redis-benchmark /usr/local/bin/valkey-benchmark \
  && ln --symbolic /usr/bin/redis-check-rdb /usr/local/bin/redis-sentinel
 COPY --from=build /usr/local/bin/venn-server /usr/local/bin/venn-check /usr/local/bin/
 COPY docker/docker-entrypoint.sh docker/redis-check-aof docker/venn-health /usr/local/bin/

@@ -65,6 +65,7 @@ def test_serves_sets_to_other_hosts_without_arguments(start):
         ["redis-server", "--save", "60", "1"],
         ["redis-server", "--save 60 1 "],
         ["venn-server", "--save", "60 1"],
+        ["valkey-server", "--save", "60 1"],
         ["/usr/local/redis.conf"],
         ["redis-server", "/usr/local/redis.conf", "--loglevel", "verbose"],
     ],
@@ -75,6 +76,10 @@ def test_argument_forms(start, conf, args):
     assert server.setting("save") == "60 1"
     assert server.cli("-h", server.address, "PING") == "PONG"
     assert server_uid(server) == IMAGE_UID
+
+
+def test_answers_to_valkey_cli(start):
+    assert start().execute("valkey-cli", "PING").stdout.strip() == "PONG"
 
 
 def test_server_started_by_a_shell_is_reachable(start):
@@ -128,6 +133,7 @@ def test_data_survives_a_restart(start, data, args, uid):
     assert first.cli("SADD", "s", "kept") == "1"
     assert first.stop() == 0
     assert {file.stat().st_uid for file in data.iterdir()} == {uid or IMAGE_UID}
+    assert {file.stat().st_mode & 0o777 for file in data.iterdir()} == {0o600}
     assert start(*args, user=uid, volumes={"/data": data}).cli("SMEMBERS", "s") == "kept"
 
 
@@ -136,7 +142,8 @@ def test_takes_over_only_the_data_in_a_bind_mount(start, data):
     first.cli("SADD", "s", "kept")
     first.stop()
     os.chown(data / "dump.rdb", 1234, 1234)
-    (data / "dump.rdb").chmod(0o600)
+    (data / "dump.rdb").chmod(0o644)
     (data / "notes.txt").touch()
     assert start(volumes={"/data": data}).cli("SMEMBERS", "s") == "kept"
+    assert (data / "dump.rdb").stat().st_mode & 0o777 == 0o640
     assert (data / "notes.txt").stat().st_uid == os.getuid()
