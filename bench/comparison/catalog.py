@@ -15,7 +15,7 @@ from .probes.commands import Cpu
 from .probes.lifecycle import Load, Save, Start
 from .probes.memory import Churned, Footprint, Idle
 from .probes.stalls import SlowestAdd
-from .probes.traffic import Evicting, Replicated, Traffic
+from .probes.traffic import Encrypted, Evicting, Replicated, Traffic
 
 
 def on(dataset: Dataset, *rows: Row) -> list[Row]:
@@ -133,6 +133,10 @@ OPERATIONS = [
             flags=tuple(APPEND_ONLY.split())),
         Row("replica", "to one replica (the primary's cost)", Replicated(SHORTER_SADD), None,
             flags=("--repl-diskless-sync-delay", "0")),
+    ]),
+    Group("tls", "Over TLS: 50 clients", [
+        Row("tls-sadd", "SADD, pipelined", Encrypted(SADD), 1),
+        Row("tls-sismember", "SISMEMBER, pipelined", Encrypted(SISMEMBER), 1, data.benchmark_set),
     ]),
     Group("startup", "An empty server", [
         Row("first-pong", "start to first PONG", Start(), 1),

@@ -23,7 +23,7 @@ class Server:
     def __init__(self, binary: Path, flags: Sequence[str], directory: Path) -> None:
         self.binary = binary
         self.directory = directory
-        self.port = _free_port()
+        self.port = free_port()
         self._flags = ["--bind", HOST, "--port", str(self.port), "--save", "", *flags]
         self._log = directory / "server.log"
         self._cleanup = ExitStack()
@@ -104,6 +104,6 @@ def launch(binary: Path, flags: Sequence[str] = ()) -> Iterator[Server]:
             server.stop()
 
 
-def _free_port() -> int:
+def free_port() -> int:
     with socket.create_server((HOST, 0)) as listener:
         return int(listener.getsockname()[1])

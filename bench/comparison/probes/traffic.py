@@ -3,11 +3,12 @@
 import hashlib
 import math
 import subprocess
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..datasets import MILLION, SEED
 from ..resp import HOST, TIMEOUT_SECONDS, ServerError
-from ..server import Server, launch
+from ..server import Server, free_port, launch
 from .base import Context, Probe, Sample, Unit
 
 CLIENTS = 50
@@ -30,17 +31,21 @@ class Traffic(Probe):
         return self.effect is not None
 
     def measure(self, server: Server, context: Context) -> Sample:
+        return self.measure_through(["-p", str(server.port)], server, context)
+
+    def measure_through(self, route: Sequence[str], server: Server, context: Context) -> Sample:
+        """`route` holds the flags by which redis-benchmark reaches the server."""
         if context.redis_benchmark is None:
             raise FileNotFoundError("no redis-benchmark found; give --redis-benchmark")
         # Only whole pipelines are sent; with the seed, every server gets the same requests.
         requests = math.ceil(context.scale(self.requests) / self.pipeline) * self.pipeline
-        options = f"-h {HOST} -p {server.port} -c {CLIENTS} -P {self.pipeline} -n {requests}"
+        options = f"-h {HOST} -c {CLIENTS} -P {self.pipeline} -n {requests}"
         options += f" -r {context.scale(self.keyspace)} --seed {SEED} -q"
         command = self.command
         if self.script:
             server.client.call("SCRIPT", "LOAD", self.script)
             command = command.format(sha=hashlib.sha1(self.script.encode()).hexdigest())
-        arguments = [str(context.redis_benchmark), *options.split(), *command.split()]
+        arguments = [str(context.redis_benchmark), *route, *options.split(), *command.split()]
         cost, _ = server.cpu_seconds_of(lambda: _run(arguments))
         return Sample(cost / requests, self.answer(server))
 
@@ -86,6 +91,27 @@ class Replicated(Probe):
             return sample
 
 
+@dataclass(frozen=True)
+class Encrypted(Probe):
+    """The cost of `traffic` over TLS, with client certificates and the handshakes included."""
+
+    traffic: Traffic
+
+    unit = Unit.CPU
+    needs_own_process = True
+
+    def measure(self, server: Server, context: Context) -> Sample:
+        # One certificate is the authority, the server's and the clients'.
+        cert, key = str(server.directory / "tls.crt"), str(server.directory / "tls.key")
+        request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -noenc -subj /CN=a"
+        _run([*request.split(), "-out", cert, "-keyout", key])
+        port = str(free_port())
+        files = ["tls-cert-file", cert, "tls-key-file", key, "tls-ca-cert-file", cert]
+        server.client.call("CONFIG", "SET", *files, "tls-port", port)
+        route = ["-p", port, "--tls", "--cert", cert, "--key", key, "--cacert", cert]
+        return self.traffic.measure_through(route, server, context)
+
+
 def await_replica(primary: Server, marker: str) -> None:
     primary.client.call("SADD", "markers", marker)  # WAIT covers only this client's writes.
     if primary.client.call("WAIT", "1", "60000") != 1:
@@ -97,4 +123,4 @@ def _run(arguments: list[str]) -> None:
         arguments, capture_output=True, text=True, timeout=TIMEOUT_SECONDS, check=False
     )
     if done.returncode != 0:
-        raise ServerError(done.stderr.strip().rpartition("\n")[2] or "redis-benchmark failed")
+        raise ServerError(done.stderr.strip().rpartition("\n")[2] or f"{arguments[0]} failed")
