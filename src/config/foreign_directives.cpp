@@ -15,12 +15,6 @@ struct Hazard {
 };
 
 constexpr auto kHazards = std::to_array<Hazard>({
-    {"shutdown-on-sigint", "default", "Venn saves on a signal if, and only if, it has save points"},
-    {"shutdown-on-sigterm", "default",
-     "Venn saves on a signal if, and only if, it has save points"},
-    {"unixsocketgroup", "", "Venn leaves the socket in its own group; run it in that group"},
-    {"primaryauth", "", "Venn calls this masterauth"},
-    {"primaryuser", "", "Venn calls this masteruser"},
     {"cluster-enabled", "no", "Venn has no cluster mode"},
 });
 

@@ -68,8 +68,7 @@ constexpr auto kIgnoredDirectives = std::to_array<IgnoredDirectives>({
    "proc-title-template set-proc-title",
    "They concern Redis's banner, crash report and process title."},
   {"commandlog-large-reply-max-len commandlog-large-request-max-len commandlog-reply-larger-than "
-   "commandlog-request-larger-than key-memory-histograms latency-tracking "
-   "latency-tracking-info-percentiles",
+   "commandlog-request-larger-than key-memory-histograms",
    "They shape statistics that Venn does not offer."},
 
   // These warn.
@@ -84,11 +83,11 @@ constexpr auto kIgnoredDirectives = std::to_array<IgnoredDirectives>({
   {"bind-source-addr", "The kernel chooses the address that a replica connects from.", ""},
   {"enable-debug-command", "DEBUG is always refused.", "no"},
   {"enable-module-command loadmodule", "Venn has no modules.", "no"},
+  {"gopher-enabled", "Venn does not serve Gopher.", "no"},
   {"hash-seed", "The order of a scan differs from process to process.", ""},
   {"hide-user-data-from-log",
    "Venn logs no value, but it names a key that stops a load or a link.", "no"},
   {"import-mode", "A primary always expires and evicts its keys.", "no"},
-  {"latency-monitor-threshold", "Venn has no latency monitor; use SLOWLOG.", "0"},
   {"locale-collate", "SORT ALPHA compares bytes.", "c posix"},
   {"log-format log-timestamp-format", "Venn logs in Redis's form.", "legacy"},
   {"mptcp repl-mptcp", "Venn uses plain TCP.", "no"},
@@ -98,7 +97,6 @@ constexpr auto kIgnoredDirectives = std::to_array<IgnoredDirectives>({
   {"slowlog-entry-max-argc", "SLOWLOG keeps 32 arguments.", "32"},
   {"slowlog-entry-max-string-len", "SLOWLOG keeps 128 bytes of an argument.", "128"},
   {"socket-mark-id", "Venn does not mark its sockets.", "0"},
-  {"supervised", "Venn does not signal readiness; under systemd use Type=exec.", "no"},
   {"syslog-enabled", "Venn logs only to logfile or standard output.", "no"},
 });
 // clang-format on

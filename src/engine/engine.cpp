@@ -43,6 +43,8 @@ void Engine::tick() {
   if (timer.steady_milliseconds() >= availability.pause_ends_at) availability.end_pause();
   settle();
   start_due_forks();
+  note_latest_fork();
+  failover.advance();
   shutdown.advance();
   housekeeping.tick();
   stats.peak_memory = std::max(stats.peak_memory, budget.used());
@@ -58,6 +60,13 @@ void Engine::start_due_forks() {
   holds.want_stillness(timer.steady_milliseconds() - last_still_at_ > kPatienceMilliseconds);
   persistence.tick(is_still);
   if (is_still) replication.replicas.start_due_snapshot();
+}
+
+void Engine::note_latest_fork() {
+  const ForkStats& forks = persistence.forks();
+  if (std::exchange(forks_noted_, forks.count) == forks.count) return;
+  observers.spikes.note(config, "fork",
+                        {keyspace.shared().now / 1000, forks.latest_microseconds / 1000});
 }
 
 void Engine::each_second() {

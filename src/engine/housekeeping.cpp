@@ -25,9 +25,10 @@ void Housekeeping::run_slice() {
 // enough to go on at once, and not at the next tick.
 bool Housekeeping::expire_some() {
   constexpr size_t kSample = 32;
-  const KeyspaceStats& stats = keyspace_.shared().stats;
+  KeyspaceStats& stats = keyspace_.shared().stats;
   const auto expired = [&] { return stats.expired + stats.expired_members; };
   const uint64_t expired_before = expired();
+  const uint64_t keys_before = stats.expired;
   size_t sampled = 0;
   const size_t most_idle = std::min<size_t>(keyspace_.size(), 1024);
   for (size_t idle = 0; idle < most_idle; sweeping_ = (sweeping_ + 1) % keyspace_.size()) {
@@ -41,9 +42,21 @@ bool Housekeeping::expire_some() {
     }
     idle = 0;
     sampled += kSample;
-    if (timer_.check_slice_over()) return (expired() - expired_before) * 10 > sampled;
+    if (!timer_.check_slice_over()) continue;
+    ++stats.sweeps_cut_short;
+    note_sweep(stats.expired - keys_before, sampled);
+    return (expired() - expired_before) * 10 > sampled;
   }
+  note_sweep(stats.expired - keys_before, sampled);
   return false;
+}
+
+void Housekeeping::note_sweep(uint64_t expired, size_t sampled) {
+  constexpr double kWeight = 0.05;
+  const double share =
+      static_cast<double>(expired) / static_cast<double>(std::max<size_t>(sampled, 1));
+  double& average = keyspace_.shared().stats.overdue_share;
+  average += (std::min(share, 1.0) - average) * kWeight;
 }
 
 }  // namespace venn

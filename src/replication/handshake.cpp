@@ -51,6 +51,7 @@ Handshake::Handshake(const Config& config, const History& history, Upstream& ups
   unanswered_.push_back(history.is_active()
                             ? Request{"PSYNC", history.id(), std::to_string(history.offset() + 1)}
                             : Request{"PSYNC", "?", "-1"});
+  if (upstream.handover() != Upstream::Handover::kNone) unanswered_.back().emplace_back("FAILOVER");
   upstream_.on_connecting();
   send_next_request();
 }
@@ -87,12 +88,12 @@ std::optional<std::string> Handshake::take_line() {
 void Handshake::on_answer(const std::string& answer) {
   const Request request = std::move(unanswered_.front());
   unanswered_.pop_front();
-  if (unanswered_.empty()) {
-    on_sync_answer(answer, request[1] != "?");
-    return;
+  const bool is_vital = unanswered_.empty() || request[0] == "AUTH";
+  if (is_vital && answer.starts_with('-')) {
+    upstream_.on_refused();
+    fail_on_answer(answer);
   }
-  if (request[0] == "AUTH" && answer.starts_with('-')) fail_on_answer(answer);
-  send_next_request();
+  unanswered_.empty() ? on_sync_answer(answer, request[1] != "?") : send_next_request();
 }
 
 void Handshake::on_sync_answer(std::string_view answer, bool may_resume) {

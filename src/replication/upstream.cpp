@@ -15,9 +15,15 @@ void Upstream::follow(std::optional<Address> primary) {
   role_.change(std::move(primary));
   drop_link();
   state_ = State::kDown;
+  handover_ = Handover::kNone;
   down_since_.reset();
   // Replicas reconnect to learn the new history, and mostly resume.
   replicas_.close_all();
+}
+
+void Upstream::hand_over_to(const Address& replica) {
+  follow(replica);
+  handover_ = Handover::kOffered;
 }
 
 void Upstream::halt(std::string_view cause) {
@@ -39,6 +45,15 @@ void Upstream::drop_link() {
   down_since_ = clock_.steady_milliseconds();
 }
 
+void Upstream::on_refused() {
+  if (handover_ == Handover::kOffered) handover_ = Handover::kRefused;
+}
+
+void Upstream::on_receiving_snapshot() {
+  state_ = State::kSyncing;
+  handover_ = Handover::kNone;
+}
+
 void Upstream::on_snapshot_loaded(const StreamPosition& position) {
   replicas_.close_all();
   history_.restart(position);
@@ -47,6 +62,7 @@ void Upstream::on_snapshot_loaded(const StreamPosition& position) {
 
 void Upstream::on_resumed(std::string_view primary_id) {
   log_.notice("Resumed the primary's stream");
+  handover_ = Handover::kNone;
   if (primary_id.empty() || primary_id == history_.id()) return;
   history_.fork(std::string(primary_id));
   replicas_.close_all();

@@ -6,6 +6,7 @@
 #include <asio/ip/v6_only.hpp>
 #include <asio/local/stream_protocol.hpp>
 #include <fmt/format.h>
+#include <grp.h>
 
 namespace venn {
 namespace {
@@ -27,6 +28,15 @@ asio::ip::address resolve_bind_address(asio::io_context& io, std::string_view na
 bool lacks_protocol(std::string_view address, int error) {
   return error == EAFNOSUPPORT || error == EPFNOSUPPORT || error == EPROTONOSUPPORT ||
          error == ENOPROTOOPT || (error == EADDRNOTAVAIL && address == "::1");
+}
+
+void give_to_group(const std::string& path, const std::string& name) {
+  const group* found = getgrnam(name.c_str());  // NOLINT(concurrency-mt-unsafe): its only caller
+  if (found != nullptr && chown(path.c_str(), static_cast<uid_t>(-1), found->gr_gid) == 0) return;
+  const std::string cause =
+      found == nullptr ? "there is no such group" : std::generic_category().message(errno);
+  throw std::runtime_error(
+      fmt::format("Cannot give {} to the group {}: {}", quote(path), quote(name), cause));
 }
 
 }  // namespace
@@ -105,6 +115,7 @@ void Listeners::listen_on_unix_socket() {
   try {
     if (std::filesystem::is_socket(path)) std::filesystem::remove(path);
     listeners_.push_back(listen(asio::local::stream_protocol::endpoint(path)));
+    if (!config_.unixsocketgroup.empty()) give_to_group(path, config_.unixsocketgroup);
     if (config_.unixsocketperm != 0)
       std::filesystem::permissions(path,
                                    static_cast<std::filesystem::perms>(config_.unixsocketperm));

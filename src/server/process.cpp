@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "venn/core/text.h"
+#include "venn/server/supervisor.h"
 
 namespace venn {
 
@@ -23,7 +24,8 @@ void enter_working_folder(Config& config) {
 
 void prepare_process(Config& config, Log& log) {
   constexpr int64_t kOwnDescriptors = 32;
-  if (config.daemonize && daemon(1, 0) != 0)
+  // systemd listens only to the process that it started.
+  if (config.daemonize && supervisor_socket(config).empty() && daemon(1, 0) != 0)
     throw std::system_error(errno, std::generic_category(), "Cannot daemonize");
   for (const int ignored : {SIGHUP, SIGPIPE, SIGXFSZ}) std::signal(ignored, SIG_IGN);
 

@@ -12,6 +12,7 @@
 #include "venn/server/listeners.h"
 #include "venn/server/primary_link.h"
 #include "venn/server/process.h"
+#include "venn/server/supervisor.h"
 #include "venn/server/system.h"
 #include "venn/server/tcp_dialer.h"
 #include "venn/storage/posix_background.h"
@@ -24,12 +25,14 @@ class Server {
  public:
   Server(Config& config, ServerLog& log)
       : log_(log),
+        supervisor_(config, log),
         tls_(config, log),
         dialer_(config, connector_),
         listeners_(io_, config, log),
         instance_(config, {system_.environment(), files_, background_, log, dialer_}) {
     log_.follow(&engine_.replication.role);
     instance_.scripts.serve_others = [this] { loop_.serve_from_within(); };
+    instance_.identity.is_supervised = supervisor_.is_present();
     instance_.tls_reloader.prepare = [this](const Config& next) { return prepare_tls(next); };
   }
   Server(const Server&) = delete;
@@ -42,11 +45,14 @@ class Server {
     write_pid_file();
     await_signal();
     listeners_.accept_into(reception_);
+    instance_.identity.memory_at_start = engine_.budget.used();
+    supervisor_.tell("STATUS=Loading the data");
     if (engine_.load([this] { io_.poll(); })) {
       tick();
       announce_readiness();
       io_.run();
     }
+    supervisor_.tell("STOPPING=1");
     loop_.send_last_replies();
     log_.notice("Venn has stopped");
   } catch (const std::bad_alloc&) {
@@ -67,6 +73,7 @@ class Server {
     if (!config.unixsocket.empty())
       log_.notice("Ready to accept connections unix at " + quote(config.unixsocket));
     port_file_.emplace(config.port_file, config.port != 0 ? config.port : config.tls_port);
+    supervisor_.tell("STATUS=Ready to accept connections\nREADY=1");
   }
 
   void report_ignored_directives() {
@@ -89,12 +96,21 @@ class Server {
   void await_signal() {
     signals_.async_wait([this](std::error_code error, int number) {
       if (error) return;
-      log_.notice(number == SIGINT ? "Shutting down on SIGINT" : "Shutting down on SIGTERM");
-      // A second signal ends the wait for replicas.
-      engine_.shutdown.request({!engine_.config.save.empty(), !engine_.shutdown.is_pending()});
+      shut_down_on(number);
       await_signal();
       loop_.keep_working();
     });
+  }
+
+  void shut_down_on(int signal) {
+    log_.notice(signal == SIGINT ? "Shutting down on SIGINT" : "Shutting down on SIGTERM");
+    const Config& config = engine_.config;
+    const SignalShutdown& manner =
+        signal == SIGINT ? config.shutdown_on_sigint : config.shutdown_on_sigterm;
+    // A second signal ends the wait for replicas.
+    const bool waits = !manner.is_immediate && !engine_.shutdown.is_pending();
+    engine_.shutdown.request(
+        {manner.saves.value_or(!config.save.empty()), waits, manner.is_forced});
   }
 
   TlsReloader::Commit prepare_tls(const Config& next) {
@@ -129,6 +145,7 @@ class Server {
   }
 
   ServerLog& log_;
+  SupervisorLink supervisor_;
   System system_;
   PosixFileSystem files_;
   PosixBackground background_{system_.thread_reporter()};

@@ -30,7 +30,7 @@ asio::awaitable<void> SyncAttempt::run() {
   if (handshake_.stage() == Handshake::Stage::kHasSnapshot) load_snapshot();
   Session& session = loop_.adopt(std::move(stream_), Role::kPrimary);
   session.input().append(handshake_.surplus());
-  session.on_input(handshake_.surplus().size());
+  session.on_input(0);  // they were counted as they came
 }
 
 void SyncAttempt::cancel_if_stale() {
@@ -46,6 +46,8 @@ asio::awaitable<void> SyncAttempt::exchange() {
   received_.resize(kReadSize);
   const size_t count = co_await stream_.read_some(received_);
   note_progress();
+  engine_.stats.bytes_in += count;
+  engine_.stats.bytes_from_primary += count;
   handshake_.receive({received_.data(), count});
 }
 

@@ -71,6 +71,17 @@ void AllocatorMeter::report_thread(uint64_t& reported) {
 
 std::string_view AllocatorMeter::allocator() const { return "jemalloc"; }
 
+std::optional<AllocatorPages> AllocatorMeter::pages() {
+  uint64_t refresh = 1;
+  mallctl("epoch", nullptr, nullptr, &refresh, sizeof(refresh));
+  AllocatorPages pages;
+  size_t size = sizeof(size_t);
+  mallctl("stats.allocated", &pages.allocated, &size, nullptr, 0);
+  mallctl("stats.active", &pages.active, &size, nullptr, 0);
+  mallctl("stats.resident", &pages.resident, &size, nullptr, 0);
+  return pages;
+}
+
 #else
 
 AllocatorMeter::AllocatorMeter() = default;
@@ -88,6 +99,8 @@ size_t AllocatorMeter::allocated() {
 }
 
 std::string_view AllocatorMeter::allocator() const { return "libc"; }
+
+std::optional<AllocatorPages> AllocatorMeter::pages() { return {}; }
 
 #endif
 

@@ -12,7 +12,7 @@ namespace venn {
 Persistence::Persistence(const Config& config, Keyspace& keyspace, FileSystem& files,
                          Background& background, Log& log)
     : context_{config, keyspace, skipped_, files, background, log},
-      child_(background),
+      child_(background, context_.clock()),
       append_log_(context_, child_),
       snapshots_(context_, child_, append_log_),
       skip_marker_(config, files, context_.clock(), log) {}

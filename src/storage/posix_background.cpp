@@ -3,6 +3,7 @@
 #include <array>
 #include <cerrno>
 #include <csignal>
+#include <fstream>
 #include <system_error>
 
 #include <fmt/format.h>
@@ -45,11 +46,21 @@ void close_all_but(int kept) {
   close_from(std::max(kFirst, kept + 1), ::getdtablesize());
 }
 
+uint64_t unshared_bytes() {
+  std::ifstream totals("/proc/self/smaps_rollup");
+  for (std::string word; totals >> word && word != "Private_Dirty:";) {
+  }
+  uint64_t kibibytes = 0;
+  totals >> kibibytes;
+  return kibibytes * 1024;
+}
+
 }  // namespace
 
 // In memory that parent and child share.
 struct PosixBackground::Report {
   bool succeeded;
+  uint64_t copied_bytes;
   std::array<char, 1024> failure;
 };
 
@@ -92,6 +103,7 @@ void PosixBackground::run_child(pid_t parent, int output, const Work& work) {
   try {
     work();
     report_->succeeded = true;
+    report_->copied_bytes = unshared_bytes();
   } catch (const std::exception& error) {
     std::string_view(error.what()).copy(report_->failure.data(), report_->failure.size() - 1);
   }
@@ -107,6 +119,8 @@ std::optional<Background::Failure> PosixBackground::collect_child() {
   if (WIFSIGNALED(status)) return fmt::format("The child was ended by signal {}", WTERMSIG(status));
   return "The child ended without finishing";
 }
+
+uint64_t PosixBackground::copied_bytes() const { return report_ ? report_->copied_bytes : 0; }
 
 void PosixBackground::kill_child() {
   if (child_ == 0) return;

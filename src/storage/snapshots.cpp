@@ -48,6 +48,7 @@ void Snapshots::start() {
   check_unprotected();
   try {
     in_progress_.emplace(context_.files, context_.snapshot_path());
+    began_at_ = context_.clock().steady_milliseconds();
     child_.start(
         in_progress_->file(), [this] { write(*in_progress_); },
         [this, now = instant()](const auto& failure) { on_child_ended(now, failure); });
@@ -88,6 +89,10 @@ Snapshots::Instant Snapshots::instant() const {
           append_log_.has_stale_file()};
 }
 
+int64_t Snapshots::seconds_since_start() const {
+  return (context_.clock().steady_milliseconds() - began_at_) / 1000;
+}
+
 // In the background this is all the child's work, so that the loop waits neither for a sync nor
 // for the old file's blocks to be freed.
 void Snapshots::write(StagedFile& staged) const {
@@ -96,8 +101,8 @@ void Snapshots::write(StagedFile& staged) const {
 }
 
 void Snapshots::on_child_ended(const Instant& instant, const Background::Failure& failure) {
-  last_duration_seconds_ =
-      (context_.clock().steady_milliseconds() - instant.steady_milliseconds) / 1000;
+  last_duration_seconds_ = seconds_since_start();
+  last_copied_bytes_ = context_.background.copied_bytes();
   try {
     if (!failure.empty()) throw StorageError(failure);
     in_progress_.reset();
@@ -139,6 +144,8 @@ void Snapshots::report(PersistenceStatus& status) const {
   status.saving = in_progress_.has_value();
   status.last_save_ok = refusal_.empty();
   status.last_save_seconds = last_duration_seconds_;
+  if (in_progress_) status.current_save_seconds = seconds_since_start();
+  status.last_save_copied = last_copied_bytes_;
 }
 
 }  // namespace venn

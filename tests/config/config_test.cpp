@@ -110,9 +110,6 @@ TEST(ConfigFile, ARefusalNamesTheLineAndTheDirectiveButNoValue) {
       {"tls-protocols SSLv3", R"("tls-protocols": argument(s) must be one of the following: )"
                               "TLSv1, TLSv1.1, TLSv1.2, TLSv1.3"},
       {"rename-command KEYS", R"("rename-command": wrong number of arguments)"},
-      {"shutdown-on-sigterm save",
-       R"("shutdown-on-sigterm": Venn saves on a signal if, and only if, it has save points)"},
-      {"primaryauth secret", R"("primaryauth": Venn calls this masterauth)"},
       {"cluster-enabled yes", R"("cluster-enabled": Venn has no cluster mode)"},
   };
   for (const auto& [line, cause] : cases)

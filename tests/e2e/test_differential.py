@@ -25,6 +25,8 @@ NOT_GENERATED = {
     "test_snapshots.py, test_append_log.py have it": "SAVE BGSAVE BGREWRITEAOF",
     "payloads rightly differ; test_migration.py has it": "DUMP RESTORE",
     "test_migrate_command.py has it": "MIGRATE",
+    "test_failover.py has it": "FAILOVER",
+    "test_monitoring.py has it": "LATENCY",
     "test_waitaof.py has it": "WAITAOF",
     "test_member_expiry.py has it": "SADDEX SEXPIRE SPEXPIRE SEXPIREAT SPEXPIREAT STTL SPTTL "
     "SEXPIRETIME SPEXPIRETIME SPERSIST",

@@ -190,10 +190,10 @@ def test_directives_of_absent_features_share_one_warning(servers, conf):
 @pytest.mark.venn_only
 def test_a_directive_whose_neglect_shows_warns_at_start_and_when_set(servers):
     server = servers.start(syslog_enabled="yes", hz=50, oom_score_adj="no")
-    server.client()("CONFIG", "SET", "hz", 20, "latency-monitor-threshold", 5)
-    server.await_log("latency-monitor-threshold")
+    server.client()("CONFIG", "SET", "hz", 20, "activedefrag", "yes")
+    server.await_log("activedefrag")
     warned_of = re.findall(r"# (\S+) has no effect", server.log)
-    assert warned_of == ["syslog-enabled", "latency-monitor-threshold"]
+    assert warned_of == ["syslog-enabled", "activedefrag"]
 
 
 def test_logfile(servers, tmp_path):

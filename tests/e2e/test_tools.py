@@ -1,7 +1,6 @@
 """redis-cli's modes and the Prometheus exporter."""
 
 import contextlib
-import http.client
 import os
 import pty
 import re
@@ -12,9 +11,9 @@ import termios
 import pytest
 
 from harness.data import contents, fill, names
-from harness.poll import PATIENCE, until
-from harness.process import free_port
-from harness.programs import installed, redis_cli, run
+from harness.exporter import scrape
+from harness.poll import PATIENCE
+from harness.programs import redis_cli, run
 
 
 @pytest.fixture
@@ -95,21 +94,7 @@ def test_rdb_backup(servers, server, cli, client):
 
 def test_prometheus_exporter(servers, server, client):
     client.pipeline([("SADD", "s", "a"), ("SADD", "t", "a"), ("EXPIRE", "t", 1000)])
-    port = free_port()
-    servers.background(
-        installed("prometheus-redis-exporter"),
-        f"-redis.addr=127.0.0.1:{server.port}",
-        f"-web.listen-address=127.0.0.1:{port}",
-    )
-
-    def scrape():
-        connection = http.client.HTTPConnection("127.0.0.1", port, timeout=PATIENCE)
-        with contextlib.closing(connection), contextlib.suppress(ConnectionRefusedError):
-            connection.request("GET", "/metrics")
-            return connection.getresponse().read().decode()
-
-    lines = until(scrape, "the exporter").splitlines()
-    metrics = dict(line.rsplit(" ", 1) for line in lines if line.startswith("redis_"))
+    metrics = scrape(servers, server)
     assert metrics["redis_up"] == "1"
     assert metrics['redis_db_keys{db="db0"}'] == "2"
     assert metrics['redis_db_keys_expiring{db="db0"}'] == "1"

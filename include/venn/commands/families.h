@@ -38,10 +38,12 @@ Rows administration();
 Rows configuration();
 Rows users();
 Rows information();
+Rows latency();
 Rows introspection();
 Rows persistence();
 Rows dumps();
 Rows replication();
+Rows failover();
 
 // Lists the subcommands of the container that it is called under.
 void help(Call& call);
@@ -83,10 +85,12 @@ inline std::vector<CommandFamily> all() {
       {kServer, configuration()},
       {kServer, users()},
       {kServer, information()},
+      {kServer, latency()},
       {kServer, introspection()},
       {kServer, persistence()},
       {kServer, dumps()},
       {kServer, replication()},
+      {kServer, failover()},
   };
 }
 

@@ -18,6 +18,8 @@ inline constexpr std::string_view kRedisVersion = "8.8.0";
 struct Identity {
   std::string run_id;
   int64_t started_at;  // steady milliseconds
+  size_t memory_at_start = 0;
+  bool is_supervised = false;
 };
 
 // Brings changed TLS settings into effect, in two steps so that CONFIG SET can do all or nothing.
@@ -38,13 +40,14 @@ class Instance {
   template <typename Part>
   Part& part() {
     Replication& replication = engine.replication;
-    return std::get<std::remove_const_t<Part>&>(std::tie(
-        identity, tls_reloader, engine.config, engine.log, engine.files, engine.commands,
-        engine.stats, engine.availability, engine.keyspace, engine.watched_keys, engine.persistence,
-        replication, replication.role, replication.replicas, replication.stream,
-        replication.upstream, engine.journal, engine.timer, engine.scheduler, engine.budget,
-        engine.room, engine.observers, engine.invoker, engine.channels, engine.clients,
-        engine.shutdown, engine.notifier, engine.tracker, scripts, denials, users, dialer));
+    return std::get<std::remove_const_t<Part>&>(
+        std::tie(identity, tls_reloader, engine.config, engine.log, engine.files, engine.commands,
+                 engine.stats, engine.availability, engine.keyspace, engine.watched_keys,
+                 engine.persistence, replication, replication.role, replication.replicas,
+                 replication.stream, replication.upstream, engine.journal, engine.timer,
+                 engine.scheduler, engine.budget, engine.room, engine.observers, engine.invoker,
+                 engine.channels, engine.clients, engine.shutdown, engine.failover, engine.notifier,
+                 engine.tracker, scripts, denials, users, dialer));
   }
 
   CommandTable commands;

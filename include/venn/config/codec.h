@@ -41,6 +41,8 @@ Codec bind_addresses();
 Codec save_points();
 Codec output_limits();
 Codec primary_address();
+Codec signal_shutdown(SignalShutdown Config::* field);
+Codec percentiles(std::vector<double> Config::* field);
 
 // `names` are in the order of the enumeration.
 template <typename Enum>

@@ -25,6 +25,7 @@ class Deadlines {
 
   // A local deadline was set by a replica's own client, so no primary will see to it.
   bool has_local() const { return local_count_ != 0; }
+  size_t local_count() const { return local_count_; }
   bool is_local(const Hashed& key) const { return has_local() && is_local(*table_.find(key)); }
 
   void set(const Hashed& key, int64_t deadline, bool is_local);

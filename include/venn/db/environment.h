@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include "venn/core/hasher.h"
@@ -21,6 +22,13 @@ class Clock {
   int64_t steady_milliseconds() { return steady_nanoseconds() / 1'000'000; }
 };
 
+// The allocator's own account, in bytes. Each includes the one before.
+struct AllocatorPages {
+  size_t allocated = 0;
+  size_t active = 0;  // the pages that hold that
+  size_t resident = 0;
+};
+
 class MemoryMeter {
  public:
   virtual ~MemoryMeter() = default;
@@ -28,6 +36,8 @@ class MemoryMeter {
   virtual size_t allocated() = 0;
   virtual size_t resident() = 0;
   virtual std::string_view allocator() const = 0;
+  // Nothing if the allocator keeps no such account.
+  virtual std::optional<AllocatorPages> pages() { return {}; }
 };
 
 // What the data takes from the world outside, and tests replace.

@@ -25,6 +25,8 @@ struct KeyspaceStats {
   uint64_t expired = 0;
   uint64_t expired_members = 0;
   uint64_t evicted = 0;
+  uint64_t sweeps_cut_short = 0;
+  double overdue_share = 0;  // of the keys that recent sweeps looked at
 };
 
 // What all the databases of a keyspace have in common.

@@ -5,6 +5,7 @@
 #include "venn/engine/clients/clients.h"
 #include "venn/engine/clients/notifier.h"
 #include "venn/engine/dialer.h"
+#include "venn/engine/failover.h"
 #include "venn/engine/housekeeping.h"
 #include "venn/engine/loader.h"
 #include "venn/engine/shutdown.h"
@@ -85,13 +86,16 @@ class Engine {
 
   Housekeeping housekeeping{keyspace, room, replication.role, availability, timer};
   Loader loader{availability, keyspace, persistence, commands, dispatcher, timer, log};
+  Failover failover{availability, timer, holds, replication, log};
   Shutdown shutdown{config,      availability,     timer,       holds,
                     replication, acknowledgements, persistence, log};
 
  private:
   void start_due_forks();
   void each_second();
+  void note_latest_fork();
 
+  uint64_t forks_noted_ = 0;
   int64_t next_second_ = 0;
   int64_t last_still_at_ = 0;  // steady milliseconds
   uint64_t commands_a_second_ago_ = 0;

@@ -18,6 +18,7 @@ class Housekeeping {
 
  private:
   bool expire_some();
+  void note_sweep(uint64_t expired, size_t sampled);
 
   Keyspace& keyspace_;
   RoomMaker& room_;

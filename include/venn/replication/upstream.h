@@ -17,6 +17,8 @@ class Upstream {
     kUp,
     kHalted,  // by data that Venn lacks; trying again would only find it again
   };
+  // Whether the primary-to-be is being asked to take over from this server.
+  enum class Handover : uint8_t { kNone, kOffered, kRefused };
 
   Upstream(const Config& config, Clock& clock, ServerRole& role, History& history,
            Replicas& replicas, ReplicationStream& stream, Log& log)
@@ -38,11 +40,15 @@ class Upstream {
 
   // Follows another primary, or none.
   void follow(std::optional<Address> primary);
+  // Follows a replica of this server's, and asks it to become a primary.
+  void hand_over_to(const Address& replica);
+  Handover handover() const { return handover_; }
   void halt(std::string_view cause);
 
   // The course of an attempt to sync.
   void on_connecting() { state_ = State::kConnecting; }
-  void on_receiving_snapshot() { state_ = State::kSyncing; }
+  void on_refused();
+  void on_receiving_snapshot();
   void on_failed() { state_ = State::kDown; }
   void on_snapshot_loaded(const StreamPosition& position);
   void on_resumed(std::string_view primary_id);
@@ -67,6 +73,7 @@ class Upstream {
   ReplicationStream& stream_;
   Log& log_;
   State state_ = State::kDown;
+  Handover handover_ = Handover::kNone;
   Link* link_ = nullptr;
   std::optional<int64_t> down_since_;
   std::string halt_cause_;

@@ -40,6 +40,8 @@ class Scripts {
   void flush();
 
   size_t size() const { return by_sha_.size(); }
+  // The bytes that the cache counts against its limit.
+  size_t weight() const { return weight_; }
   uint64_t evicted() const { return evicted_; }
   size_t memory_usage() const;
 

@@ -22,8 +22,13 @@ class ServerLog final : public Log {
   void write(LogLevel level, std::string_view message) override;
 
  private:
+  void open();
+  void follow_rotation();
+
   const Config& config_;
   const ServerRole* role_ = nullptr;
+  std::string path_;    // absolute, or empty for standard output
+  uint64_t inode_ = 0;  // that was at the path, if any, at the last look
   std::shared_ptr<spdlog::logger> logger_;
 };
 

@@ -22,6 +22,7 @@ class AllocatorMeter final : public MemoryMeter {
   size_t allocated() override;
   size_t resident() override;
   std::string_view allocator() const override;
+  std::optional<AllocatorPages> pages() override;
   // Counts another thread's part, since one thread may free what another allocated. `reported` is
   // what has been counted of the calling thread so far.
   void report_thread(uint64_t& reported);

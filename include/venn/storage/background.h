@@ -24,6 +24,8 @@ class Background {
   virtual void start_child(File& output, const Work& work) = 0;
   // Nothing while the child is running.
   virtual std::optional<Failure> collect_child() = 0;
+  // The memory that the child collected last had stopped sharing with this process.
+  virtual uint64_t copied_bytes() const { return 0; }
   // On return the child is gone, and there is nothing to collect.
   virtual void kill_child() = 0;
 

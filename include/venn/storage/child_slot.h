@@ -2,7 +2,9 @@
 
 #include <utility>
 
+#include "venn/db/environment.h"
 #include "venn/storage/background.h"
+#include "venn/storage/persistence_status.h"
 
 namespace venn {
 
@@ -11,15 +13,18 @@ class ChildSlot {
  public:
   using Done = std::function<void(const Background::Failure&)>;
 
-  explicit ChildSlot(Background& background) : background_(background) {}
+  ChildSlot(Background& background, Clock& clock) : background_(background), clock_(clock) {}
   ChildSlot(const ChildSlot&) = delete;
   ChildSlot& operator=(const ChildSlot&) = delete;
 
   bool is_taken() const { return done_ != nullptr; }
+  const ForkStats& forks() const { return forks_; }
 
   // The slot must be free.
   void start(File& output, const Background::Work& work, Done done) {
+    const int64_t began = clock_.steady_nanoseconds();
     background_.start_child(output, work);
+    forks_ = {forks_.count + 1, (clock_.steady_nanoseconds() - began) / 1000};
     done_ = std::move(done);
   }
 
@@ -38,7 +43,9 @@ class ChildSlot {
 
  private:
   Background& background_;
+  Clock& clock_;
   Done done_;
+  ForkStats forks_;
 };
 
 }  // namespace venn

@@ -83,6 +83,7 @@ class Persistence {
   void shut_down(bool save);
 
   PersistenceStatus status() const;
+  const ForkStats& forks() const { return child_.forks(); }
 
  private:
   void record_skipped_keys();

@@ -23,6 +23,7 @@ class PosixBackground : public Background {
 
   void start_child(File& output, const Work& work) override;
   std::optional<Failure> collect_child() override;
+  uint64_t copied_bytes() const override;
   void kill_child() final;
   std::future<void> run_on_thread(Work work) override;
 

@@ -47,6 +47,7 @@ class Snapshots {
 
   Instant instant() const;
   bool is_due() const;
+  int64_t seconds_since_start() const;
   void check_unprotected();
   void write(StagedFile& staged) const;
   void on_child_ended(const Instant& instant, const Background::Failure& failure);
@@ -65,7 +66,9 @@ class Snapshots {
   uint64_t saves_ = 0;
   int64_t last_unix_seconds_;
   int64_t last_steady_milliseconds_;
+  int64_t began_at_ = 0;  // steady milliseconds
   int64_t last_duration_seconds_ = -1;
+  uint64_t last_copied_bytes_ = 0;
   int64_t next_attempt_ = 0;
 };
 

@@ -3,6 +3,7 @@
 #include "venn/commands/families.h"
 #include "venn/commands/jobs/dumping.h"
 #include "venn/commands/keys/expiry_option.h"
+#include "venn/commands/with_parts.h"
 
 namespace venn::families {
 namespace {
@@ -45,7 +46,7 @@ struct RestoreOptions {
   std::optional<int64_t> frequency;
 };
 
-Job restore(Call& call) {
+Job restore(Call& call, ServerStats& stats) {
   const auto key = call.args.next();
   const auto ttl_text = call.args.next();
   const auto payload = call.args.next();
@@ -54,6 +55,7 @@ Job restore(Call& call) {
   const int64_t ttl = to_integer(ttl_text);
   if (ttl < 0) throw CommandError("ERR Invalid TTL value, must be >= 0");
 
+  ++stats.checked_payloads;
   return jobs::restore(call, key, payload, [=, &call](Value::Ptr& value, std::string_view logged) {
     options.check_room_at(call.db, key);  // it may have been taken meanwhile
     const TimeForm form = options.is_absolute ? kAtMilliseconds : kInMilliseconds;
@@ -82,7 +84,7 @@ Rows dumps() {
   static constexpr auto kRows = std::to_array<CommandRow>({
       {"dump", 2, kRead, kOneKey, dump, "key", "Returns a value in the form that RESTORE takes.",
        "+@keyspace"},
-      {"restore", -4, kWrite | kGrows, kDestination, restore,
+      {"restore", -4, kWrite | kGrows, kDestination, with_parts<restore>,
        "key ttl payload [REPLACE] [ABSTTL] [IDLETIME seconds] [FREQ frequency]",
        "Creates a key from what DUMP returned.", "+@keyspace +@dangerous"},
   });

@@ -26,6 +26,7 @@ constexpr auto kInfoSections = std::to_array<InfoSection>({
     {"CPU", with_its_parts<info::cpu>},
     {"Commandstats", with_its_parts<info::commandstats>, false},
     {"Errorstats", with_its_parts<info::errorstats>},
+    {"Latencystats", with_its_parts<info::latencystats>, false},
     {"Cluster", with_its_parts<info::cluster>},
     {"Sets", with_its_parts<info::sets>},
     {"Keyspace", with_its_parts<info::keyspace>},

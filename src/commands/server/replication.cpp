@@ -7,7 +7,8 @@
 namespace venn::families {
 namespace {
 
-void replicaof(Call& call, const ServerRole& role, Upstream& upstream) {
+void replicaof(Call& call, const ServerRole& role, Upstream& upstream, const Failover& failover) {
+  if (failover.is_active()) throw CommandError("ERR REPLICAOF not allowed while failing over.");
   const auto host = call.args.next();
   std::optional<Address> primary;
   if (!is_word(host, "no") || !call.args.accept("one")) {
@@ -27,25 +28,38 @@ void replicaof(Call& call, const ServerRole& role, Upstream& upstream) {
 }
 
 // False if the caller is a replica already, or no client at all.
-bool may_sync(const Caller& caller, const Replication& replication) {
+bool may_sync(const Caller& caller, const Replication& replication, const Failover& failover) {
   if (caller.role != Role::kClient) return false;
+  if (failover.is_active()) throw CommandError("NOMASTERLINK Can't SYNC while failing over");
   if (replication.role.is_replica() && !replication.upstream.is_up())
     throw CommandError("NOMASTERLINK Can't SYNC while not connected with my master");
   return true;
 }
 
-void full_sync(Call& call, Session& session, Replication& replication) {
-  if (!may_sync(call.caller, replication)) return;
+void full_sync(Call& call, Session& session, Replication& replication, const Failover& failover) {
+  if (!may_sync(call.caller, replication, failover)) return;
   replication.replicas.sync_in_full(session.outbox);
   replication.replicas.of(session.outbox).speaks_psync = false;
   call.caller.role = Role::kReplica;
 }
 
-void psync(Call& call, Session& session, Replication& replication) {
-  if (!may_sync(call.caller, replication)) return;
+// This server's primary has stepped down, and asks it to lead.
+void take_over(std::string_view history_id, Replication& replication) {
+  if (!replication.role.is_replica())
+    throw CommandError("ERR PSYNC FAILOVER can't be sent to a master.");
+  if (history_id != replication.history.id())
+    throw CommandError("ERR PSYNC FAILOVER replid must match my replid.");
+  replication.upstream.follow({});
+}
+
+void psync(Call& call, Session& session, Replication& replication, const Failover& failover) {
   const auto id = call.args.next();
   const int64_t next_offset = call.args.integer();
+  const bool is_handover = call.args.accept("failover");
   call.args.expect_end();
+  if (is_handover && call.caller.role == Role::kClient && !failover.is_active())
+    take_over(id, replication);
+  if (!may_sync(call.caller, replication, failover)) return;
   // What it missed is sent at once, and under a replica's output limit.
   call.caller.role = Role::kReplica;
   try {
@@ -132,6 +146,7 @@ class WaitLimit {
         began_(call.context.timer.steady_milliseconds()) {
     if (timeout_ < 0) throw CommandError("ERR timeout is negative");
     call.caller.unblocking = Unblocking::kNone;
+    call.caller.wait_has_timeout = timeout_ != 0;
   }
 
   bool allows_more() const {
@@ -218,7 +233,7 @@ Rows replication() {
       {"sync", 1, kAdmin | kNoMulti | kNoScript, kNoKeys, with_parts<full_sync>, "",
        "Sends a snapshot, then every change."},
       {"psync", -3, kAdmin | kNoMulti | kNoScript, kNoKeys, with_parts<psync>,
-       "replicationid offset", "Resumes a replica's stream, or starts one."},
+       "replicationid offset [FAILOVER]", "Resumes a replica's stream, or starts one."},
       {"replconf", -1, kWhileBusy | kAdmin | kStale | kNoScript, kNoKeys, with_parts<replconf>,
        "[(option value)...]", "Carries what a replica and its primary tell each other."},
   });

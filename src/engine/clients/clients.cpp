@@ -88,8 +88,26 @@ void Clients::shed() {
   }
 }
 
+Clients::BufferPeaks Clients::present_peaks() const {
+  BufferPeaks peaks;
+  for (const auto& [id, session] : sessions_) {
+    peaks.input = std::max(peaks.input, session->input().memory_usage());
+    peaks.output = std::max(peaks.output, session->outbox.unsent());
+  }
+  return peaks;
+}
+
+Clients::BufferPeaks Clients::recent_peaks() const {
+  BufferPeaks peaks = present_peaks();
+  for (const BufferPeaks& earlier : peaks_)
+    peaks = {std::max(peaks.input, earlier.input), std::max(peaks.output, earlier.output)};
+  return peaks;
+}
+
 void Clients::each_second() {
   constexpr int64_t kTrimMilliseconds = 1000;
+  std::shift_right(peaks_.begin(), peaks_.end(), 1);
+  peaks_.front() = present_peaks();
   const int64_t timeout = context_.config.timeout * 1000;
   for (const auto& [id, session] : sessions_) {
     const Caller& caller = session->caller;

@@ -27,7 +27,9 @@ void Session::finish_transaction() {
 }
 
 void Session::on_input(size_t received) {
+  ++context_.stats.reads;
   context_.stats.bytes_in += received;
+  if (caller.role == Role::kPrimary) context_.stats.bytes_from_primary += received;
   totals.bytes_in += received;
   context_.timer.begin_slice();
   outbox.active_at = context_.timer.steady_milliseconds();
@@ -44,9 +46,11 @@ void Session::on_turn() {
 
 void Session::on_sent(size_t count) {
   outbox.consume(count);
+  ++context_.stats.writes;
   context_.stats.bytes_out += count;
   totals.bytes_out += count;
   if (caller.role == Role::kReplica) {
+    context_.stats.bytes_to_replicas += count;
     context_.replication.replicas.on_sent(outbox);
   } else if (caller.role != Role::kPrimary) {
     outbox.active_at = context_.timer.steady_milliseconds();

@@ -71,6 +71,7 @@ void Tracker::stop(uint64_t id) {
   clients_.erase(id);
   if (!clients_.empty()) return;
   readers_.clear();
+  readings_ = 0;
   changed_.clear();
   has_flushed_ = false;
   stop_listening();
@@ -122,8 +123,9 @@ void Tracker::remember(std::string_view key, uint64_t id) {
   if (std::ranges::binary_search(ids, id)) return;
   // A key that never changes would otherwise collect every client that there has ever been.
   if (std::has_single_bit(ids.size()))
-    std::erase_if(ids, [&](uint64_t each) { return !clients_.contains(each); });
+    readings_ -= std::erase_if(ids, [&](uint64_t each) { return !clients_.contains(each); });
   ids.insert(std::ranges::lower_bound(ids, id), id);
+  ++readings_;
 }
 
 // The table's first key tends to be its newest, so this goes round the buckets instead.
@@ -137,6 +139,7 @@ std::string_view Tracker::any_key() {
 void Tracker::deliver(uint64_t writer) {
   if (std::exchange(has_flushed_, false)) {
     readers_.clear();
+    readings_ = 0;
     for (const auto& [id, client] : clients_) tell(id, {}, 0);
   }
   if (changed_.empty()) return;
@@ -167,6 +170,7 @@ void Tracker::tell_readers(std::string_view key, uint64_t writer) {
     if (tracking != nullptr && tracking->mode != Tracking::Mode::kBroadcast)
       tell(id, {&key, 1}, writer);
   }
+  readings_ -= entry->second.size();
   readers_.erase(entry);
 }
 

@@ -93,7 +93,7 @@ Progress Gate::check(const Caller& caller, const Request& request) {
 
 bool Gate::is_held_back(const Caller& caller, const Command& command, unsigned flags) const {
   if (availability_.is_busy && !command.has(kWhileBusy)) throw CommandError(errors::kBusy);
-  if (availability_.pause == Pause::kNone || availability_.is_busy || caller.role == Role::kReplica)
+  if (!availability_.is_paused() || availability_.is_busy || caller.role == Role::kReplica)
     return false;
   const bool may_write = (flags & (kWrite | kCaches | kAnnounces)) != 0 || is_writing_script(flags);
   return may_write || availability_.pause == Pause::kAll;

@@ -121,7 +121,10 @@ void Invoker::fail(Call& call, const std::runtime_error& error) {
 }
 
 void Invoker::reply_error(Caller& caller, const Request& request, std::string_view error) {
-  if (caller.applies_effects()) filter_.on_failure(caller, request.words, error);
+  if (caller.applies_effects()) {
+    ++stats_.failed_effects;
+    filter_.on_failure(caller, request.words, error);
+  }
   stats_.count_error(error);
   caller.reply.error(error);
 }

@@ -16,11 +16,24 @@ void Observers::on_command(const Call& call) {
   if (call.caller.role == Role::kReplay || call.command.has(kUnlisted)) return;
   ++stats_.commands;
   ++call.command.stats.calls;
-  call.command.stats.nanoseconds += call.nanoseconds;
+  if (call.is_timed) note_duration(call);
   const int64_t slow = call.config.slowlog_log_slower_than;
   if (slow >= 0 && call.nanoseconds / 1000 >= slow && !call.command.has(kRunsQueue))
     add_slow_command(call);
   if (!monitors.empty() && !call.command.has(kAdmin | kRunsScript)) show_to_monitors(call);
+}
+
+// A run of one brief command is timed once, at its end, and each of its calls gets an equal share.
+void Observers::note_duration(const Call& call) {
+  CommandStats& stats = call.command.stats;
+  stats.nanoseconds += call.nanoseconds;
+  const uint64_t run = stats.calls - std::exchange(stats.calls_when_last_timed, stats.calls);
+  const int64_t each = run == 1 ? call.nanoseconds : call.nanoseconds / static_cast<int64_t>(run);
+  if (call.config.latency_tracking) stats.latency.add(each, run);
+  if (call.config.latency_monitor_threshold != 0) [[unlikely]] {
+    spikes.note(call.config, call.command.has(kFast) ? "fast-command" : "command",
+                {call.shared.now / 1000, call.nanoseconds / 1'000'000});
+  }
 }
 
 void Observers::add_slow_command(const Call& call) {

@@ -161,9 +161,13 @@ void AppendLog::report(PersistenceStatus& status) const {
   status.rewrite_scheduled = is_rewrite_requested_ && !status.rewriting;
   status.last_rewrite_ok = last_rewrite_ok_;
   status.rewrites = rewrites_;
+  status.last_rewrite_seconds = last_rewrite_seconds_;
+  if (rewrite_) status.current_rewrite_seconds = (now() - rewrite_began_at_) / 1000;
+  status.last_rewrite_copied = last_copied_bytes_;
   status.last_write_ok = refusal_.empty();
   status.buffered = frame_.size() + (rewrite_ ? rewrite_->buffered() : 0);
   if (!file_) return;
+  status.syncing = file_->is_syncing();
   status.log_size = file_->size();
   status.log_base_size = file_->base_size();
   status.buffered += file_->backlog();

@@ -27,6 +27,7 @@ void AppendLog::start_due_rewrite() {
     child_.start(
         rewrite_->file(), [this] { rewrite_->write_base(); },
         [this](const Background::Failure& failure) {
+          last_copied_bytes_ = context_.background.copied_bytes();
           failure.empty() ? rewrite_->note_base_written() : fail_rewrite(failure);
         });
     context_.log.notice("Rewriting the log in the background");
@@ -40,6 +41,7 @@ void AppendLog::begin_rewrite() {
   write_frame();
   frame_.forget_database();
   is_rewrite_requested_ = false;
+  rewrite_began_at_ = now();
   rewrite_ = std::make_unique<LogRewrite>(context_);
 }
 
@@ -52,6 +54,7 @@ void AppendLog::advance_rewrite() {
     return;
   }
   ++rewrites_;
+  last_rewrite_seconds_ = (now() - rewrite_began_at_) / 1000;
   context_.log.notice(fmt::format("Rewrote the log: {} bytes", file_->size()));
   // Even under `appendfsync no`, so that the old file cannot return after a power cut.
   file_->start_sync();

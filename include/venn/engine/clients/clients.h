@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <map>
 #include <memory>
@@ -16,6 +17,10 @@ class Clients {
   struct Dismiss {
     Clients* clients;
     void operator()(Session* session) const { clients->dismiss(session); }
+  };
+  struct BufferPeaks {
+    size_t input = 0;
+    size_t output = 0;
   };
   using Handle = std::unique_ptr<Session, Dismiss>;
 
@@ -41,6 +46,8 @@ class Clients {
   // Closes the largest until they are not.
   void shed();
   void each_second();
+  // The largest buffers that any client has now, or had at a look in the last seconds.
+  BufferPeaks recent_peaks() const;
 
   // These are set before the first client comes.
   std::shared_ptr<const User> default_user;
@@ -49,6 +56,7 @@ class Clients {
  private:
   std::string_view refusal_for(const Caller& caller) const;
   void dismiss(Session* session);
+  BufferPeaks present_peaks() const;
 
   Session::Context context_;
   Keyspace& keyspace_;
@@ -57,6 +65,7 @@ class Clients {
   Observers& observers_;
   std::map<uint64_t, Session*> sessions_;
   uint64_t last_id_ = 0;
+  std::array<BufferPeaks, 8> peaks_{};  // by second, newest first
 };
 
 }  // namespace venn

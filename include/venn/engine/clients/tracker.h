@@ -52,6 +52,8 @@ class Tracker final : ChangeFeed::Listener, Observers::Listener {
 
   size_t clients() const { return clients_.size(); }
   size_t keys() const { return readers_.size(); }
+  // Pairs of a key and a client that has read it.
+  size_t readings() const { return readings_; }
   size_t prefixes() const { return by_prefix_.size(); }
 
  private:
@@ -75,6 +77,7 @@ class Tracker final : ChangeFeed::Listener, Observers::Listener {
   std::map<std::string, std::set<uint64_t>, std::less<>> by_prefix_;
   std::vector<std::string> changed_;
   bool has_flushed_ = false;
+  size_t readings_ = 0;
   size_t redirects_ = 0;
   size_t next_bucket_ = 0;
 };

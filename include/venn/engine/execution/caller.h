@@ -77,6 +77,7 @@ struct Caller {
   bool is_too_far_behind = false;  // in reading its replies
   bool is_busy = false;            // its slow script is letting others be answered
   bool leaves_no_trace = false;    // on keys' idle times and frequencies
+  bool wait_has_timeout = false;   // its latest WAIT or WAITAOF
   Unblocking unblocking = Unblocking::kNone;
   std::optional<Transaction> transaction;
   Watches watches;

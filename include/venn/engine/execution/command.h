@@ -8,6 +8,7 @@
 #include "venn/core/text.h"
 #include "venn/engine/execution/categories.h"
 #include "venn/engine/execution/key_use.h"
+#include "venn/engine/execution/latency_histogram.h"
 #include "venn/engine/slices/job.h"
 
 namespace venn {
@@ -139,6 +140,8 @@ struct CommandStats {
   int64_t nanoseconds = 0;
   uint64_t rejected = 0;
   uint64_t failed = 0;
+  uint64_t calls_when_last_timed = 0;
+  LatencyHistogram latency;
 };
 
 struct Command : CommandRow {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "venn/engine/execution/call.h"
+#include "venn/engine/execution/latency_spikes.h"
 #include "venn/engine/execution/stats.h"
 #include "venn/replication/link.h"
 
@@ -56,8 +57,10 @@ class Observers {
 
   std::deque<SlowCommand> slow_commands;  // newest first
   std::set<Link*> monitors;
+  LatencySpikes spikes;
 
  private:
+  void note_duration(const Call& call);
   void add_slow_command(const Call& call);
   void show_to_monitors(const Call& call) const;
 

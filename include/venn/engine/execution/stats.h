@@ -19,6 +19,12 @@ struct ServerStats {
   uint64_t commands_per_second = 0;
   uint64_t bytes_in = 0;
   uint64_t bytes_out = 0;
+  uint64_t bytes_from_primary = 0;
+  uint64_t bytes_to_replicas = 0;
+  uint64_t reads = 0;
+  uint64_t writes = 0;
+  uint64_t failed_effects = 0;  // from a primary or the log
+  uint64_t checked_payloads = 0;
   uint64_t input_limit_closes = 0;
   uint64_t output_limit_closes = 0;
   uint64_t evicted_clients = 0;

@@ -103,6 +103,9 @@ class AppendLog {
   bool last_rewrite_ok_ = true;
   int64_t next_rewrite_attempt_ = 0;
   uint64_t rewrites_ = 0;
+  int64_t rewrite_began_at_ = 0;
+  int64_t last_rewrite_seconds_ = -1;
+  uint64_t last_copied_bytes_ = 0;
 };
 
 }  // namespace venn

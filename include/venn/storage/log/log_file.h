@@ -27,6 +27,7 @@ class LogFile {
   void write_backlog();
 
   void sync();
+  bool is_syncing() const { return syncing_.valid(); }
   // False, doing nothing, if all is synced or the last sync has not been collected.
   bool start_sync();
   // Throws if a sync has ended in failure.

@@ -29,36 +29,49 @@ void persistence(Fields& out, const Persistence& stored, const Availability& ava
   out.add("rdb_last_save_time", status.last_save_time);
   out.add("rdb_last_bgsave_status", outcome(status.last_save_ok));
   out.add("rdb_last_bgsave_time_sec", status.last_save_seconds);
+  out.add("rdb_current_bgsave_time_sec", status.current_save_seconds);
   out.add("rdb_saves", status.saves);
+  out.add("rdb_last_cow_size", status.last_save_copied);
   out.add("aof_enabled", status.log_enabled);
   out.add("aof_rewrite_in_progress", status.rewriting);
   out.add("aof_rewrite_scheduled", status.rewrite_scheduled);
+  out.add("aof_last_rewrite_time_sec", status.last_rewrite_seconds);
+  out.add("aof_current_rewrite_time_sec", status.current_rewrite_seconds);
   out.add("aof_last_bgrewrite_status", outcome(status.last_rewrite_ok));
   out.add("aof_rewrites", status.rewrites);
   out.add("aof_last_write_status", outcome(status.last_write_ok));
+  out.add("aof_last_cow_size", status.last_rewrite_copied);
   if (!status.log_enabled) return;
   out.add("aof_current_size", status.log_size);
   out.add("aof_base_size", status.log_base_size);
+  out.add("aof_pending_rewrite", status.rewrite_scheduled);
   out.add("aof_buffer_length", status.buffered);
+  out.add("aof_pending_bio_fsync", status.syncing);
 }
 
 void stats(Fields& out, const ServerStats& server, const Keyspace& data, const Replicas& replicas,
-           const Channels& channels, const Tracker& tracker,
-           const scripting::ScriptRunner& runner) {
+           const Channels& channels, const Tracker& tracker, const scripting::ScriptRunner& runner,
+           const Persistence& stored) {
   const KeyspaceStats& keys = data.shared().stats;
   uint64_t error_replies = 0;
   for (const auto& [code, count] : server.errors) error_replies += count;
+  size_t local_deadlines = 0;
+  for (const Database& db : data) local_deadlines += db.deadlines().local_count();
   out.add("total_connections_received", server.connections);
   out.add("total_commands_processed", server.commands);
   out.add("instantaneous_ops_per_sec", server.commands_per_second);
   out.add("total_net_input_bytes", server.bytes_in);
   out.add("total_net_output_bytes", server.bytes_out);
+  out.add("total_net_repl_input_bytes", server.bytes_from_primary);
+  out.add("total_net_repl_output_bytes", server.bytes_to_replicas);
   out.add("rejected_connections", server.rejected_connections);
   out.add("sync_full", replicas.stats.full);
   out.add("sync_partial_ok", replicas.stats.partial);
   out.add("sync_partial_err", replicas.stats.refused_partial);
   out.add("expired_keys", keys.expired);
   out.add("expired_subkeys", keys.expired_members);
+  out.add("expired_stale_perc", fmt::format("{:.2f}", 100 * keys.overdue_share));
+  out.add("expired_time_cap_reached_count", keys.sweeps_cut_short);
   out.add("evicted_keys", keys.evicted);
   out.add("evicted_clients", server.evicted_clients);
   out.add("keyspace_hits", keys.hits);
@@ -66,10 +79,18 @@ void stats(Fields& out, const ServerStats& server, const Keyspace& data, const R
   out.add("pubsub_channels", channels.listeners(Channels::Kind::kChannel).size());
   out.add("pubsub_patterns", channels.listeners(Channels::Kind::kPattern).size());
   out.add("pubsubshard_channels", channels.listeners(Channels::Kind::kShardChannel).size());
+  out.add("latest_fork_usec", stored.forks().latest_microseconds);
+  out.add("total_forks", stored.forks().count);
+  out.add("slave_expires_tracked_keys", local_deadlines);
   out.add("tracking_total_keys", tracker.keys());
+  out.add("tracking_total_items", tracker.readings());
   out.add("tracking_total_prefixes", tracker.prefixes());
   out.add("evicted_scripts", runner.scripts.evicted());
+  out.add("unexpected_error_replies", server.failed_effects);
   out.add("total_error_replies", error_replies);
+  out.add("dump_payload_sanitizations", server.checked_payloads);
+  out.add("total_reads_processed", server.reads);
+  out.add("total_writes_processed", server.writes);
   out.add("client_query_buffer_limit_disconnections", server.input_limit_closes);
   out.add("client_output_buffer_limit_disconnections", server.output_limit_closes);
   out.add("acl_access_denied_auth", server.denied.logins);
@@ -81,19 +102,33 @@ void stats(Fields& out, const ServerStats& server, const Keyspace& data, const R
 
 void commandstats(Fields& out, const CommandTable& commands) {
   for (const Command& command : commands.all()) {
-    const auto& [calls, nanoseconds, rejected, failed] = command.stats;
-    if (calls == 0 && rejected == 0) continue;
-    const double each =
-        static_cast<double>(nanoseconds) / 1000 / static_cast<double>(std::max<uint64_t>(calls, 1));
+    const CommandStats& stats = command.stats;
+    if (stats.calls == 0 && stats.rejected == 0) continue;
+    const double each = static_cast<double>(stats.nanoseconds) / 1000 /
+                        static_cast<double>(std::max<uint64_t>(stats.calls, 1));
     out.add(fmt::format("cmdstat_{}", command.name),
             fmt::format("calls={},usec={},usec_per_call={:.2f},rejected_calls={},failed_calls={}",
-                        calls, nanoseconds / 1000, each, rejected, failed));
+                        stats.calls, stats.nanoseconds / 1000, each, stats.rejected, stats.failed));
   }
 }
 
 void errorstats(Fields& out, const ServerStats& stats) {
   for (const auto& [code, count] : stats.errors)
     out.add("errorstat_" + code, fmt::format("count={}", count));
+}
+
+void latencystats(Fields& out, const CommandTable& commands, const Config& config) {
+  if (!config.latency_tracking) return;
+  for (const Command& command : commands.all()) {
+    const LatencyHistogram& latency = command.stats.latency;
+    if (latency.total() == 0) continue;
+    std::string figures;
+    for (const double percent : config.latency_tracking_info_percentiles) {
+      const double microseconds = static_cast<double>(latency.percentile(percent)) / 1000;
+      figures += fmt::format("{}p{}={:.3f}", figures.empty() ? "" : ",", percent, microseconds);
+    }
+    out.add(fmt::format("latency_percentiles_usec_{}", command.name), figures);
+  }
 }
 
 void sets(Fields& out, const Keyspace& data) {

@@ -42,7 +42,7 @@ std::string_view state_name(Replica::State state) {
 }  // namespace
 
 void replication(Fields& out, const Config& config, const Replication& state,
-                 const Persistence& stored, const SliceTimer& timer) {
+                 const Persistence& stored, const Failover& failover, const SliceTimer& timer) {
   out.add("role", state.role.is_replica() ? "slave" : "master");
   if (const auto& primary = state.role.primary()) {
     add_link(out, *primary, state, timer);
@@ -64,7 +64,7 @@ void replication(Fields& out, const Config& config, const Replication& state,
 
   const History& history = state.history;
   out.add("has_skipped_keys", stored.has_skipped_keys());
-  out.add("master_failover_state", "no-failover");
+  out.add("master_failover_state", failover.state());
   out.add("master_replid", history.id());
   out.add("master_replid2", history.previous_id());
   out.add("master_repl_offset", history.offset());

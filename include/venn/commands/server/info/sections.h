@@ -35,16 +35,19 @@ void clients(Fields& out, const Config& config, const Clients& all, const Tracke
              const Scheduler& scheduler);
 void memory(Fields& out, const Config& config, const Keyspace& data, const MemoryBudget& budget,
             const RoomMaker& room, const ServerStats& stats, const Replication& replication,
-            const scripting::ScriptRunner& runner);
+            const scripting::ScriptRunner& runner, const Persistence& stored,
+            const Identity& identity);
 void persistence(Fields& out, const Persistence& stored, const Availability& availability,
                  const Keyspace& data);
 void stats(Fields& out, const ServerStats& server, const Keyspace& data, const Replicas& replicas,
-           const Channels& channels, const Tracker& tracker, const scripting::ScriptRunner& runner);
+           const Channels& channels, const Tracker& tracker, const scripting::ScriptRunner& runner,
+           const Persistence& stored);
 void replication(Fields& out, const Config& config, const Replication& state,
-                 const Persistence& stored, const SliceTimer& timer);
+                 const Persistence& stored, const Failover& failover, const SliceTimer& timer);
 void cpu(Fields& out);
 void commandstats(Fields& out, const CommandTable& commands);
 void errorstats(Fields& out, const ServerStats& stats);
+void latencystats(Fields& out, const CommandTable& commands, const Config& config);
 void cluster(Fields& out);
 void sets(Fields& out, const Keyspace& data);
 void keyspace(Fields& out, const Keyspace& data);

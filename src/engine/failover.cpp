@@ -1,0 +1,74 @@
+#include "venn/engine/failover.h"
+
+#include <fmt/format.h>
+
+namespace venn {
+
+std::string_view Failover::state() const {
+  if (!is_active()) return "no-failover";
+  return replication_.role.is_replica() ? "failover-in-progress" : "waiting-for-sync";
+}
+
+void Failover::begin(Options options) {
+  options_ = std::move(options);
+  began_at_ = timer_.steady_milliseconds();
+  asked_at_.reset();
+  availability_.is_failing_over = true;
+  log_.notice("Failing over: writes wait until a replica has caught up");
+}
+
+void Failover::abort(std::string_view cause) {
+  log_.warning(fmt::format("The failover was aborted: {}", cause));
+  if (replication_.role.is_replica()) replication_.upstream.follow({});
+  availability_.is_failing_over = false;
+}
+
+void Failover::advance() {
+  if (!is_active()) return;
+  replication_.role.is_replica() ? await_promotion() : await_catching_up();
+}
+
+void Failover::await_catching_up() {
+  if (holds_.has_writers()) return;
+  ReplicationStream& stream = replication_.stream;
+  if (asked_at_ != stream.offset()) {
+    goal_ = stream.offset();
+    stream.ask_for_acknowledgements();
+    asked_at_ = stream.offset();
+  }
+  const int64_t waited = timer_.steady_milliseconds() - began_at_;
+  const bool is_late = options_.timeout != 0 && waited >= options_.timeout;
+  if (const auto target = caught_up_target()) {
+    replication_.upstream.hand_over_to(*target);
+  } else if (is_late && options_.is_forced && options_.target) {
+    log_.warning("Forcing the failover: the writes that its target lacks are lost");
+    replication_.upstream.hand_over_to(*options_.target);
+  } else if (is_late) {
+    abort("no replica caught up in time");
+  }
+}
+
+// A target that cannot be reached may have been promoted, so this waits for an answer.
+void Failover::await_promotion() {
+  const Upstream::Handover handover = replication_.upstream.handover();
+  if (handover == Upstream::Handover::kRefused) {
+    abort("its target refused");
+  } else if (handover == Upstream::Handover::kNone) {
+    availability_.is_failing_over = false;
+    log_.notice("The failover is complete");
+  }
+}
+
+// The request itself must have left too, or this server would be ahead and need a full sync.
+std::optional<Address> Failover::caught_up_target() const {
+  for (const Replica* replica : replication_.replicas.attached()) {
+    const Address address{replica->host, replica->port};
+    const bool is_wanted = options_.target ? address == options_.target : address.port != 0;
+    const bool has_all = replica->state == Replica::State::kOnline &&
+                         replica->acknowledged >= goal_ && replica->link->unsent() == 0;
+    if (is_wanted && has_all) return address;
+  }
+  return {};
+}
+
+}  // namespace venn

@@ -1,0 +1,137 @@
+"""FAILOVER: a planned change of roles that loses no acknowledged write."""
+
+import itertools
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from harness.data import assert_replicated
+from harness.poll import until
+from harness.process import frozen
+from harness.resp import Error, encode
+from harness.servers import await_info, await_link
+
+
+def start_pair(servers, leader="venn", follower="venn", **settings):
+    primary = servers.start(kind=leader, **settings)
+    replica = servers.replica_of(primary, kind=follower, **settings)
+    client = primary.client()
+    client("SADD", "early", "a")
+    assert client("WAIT", 1, 0) == 1
+    return primary, replica, client
+
+
+def write_until_refused(client, *commands):
+    """Repeats the commands, each time with a new {}. Returns how many times they all succeeded."""
+    for done in itertools.count():
+        replies = [client.ask(*command.format(done).split()) for command in commands]
+        if isinstance(replies[-1], Error):
+            assert "READONLY" in str(replies)
+            return done
+
+
+@pytest.mark.parametrize(
+    ("leader", "follower"),
+    [
+        ("venn", "venn"),
+        ("venn", "redis"),
+        ("redis", "venn"),
+        ("venn", "valkey"),
+        ("valkey", "venn"),
+    ],
+)
+def test_every_acknowledged_write_arrives(servers, leader, follower):
+    old, new, client = start_pair(servers, leader, follower)
+    bystander = servers.replica_of(old)
+    client("SADD", "wide", *(f"member:{n}" for n in range(3000)))
+    loads = {
+        "plain": ["SADD plain {}"],
+        "queued": ["MULTI", "SUNIONSTORE copy wide early", "SADD queued {}", "EXEC"],
+        "stored": ["SUNIONSTORE stored:{} wide early"],
+    }
+    with ThreadPoolExecutor() as pool:
+        done = [pool.submit(write_until_refused, old.client(), *load) for load in loads.values()]
+        until(lambda: client("EXISTS", "plain", "queued", "stored:0") == 3, "the writers")
+        assert client("FAILOVER", "TO", "127.0.0.1", new.port) == "OK"
+    await_info(client, master_failover_state="no-failover", master_link_status="up")
+    heir = new.client()
+    found = [heir("SCARD", "plain"), heir("SCARD", "queued"), len(heir("KEYS", "stored:*"))]
+    assert found == [each.result() for each in done]
+    assert heir.info()["sync_full"] == 0
+    heir("SADD", "late", "a")
+    assert_replicated(new, old, bystander)
+
+
+def test_there_and_back_over_tls(servers, authority):
+    first, second, _ = start_pair(servers, tls=authority)
+    for old, new in ((first, second), (second, first)):
+        client = old.client()
+        client("FAILOVER")
+        await_info(client, master_failover_state="no-failover", master_link_status="up")
+        assert new.client()("SADD", "ports", new.port) == 1
+        assert_replicated(new, old)
+
+
+@pytest.mark.parametrize("ending", ["abort", "timeout"])
+def test_writes_wait_for_a_lagging_replica_and_then_go_on(servers, ending):
+    primary, replica, client = start_pair(servers)
+    writer = primary.client()
+    with frozen(replica):
+        client("SADD", "s", "unconfirmed")
+        client("FAILOVER", *(("TIMEOUT", 100) if ending == "timeout" else ()))
+        writer.write(encode("SADD", "s", "held"))
+        if ending == "abort":
+            client("CLIENT", "UNPAUSE")
+            await_info(client, master_failover_state="waiting-for-sync", blocked_clients=1)
+            assert client("SMEMBERS", "s") == [b"unconfirmed"]
+            assert client.error("FAILOVER") == "ERR FAILOVER already in progress."
+            assert "not allowed while failing over" in client.error("REPLICAOF", "NO", "ONE")
+            assert client.error("PSYNC", "?", -1).startswith("NOMASTERLINK")
+            client("FAILOVER", "ABORT")
+        assert writer.read() == 1
+        await_info(client, master_failover_state="no-failover", role="master")
+    assert_replicated(primary, replica)
+
+
+def test_force_goes_ahead_at_the_timeout(servers):
+    old, new, client = start_pair(servers)
+    with frozen(new):
+        client("SADD", "s", "unconfirmed")
+        client("FAILOVER", "TO", "127.0.0.1", new.port, "FORCE", "TIMEOUT", 1)
+        await_info(client, master_failover_state="failover-in-progress")
+    await_link(client, "up")
+    assert new.client().info()["role"] == "master"
+    assert_replicated(new, old)
+
+
+def test_a_target_that_refuses_leaves_the_roles_as_they_were(servers):
+    primary, replica, client = start_pair(servers)
+    guard = replica.client()
+    guard("CONFIG", "SET", "requirepass", "unknown to the primary")
+    client("FAILOVER")
+    assert client("SADD", "s", "held") == 1
+    guard("CONFIG", "SET", "requirepass", "")
+    assert_replicated(primary, replica)
+
+
+def test_refusals_are_those_of_redis(servers):
+    requests = [
+        "FAILOVER ABORT",
+        "FAILOVER ABORT FORCE",
+        "FAILOVER TO host",
+        "FAILOVER TO host port",
+        "FAILOVER TO host 1",
+        "FAILOVER TIMEOUT",
+        "FAILOVER TIMEOUT 0",
+        "FAILOVER TIMEOUT 1 TIMEOUT 1",
+        "FAILOVER FORCE",
+        "FAILOVER FORCE TIMEOUT 1",
+        "PSYNC another 1 FAILOVER",
+    ]
+
+    def refusals(kind):
+        alone = servers.start(kind=kind)
+        nodes = [alone, *start_pair(servers, kind, kind)[:2]]
+        return [node.client().error(*words.split()) for node in nodes for words in requests]
+
+    assert refusals("venn") == refusals("redis")
