@@ -46,7 +46,9 @@ Listeners::Listeners(asio::io_context& io, Config& config, Log& log)
   config.has_picked_port = config.port == Config::kAnyFreePort;
   listeners_ = bind_port(config.port, false);
   if (listeners_.empty()) config.port = 0;
-  replace_tls_listeners(bind_tls_port(config.tls_port));
+  const Group secure = bind_tls_port(config.tls_port);
+  if (secure.empty()) config.tls_port = 0;
+  replace_tls_listeners(secure);
   if (!config.unixsocket.empty()) listen_on_unix_socket();
   if (listeners_.empty())
     throw std::runtime_error("Nothing to listen on: set port or tls-port and bind, or unixsocket");

@@ -35,6 +35,8 @@ tls-session-caching no
 shutdown-on-sigterm "save now"
 latency-tracking-info-percentiles 50 99 99.9
 primaryauth secret
+rename-command FLUSHDB ""
+rename-command FLUSHALL ""
 """
 
 

@@ -209,6 +209,14 @@ def test_a_bad_setting_stops_the_start_or_changes_nothing(servers, server, clien
     assert name_of(server) == "server"
 
 
+@pytest.mark.venn_only
+def test_an_expired_certificate_gets_a_warning(servers, server, authority, tmp_path):
+    own, expired = authority.server, tmp_path / "expired.crt"
+    run("openssl", "x509", "-in", own.file, "-key", own.key, "-days", -1, "-out", expired)
+    assert "has expired" in servers.start(tls=authority, tls_cert_file=expired).log
+    assert "has expired" not in server.log
+
+
 @pytest.fixture
 def renewable(servers, authority, tmp_path):
     """A server, and a function that writes another certificate over its files."""
