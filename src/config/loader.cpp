@@ -101,7 +101,7 @@ void ConfigLoader::apply(Texts directive, Directive origin) {
   } catch (const ConfigError& error) {
     // Cut where a value may have been joined to the name by mistake.
     throw ConfigError(fmt::format("{}: {}: {}", origin.place(),
-                                  quote(name.substr(0, name.find_first_of("=:"))), error.what()));
+                                  quote(name.substr(0, name.find_first_of("=:>"))), error.what()));
   }
   if (name == "save") {
     if (config_.save.empty()) save_points_.clear();

@@ -106,6 +106,7 @@ TEST(ConfigFile, ARefusalNamesTheLineAndTheDirectiveButNoValue) {
       {"bind 'a b' c", R"("bind": an address cannot hold spaces or quotes)"},
       {"save 60", R"("save": Invalid save parameters)"},
       {"replicaof host", R"("replicaof": wrong number of arguments)"},
+      {">secret ~* +@all", R"("": unknown directive)"},
       {"user", R"("user": wrong number of arguments)"},
       {"tls-protocols SSLv3", R"("tls-protocols": argument(s) must be one of the following: )"
                               "TLSv1, TLSv1.1, TLSv1.2, TLSv1.3"},
