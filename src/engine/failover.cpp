@@ -62,7 +62,7 @@ void Failover::await_promotion() {
 // The request itself must have left too, or this server would be ahead and need a full sync.
 std::optional<Address> Failover::caught_up_target() const {
   for (const Replica* replica : replication_.replicas.attached()) {
-    const Address address{replica->host, replica->port};
+    Address address{replica->host, replica->port};
     const bool is_wanted = options_.target ? address == options_.target : address.port != 0;
     const bool has_all = replica->state == Replica::State::kOnline &&
                          replica->acknowledged >= goal_ && replica->link->unsent() == 0;

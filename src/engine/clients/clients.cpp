@@ -106,7 +106,7 @@ Clients::BufferPeaks Clients::recent_peaks() const {
 
 void Clients::each_second() {
   constexpr int64_t kTrimMilliseconds = 1000;
-  std::shift_right(peaks_.begin(), peaks_.end(), 1);
+  std::ranges::rotate(peaks_, peaks_.end() - 1);
   peaks_.front() = present_peaks();
   const int64_t timeout = context_.config.timeout * 1000;
   for (const auto& [id, session] : sessions_) {
