@@ -43,7 +43,7 @@ if(NOT VENN_CORE_ONLY)
   venn_layer(engine venn_replication)
   venn_layer(scripting venn_engine venn::cjson venn::luajit venn::msgpuck venn::md)
   venn_layer(access venn_engine venn::md)
-  venn_layer(commands venn_scripting venn_access)
+  venn_layer(commands venn_scripting venn_access OpenSSL::Crypto)
   target_compile_definitions(venn_commands PUBLIC VENN_VERSION="${PROJECT_VERSION}")
   venn_layer(server venn_commands venn::asio venn::spdlog OpenSSL::SSL
              $<TARGET_NAME_IF_EXISTS:venn::jemalloc>)

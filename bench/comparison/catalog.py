@@ -8,6 +8,7 @@ from dataclasses import replace
 from . import datasets as data
 from .catalog_expiry import EXPIRY
 from .catalog_inputs import INPUTS
+from .catalog_queries import QUERIES
 from .catalog_waits import WAITS
 from .datasets import MILLION, Dataset
 from .model import Group, Row
@@ -149,6 +150,7 @@ SUITES = {
     "core": CORE,
     "waits": WAITS,
     "inputs": INPUTS,
+    "queries": QUERIES,
     "shapes": SHAPES,
     "expiry": EXPIRY,
     "operations": OPERATIONS,

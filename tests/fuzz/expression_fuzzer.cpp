@@ -22,6 +22,12 @@ std::vector<MirroredSet> make_inputs() {
   return sets;
 }
 
+void require_position(const ExpressionError& error, size_t size) {
+  require(size > kMaxExpressionLength ||
+              std::string_view(error.what()).starts_with("syntax error at position"),
+          "an error names its position");
+}
+
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
@@ -29,13 +35,16 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   std::vector<SetView> inputs(sets.size());
   std::ranges::transform(sets, inputs.begin(), &MirroredSet::view);
   try {
+    require(!parse_range(as_text(data, size), inputs).empty(), "a range names a set");
+  } catch (const ExpressionError& error) {
+    require_position(error, size);
+  }
+  try {
     const Expression expression = parse_expression(as_text(data, size), inputs);
     const std::string_view wrong = first_wrong_result(expression, sets, 1 + (size % 20));
     require(wrong.empty(), wrong);
   } catch (const ExpressionError& error) {
-    require(size > kMaxExpressionLength ||
-                std::string_view(error.what()).starts_with("syntax error at position"),
-            "an error names its position");
+    require_position(error, size);
   }
   return 0;
 }

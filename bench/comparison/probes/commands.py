@@ -34,12 +34,15 @@ class Cpu(Probe):
         requests = [self._encode(destination) for destination in destinations]
         cost, replies = server.cpu_seconds_of(lambda: list(map(client.pipeline, requests)))
         if not self._stores:
-            return Sample(cost, sorted(replies[0].split()))  # Members come in any order.
+            return Sample(cost, self._answer_in(replies[0]))
         size = client.call("SCARD", destinations[0])
         found = client.call("SMISMEMBER", destinations[0], *context.witnesses)
         client.call("DEL", *destinations)
         server.wait_until_quiet()  # Lazy freeing must not compete with the next server's turn.
         return Sample(cost, (size, found))
+
+    def _answer_in(self, replies: bytes) -> object:
+        return sorted(replies.split())  # Members come in any order.
 
     def _encode(self, destination: str) -> bytes:
         return b"".join(encode(shlex.split(line.format(dest=destination))) for line in self._chain)

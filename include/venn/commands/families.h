@@ -13,6 +13,7 @@ using Rows = std::span<const CommandRow>;
 Rows sets();
 Rows set_draws();
 Rows set_algebra();
+Rows set_queries();
 Rows set_scans();
 Rows set_roaring();
 Rows member_expiry();
@@ -60,6 +61,7 @@ inline std::vector<CommandFamily> all() {
       {kSet, sets()},
       {kSet, set_draws()},
       {kSet, set_algebra()},
+      {kSet, set_queries()},
       {kSet, set_scans()},
       {kSet, set_roaring()},
       {kSet, member_expiry()},

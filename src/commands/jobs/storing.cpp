@@ -1,6 +1,7 @@
 #include "venn/commands/jobs/storing.h"
 
 #include "venn/commands/jobs/carrying.h"
+#include "venn/commands/jobs/result_listing.h"
 #include "venn/core/algebra/evaluation.h"
 #include "venn/db/prefetch.h"
 #include "venn/engine/slices/catch_up.h"
@@ -15,16 +16,6 @@ std::vector<SetView> current_sets(const Database& database, Texts keys) {
   for (const std::string_view key : keys) sets.emplace_back(database.find_live(key));
   return sets;
 }
-
-// What a dropped job has built so far is freed in slices too.
-struct DraftSink {
-  ~DraftSink() {
-    if (Value::Ptr partial = sink.release()) reclaimer.discard(std::move(partial));
-  }
-
-  StoringSink sink;
-  Reclaimer& reclaimer;
-};
 
 }  // namespace
 
@@ -41,9 +32,12 @@ Job store_result(Call& call, std::string_view destination, Texts keys, Formula f
   const SetContext& context = call.shared.sets;
   std::vector<SetView> inputs = read_sets(call.db, keys);
   Draft result(call.shared.reclaimer, nullptr);
+  std::optional<ResultListing> listing;
   {
+    Expression expression = formula(inputs);
+    if (expression.has_quorum()) listing.emplace(call, destination);
     DraftSink draft{StoringSink(destination, context), call.shared.reclaimer};
-    Evaluation evaluation(formula(inputs), context.hasher, draft.sink);
+    Evaluation evaluation(std::move(expression), context.hasher, draft.sink);
     while (evaluation.step()) co_await call.pause();
     result.value = draft.sink.finish();
   }
@@ -51,6 +45,10 @@ Job store_result(Call& call, std::string_view destination, Texts keys, Formula f
     // NOLINTNEXTLINE(misc-const-correctness): awaiting it runs it
     Job carried = carry_deadlines(call, *carrying, inputs, result.value);
     co_await carried;
+  }
+  if (listing) {
+    Job listed = listing->list(result.view());  // NOLINT(misc-const-correctness): it is awaited
+    co_await listed;
   }
   if (call.input_changes != nullptr) {
     // Set algebra decides each member alone.
@@ -60,11 +58,13 @@ Job store_result(Call& call, std::string_view destination, Texts keys, Formula f
       const bool carries = carrying && has_deadlines(sets);
       Set set(result.value, context);
       for (const std::string_view member : members) {
-        if (!now.contains(member)) {
+        const bool is_present = now.contains(member);
+        if (!is_present) {
           set.remove(member);
         } else {
           set.assign(member, carries ? carried_deadline(*carrying, sets, member) : kForever);
         }
+        if (listing) listing->correct(member, is_present);
       }
     };
     Job catching_up = catch_up(call, redo);  // NOLINT(misc-const-correctness): awaiting changes it
@@ -73,6 +73,7 @@ Job store_result(Call& call, std::string_view destination, Texts keys, Formula f
     inputs = current_sets(call.db, keys);
   }
   call.reply.integer(result.view().size());
+  if (listing) listing->log(result.view());
   commit(std::move(result.value), inputs);
 }
 

@@ -6,29 +6,22 @@
 #include "venn/commands/jobs/storing.h"
 #include "venn/commands/keys/expiry_option.h"
 #include "venn/commands/sets/expression_effects.h"
-#include "venn/core/algebra/expression_parser.h"
+#include "venn/commands/sets/query_arguments.h"
 
 namespace venn::families {
 namespace {
 
 using jobs::read_sets;
 
-Texts take_counted_keys(Arguments& args) {
-  const size_t count = args.count(1, "ERR numkeys should be greater than 0");
-  if (count > args.size())
-    throw CommandError("ERR Number of keys can't be greater than number of args");
-  return args.take(count);
-}
-
 // An exact count is as quick as an estimate here, so APPROX changes nothing.
 size_t take_limit(Arguments& args, bool allows_approx = false) {
-  size_t limit = 0;
+  size_t limit = SIZE_MAX;
   while (!args.empty()) {
     if (allows_approx && args.accept("approx")) continue;
     if (args.size() < 2 || !args.accept("limit")) throw CommandError(errors::kSyntax);
-    limit = args.count(0, "ERR LIMIT can't be negative");
+    limit = take_limit_value(args);
   }
-  return limit == 0 ? SIZE_MAX : limit;
+  return limit;
 }
 
 template <Operator kOperator>
@@ -56,22 +49,6 @@ Job store_of(Call& call) {
   return jobs::store_result(call, destination, call.args.rest(), formula, commit, kOperator);
 }
 
-Expression read_expression(std::string_view text, std::span<const SetView> sets) {
-  try {
-    return parse_expression(text, sets);
-  } catch (const ExpressionError& error) {
-    throw CommandError(std::string("ERR ") + error.what());
-  }
-}
-
-template <Job (*kAnswer)(Call&, Expression, size_t)>
-Job squery(Call& call) {
-  const auto text = call.args.next();
-  const Texts keys = take_counted_keys(call.args);
-  const size_t limit = take_limit(call.args);
-  return kAnswer(call, read_expression(text, read_sets(call.db, keys)), limit);
-}
-
 Job squerystore(Call& call) {
   const auto destination = call.args.next();
   const auto text = call.args.next();
@@ -92,10 +69,11 @@ Job squerystore(Call& call) {
     const int64_t delay = call.shared.now - began;
     const Deadline end =
         deadline ? Deadline(std::min(*deadline, INT64_MAX - delay) + delay) : deadline;
-    if (jobs::has_deadlines(sets)) {
+    const bool needs_effects = call.is_logged() && !call.states_effects;
+    if (needs_effects && jobs::has_deadlines(sets)) {
       // The usual effects would carry them. Whoever holds these sets knows this command.
       call.log_as(without_options);
-    } else if (call.is_logged()) {
+    } else if (needs_effects) {
       log_stored_expression(call, formula(sets), *result);
     }
     if (end) call.log_as({"PEXPIREAT", destination, Decimal(*end).text()});
@@ -109,7 +87,6 @@ Job squerystore(Call& call) {
 Rows set_algebra() {
   using enum Operator;
   constexpr KeyPositions kCounted{.count_at = 1};
-  constexpr KeyPositions kCountedAfterExpression{.count_at = 2};
   constexpr KeyPositions kDestinationAndCounted{1, 1, 1, 3, 1};
   static constexpr auto kRows = std::to_array<CommandRow>({
       {"sinter", -2, kRead, kEveryKey, members_of<kIntersection>, "key...",
@@ -130,11 +107,6 @@ Rows set_algebra() {
        "Counts a union, exactly even with APPROX."},
       {"sdiffcard", -3, kRead, kCounted, count_of<kDifference>, "numkeys key... [LIMIT limit]",
        "Counts a difference."},
-      {"squery", -4, kRead, kCountedAfterExpression, squery<jobs::reply_with_members>,
-       "expression numkeys key... [LIMIT limit]",
-       "Lists the members of a set expression. Venn's own."},
-      {"squerycard", -4, kRead, kCountedAfterExpression, squery<jobs::reply_with_count>,
-       "expression numkeys key... [LIMIT limit]", "Counts a set expression. Venn's own."},
       {"squerystore", -5, kWrite | kGrows, kDestinationAndCounted, squerystore,
        "destination expression numkeys key... [EX seconds | PX milliseconds]",
        "Stores a set expression. Venn's own."},

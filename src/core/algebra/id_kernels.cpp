@@ -99,25 +99,54 @@ IdBlock merge_containers(Operator op, Containers left, Containers right, Arena& 
   return IdBlock(Containers(start, out));
 }
 
+// How many items of the reader's piece make a share. A full share takes any leaf whole, which lets
+// the result share it.
+size_t items_in_share(const IdReader& reader, size_t share) {
+  constexpr size_t kIdsForAContainer = sizeof(uint64_t);
+  return reader.in_list() ? share : share / kIdsForAContainer;
+}
+
+// At the start of the last piece that has an id through `position`, or else of the first piece.
+IdReader read_piece_through(SetView set, uint64_t position) {
+  if (!set.has(Encoding::kHashtable) || set.value()->table().ids().size() == 0)
+    return read_ids(set, 0);
+  const IdDirectory& directory = set.value()->table().ids().directory();
+  IdDirectory::Place place = directory.find(position);
+  if ((*place.leaf)->first() > position && place.first != 0)
+    place = directory.find(place.first - 1);
+  return read_ids(set, (*place.leaf)->first());
+}
+
 }  // namespace
 
 std::optional<Window> IdKernels::next_window(std::span<const SetView> sets, uint64_t position,
                                              size_t share) {
-  // A full share takes any leaf whole, which lets the result share it.
-  constexpr size_t kIdsForAContainer = sizeof(uint64_t);
   std::optional<Window> window;
   for (const SetView set : sets) {
     const IdReader reader = read_ids(set, position);
     if (reader.done()) continue;
     reader.prefetch_piece();
-    const size_t wanted = reader.in_list() ? share : share / kIdsForAContainer;
-    const size_t count = std::min(reader.remaining(), wanted);
+    const size_t count = std::min(reader.remaining(), items_in_share(reader, share));
     // A set that ends here need not end the window.
     const bool is_all = count == reader.remaining() && reader.in_last_piece();
     const uint64_t last = is_all ? UINT64_MAX
                                  : chunk_last(count == reader.remaining() ? reader.last_of_piece()
                                                                           : reader.peek(count - 1));
     window = {position, window ? std::min(window->last, last) : last};
+  }
+  return window;
+}
+
+std::optional<Window> IdKernels::previous_window(std::span<const SetView> sets, uint64_t position,
+                                                 size_t share) {
+  std::optional<Window> window;
+  for (const SetView set : sets) {
+    const IdReader reader = read_piece_through(set, position);
+    const size_t count = reader.done() ? 0 : reader.count_through(position);
+    if (count == 0) continue;
+    const size_t skipped = count - std::min(count, items_in_share(reader, share));
+    const uint64_t first = chunk_start(reader.peek(skipped));
+    window = {window ? std::max(window->first, first) : first, position};
   }
   return window;
 }

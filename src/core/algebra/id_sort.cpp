@@ -56,13 +56,16 @@ void insertion_sort(std::span<uint64_t> ids) {
 
 }  // namespace
 
+void sort_ids(std::span<uint64_t> ids, Arena& scratch) {
+  if (std::ranges::is_sorted(ids)) return;
+  if (ids.size() > kMaxForInsertion)
+    deal_into_buckets(ids, scratch.take<uint64_t>(ids.size()), scratch);
+  insertion_sort(ids);
+}
+
 Ids sort_distinct(std::span<uint64_t> ids, Arena& scratch) {
   if (ids.empty()) return ids;
-  if (!std::ranges::is_sorted(ids)) {
-    if (ids.size() > kMaxForInsertion)
-      deal_into_buckets(ids, scratch.take<uint64_t>(ids.size()), scratch);
-    insertion_sort(ids);
-  }
+  sort_ids(ids, scratch);
   size_t last = 0;
   uint64_t previous = ids.front();
   for (const uint64_t id : ids) {

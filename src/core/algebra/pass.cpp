@@ -8,12 +8,14 @@ Pass::Pass(const Expression& expression, const Hasher& hasher, Sink& sink)
   if (bounds.members == 0) return;
   // Integers are quickest as ids however few they are, and Redis too lists them in ascending order.
   const bool is_all_ids = bounds.strings == 0 && !bounds.reads_listpack;
-  if (bounds.members <= MemberKernels::kMaxMembers && !is_all_ids) {
+  const Route& route = sink.route();
+  if (bounds.members <= MemberKernels::kMaxMembers && !is_all_ids &&
+      route.half == Route::Half::kBoth) {
     plan_.emplace(expression, part_, hasher, memory_);
     return;
   }
-  has_ids_left_ = bounds.ids != 0;
-  has_strings_left_ = bounds.strings != 0;
+  has_ids_left_ = bounds.ids != 0 && route.wants_ids();
+  has_strings_left_ = bounds.strings != 0 && route.wants_strings();
   begin_next_part();
 }
 
@@ -24,7 +26,8 @@ bool Pass::begin_next_part() {
   if ((!has_ids_left_ && !has_strings_left_) || sink_.room() == 0) return false;
   part_ = has_ids_left_ ? Plan::Part::kIds : Plan::Part::kStrings;
   (has_ids_left_ ? has_ids_left_ : has_strings_left_) = false;
-  plan_.emplace(expression_, part_, hasher_, memory_);
+  const bool is_page = sink_.route().is_ordered() && sink_.room() <= kChunkSize;
+  plan_.emplace(expression_, part_, hasher_, memory_, is_page);
   stage_ = Stage::kFilling;
   return true;
 }
@@ -56,7 +59,8 @@ bool Pass::fill_some(Plan::Pool& pool) {
   Hashtable& table = pool.value->table();
   if (part_ == Plan::Part::kIds) {
     if (!id_pool_) id_pool_ = std::make_unique<IdPool>(pool.sets, table.ids());
-    const bool has_enough = pool.is_kept_whole && table.size() >= sink_.room();
+    const bool has_enough =
+        pool.is_kept_whole && sink_.route().from == 0 && table.size() >= sink_.room();
     if (!has_enough && id_pool_->step()) return true;
     id_pool_.reset();
     return false;

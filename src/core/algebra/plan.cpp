@@ -11,6 +11,7 @@ namespace {
 constexpr size_t kAsksForAPooledMember = 8;
 // Merging by halves beats pooling for up to this many inputs of one size.
 constexpr size_t kMaxMergedIdInputs = 8;
+constexpr size_t kMaxMergedIdInputsOfAPage = 64;  // which needs only a few windows of them
 constexpr size_t kMaxMergedStringInputs = 128;
 constexpr size_t kMinPooledInputs = 3;
 constexpr size_t kMaxOrderedOperands = 256;
@@ -42,15 +43,27 @@ void measure_from_operands(Expression& expression) {
   };
   Bounds all = expression.operands.front().bounds;
   for (const Expression& operand : std::span(expression.operands).subspan(1)) {
-    all = {bound(all.members, operand.bounds.members), bound(all.ids, operand.bounds.ids),
+    all = {bound(all.members, operand.bounds.members),
+           bound(all.ids, operand.bounds.ids),
            bound(all.strings, operand.bounds.strings),
-           all.reads_listpack || operand.bounds.reads_listpack};
+           all.reads_listpack || operand.bounds.reads_listpack,
+           all.has_quorum || operand.bounds.has_quorum,
+           all.inputs + operand.bounds.inputs};
+  }
+  if (expression.is_counted()) {
+    for (size_t* size : {&all.members, &all.ids, &all.strings}) *size /= expression.quorum.least;
+    all.has_quorum = true;
   }
   expression.bounds = all;
 }
 
-Plan::Plan(const Expression& expression, Part part, const Hasher& hasher, WorkingMemory& memory)
-    : part_(part), hasher_(hasher), arena_(memory.arena()), drivers_(&memory.resource()) {
+Plan::Plan(const Expression& expression, Part part, const Hasher& hasher, WorkingMemory& memory,
+           bool is_page)
+    : part_(part),
+      is_page_(is_page),
+      hasher_(hasher),
+      arena_(memory.arena()),
+      drivers_(&memory.resource()) {
   head_ = plan(expression, kRead);
   if (!head_.is_input() && !keeps_right_only(head_.op)) {
     chain_operator_ = head_.op;
@@ -72,6 +85,11 @@ Plan::Plan(const Expression& expression, Part part, const Hasher& hasher, Workin
 size_t Plan::size_of(const Expression& expression) const {
   if (part_ == Part::kAllMembers) return expression.bounds.members;
   return part_ == Part::kIds ? expression.bounds.ids : expression.bounds.strings;
+}
+
+size_t Plan::most_merged() const {
+  if (part_ != Part::kIds) return kMaxMergedStringInputs;
+  return is_page_ ? kMaxMergedIdInputsOfAPage : kMaxMergedIdInputs;
 }
 
 // A listpack is in no order, so only a plan without windows can use it as it is.
@@ -118,8 +136,7 @@ Plan::Node Plan::plan(const Expression& expression, size_t candidates) {
   Node* const nodes = arena_.take<Node>(operands.size());
   Node* end = nodes;
   if (expression.op == Operator::kUnion) {
-    const size_t most_merged = part_ == Part::kIds ? kMaxMergedIdInputs : kMaxMergedStringInputs;
-    const size_t small = candidates == kRead ? size_of(expression) / most_merged
+    const size_t small = candidates == kRead ? size_of(expression) / most_merged()
                                              : candidates / kAsksForAPooledMember;
     end = plan_alternatives(operands, small, candidates, end);
   } else {

@@ -54,6 +54,11 @@ void Sorter::add(const Item& item) {
   }
 }
 
+std::optional<Sorter::Item> Sorter::item_to_beat() {
+  if (kept_.size() == 0 || kept_.size() < most_kept_) return {};
+  return kept_[0].item();
+}
+
 // A member takes over the room of the one that it displaces. Room that is too small is at least
 // doubled, which bounds what is left behind.
 void Sorter::copy_into(Kept& kept, const Item& item) {
@@ -112,16 +117,16 @@ bool Sorter::step() {
   return skipped_ < options_.offset;
 }
 
-std::string_view Sorter::next() {
+Sorter::Item Sorter::next_item() {
   std::ranges::pop_heap(runs_, run_order());
   Run& run = runs_.back();
-  const std::string_view member = (run.next++)->item().member;
+  const Item item = (run.next++)->item();
   if (run.next == run.end) {
     runs_.pop_back();
   } else {
     std::ranges::push_heap(runs_, run_order());
   }
-  return member;
+  return item;
 }
 
 }  // namespace venn

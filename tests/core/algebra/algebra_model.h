@@ -1,6 +1,7 @@
 #pragma once
 
 #include <iterator>
+#include <map>
 
 #include "core/set/mirrored_set.h"
 #include "venn/core/algebra/evaluation.h"
@@ -41,6 +42,18 @@ inline Sorted model_result(const Expression& expression, std::span<const Mirrore
                                          [](const MirroredSet& set) { return set.value.get(); });
     return input == inputs.end() ? Sorted() : Sorted(input->model.begin(), input->model.end());
   }
+  if (expression.is_counted()) {
+    std::map<std::string_view, size_t> counts;
+    for (const Expression& operand : expression.operands) {
+      for (const std::string_view member : model_result(operand, inputs)) ++counts[member];
+    }
+    const auto [least, is_exact] = expression.quorum;
+    Sorted passing;
+    for (const auto& [member, count] : counts) {
+      if (count == least || (count > least && !is_exact)) passing.push_back(member);
+    }
+    return passing;
+  }
   Sorted result = model_result(expression.operands.front(), inputs);
   for (const Expression& operand : std::span(expression.operands).subspan(1))
     result = model_combination(expression.op, result, model_result(operand, inputs));
@@ -61,9 +74,10 @@ inline size_t counted_result(const Expression& expression, size_t limit = SIZE_M
   return sink.count();
 }
 
-inline Names listed_result(const Expression& expression, size_t limit = SIZE_MAX) {
+inline Names listed_result(const Expression& expression, size_t limit = SIZE_MAX,
+                           const Route& route = {}) {
   Names members;
-  VisitingSink sink(limit, [&](std::string_view member) { members.emplace_back(member); });
+  VisitingSink sink(limit, [&](std::string_view member) { members.emplace_back(member); }, route);
   Evaluation evaluation(expression, fixed_hasher(), sink);
   run_to_end(evaluation);
   return members;
@@ -85,6 +99,26 @@ inline Encoding most_compact_encoding(const Sorted& members) {
   return Encoding::kHashtable;
 }
 
+// Whether a page each way, from some way into the result's integers, is right.
+inline bool pages_agree(const Expression& expression, const Sorted& expected, size_t limit) {
+  std::vector<int64_t> numbers;
+  for (const std::string_view member : expected) {
+    if (const auto number = parse_integer(member)) numbers.push_back(*number);
+  }
+  std::ranges::sort(numbers);
+  const size_t skipped = numbers.size() * (limit % 4) / 4;
+  for (const bool descends : {false, true}) {
+    if (descends) std::ranges::reverse(numbers);
+    Names page;
+    for (size_t i = skipped; i < numbers.size() && page.size() < limit; ++i)
+      page.push_back(std::to_string(numbers[i]));
+    const auto after = skipped == 0 ? std::nullopt : std::optional(numbers[skipped - 1]);
+    const auto route = Route::of_integers(descends, after);
+    if (!route || listed_result(expression, limit, *route) != page) return false;
+  }
+  return true;
+}
+
 // Evaluates into every kind of sink. Names the first that differs from the model, if any does.
 inline std::string_view first_wrong_result(const Expression& expression,
                                            std::span<const MirroredSet> inputs, size_t limit) {
@@ -99,6 +133,7 @@ inline std::string_view first_wrong_result(const Expression& expression,
   if (counted_result(expression, limit) != limited) return "limited count";
   if (!are_some_of_expected(listed_result(expression), expected.size())) return "list";
   if (!are_some_of_expected(listed_result(expression, limit), limited)) return "limited list";
+  if (!pages_agree(expression, expected, limit)) return "page";
 
   const Value::Ptr value = stored_result(expression);
   const SetView stored(value.get());

@@ -36,6 +36,10 @@ Expression random_expression(std::span<const MirroredSet> sets, size_t depth, Ra
   std::vector<Expression> operands;
   for (size_t count = 1 + random.below(4); count > 0; --count)
     operands.push_back(random_expression(sets, random.below(depth), random));
+  if (random.below(4) == 0) {
+    const auto least = static_cast<uint32_t>(1 + random.below(operands.size()));
+    return {Quorum{least, random.below(2) == 0}, std::move(operands)};
+  }
   return {kOperators.at(random.below(kOperators.size())), std::move(operands)};
 }
 
@@ -238,6 +242,14 @@ TEST_F(ExpressionParser, ChainsFromLeftToRightAndObeysParentheses) {
   EXPECT_EQ(result_of("(k1 ^ k1) | ((k3))"), "4567");
 }
 
+TEST_F(ExpressionParser, ReadsFunctionsAndRanges) {
+  EXPECT_EQ(result_of("any(k1, k2)"), "123567");
+  EXPECT_EQ(result_of("ALL ( K1 .. k3 )"), "7");
+  EXPECT_EQ(result_of("atleast(2, k1..k3) - k1"), "6");
+  EXPECT_EQ(result_of("exactly(1,k1..k2,k3..k3)"), "124");
+  EXPECT_EQ(result_of("exactly(2, k1 - k2, k1, all(k3))"), "17");
+}
+
 TEST_F(ExpressionParser, NamesThePositionOfAnError) {
   const std::vector<std::tuple<std::string_view, int, std::string>> cases = {
       {"", 1, "expected a key such as k1, or '('"},
@@ -252,6 +264,20 @@ TEST_F(ExpressionParser, NamesThePositionOfAnError) {
       {"k0", 1, "keys are named by position, from k1 to k3"},
       {"k01", 1, "keys are named by position, from k1 to k3"},
       {"k1|k4", 4, "keys are named by position, from k1 to k3"},
+      {"x", 1, "expected a key such as k1, or '('"},
+      {"k1|some(k1)", 4, "the functions are any, all, atleast and exactly"},
+      {"any k1", 5, "expected '(' after any"},
+      {"any()", 5, "expected a key such as k1, or '('"},
+      {"any(k1", 7, "expected ',' or ')'"},
+      {"any(k1..k2 & k3)", 12, "expected ',' or ')'"},
+      {"k1..k2", 3, "a range must be a whole argument of any, all, atleast or exactly"},
+      {"any( k3..k2)", 6, "a range must not run backwards"},
+      {"any(k1..3)", 9, "expected a key such as k1"},
+      {"any(k1..k4)", 9, "keys are named by position, from k1 to k3"},
+      {"atleast(k1, k2)", 9, "expected a count, from 1 to the number of sets"},
+      {"atleast(0, k1)", 9, "expected a count, from 1 to the number of sets"},
+      {"atleast(1 k1)", 11, "expected ',' after the count"},
+      {"exactly( 4, k1..k3)", 10, "the count is more than the number of sets, 3"},
       {"k18446744073709551617", 1, "keys are named by position, from k1 to k3"},
   };
   for (const auto& [text, position, cause] : cases) {
@@ -266,6 +292,7 @@ TEST_F(ExpressionParser, LimitsLengthAndNesting) {
   };
   EXPECT_EQ(result_of(nested(32)), "1357");
   EXPECT_TRUE(error_of(nested(33)).ends_with("parentheses nest deeper than 32"));
+  EXPECT_TRUE(error_of("any(" + nested(32) + ')').ends_with("parentheses nest deeper than 32"));
   std::string longest = "k1  ";
   while (longest.size() < kMaxExpressionLength) longest += "^k2";
   EXPECT_EQ(result_of(longest), "1357");

@@ -188,6 +188,7 @@ class Workload {
 
   Step query(const std::string& to, const std::string& a, const std::string& b,
              const std::string& c) {
+    if (random_.below(3) == 0) return majority(to, a, b, c);
     const char inner = "&|-^"[random_.below(4)];
     const char outer = "&|-^"[random_.below(4)];
     const std::string expression = std::string("(k1") + inner + "k2)" + outer + "k3" + outer + "k2";
@@ -197,6 +198,18 @@ class Workload {
               const Members first = combine(inner, model[key(a)], model[key(b)]);
               const Members second = combine(outer, first, model[key(c)]);
               return brief(model.put(key(to), {combine(outer, second, model[key(b)]), {}}));
+            }};
+  }
+
+  Step majority(const std::string& to, const std::string& a, const std::string& b,
+                const std::string& c) {
+    const std::string request =
+        "SQUERYSTORE " + to + " atleast(2,k1..k3) 3 " + a + ' ' + b + ' ' + c;
+    return {Kind::kWrite, request, {to, a, b, c}, [=, this](Model& model, const Answer*) {
+              const Members both = combine('&', model[key(a)], model[key(b)]);
+              const Members either = combine('|', model[key(a)], model[key(b)]);
+              const Members most = combine('|', both, combine('&', either, model[key(c)]));
+              return brief(model.put(key(to), {most, {}}));
             }};
   }
 

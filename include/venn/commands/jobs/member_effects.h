@@ -29,16 +29,26 @@ inline void log_deadline(Call& call, std::string_view key, Texts members, int64_
   call.context.journal.note_member_deadlines();
 }
 
-// States an effect as `verb key member...`, in as many commands of moderate size as it takes.
+// Hands `use` one command `verb key member...` of moderate size, unless no member is left. Returns
+// the cursor for the next, or 0.
+template <typename Use>
+uint64_t state_some_members(std::string_view verb, std::string_view key, SetView members,
+                            uint64_t cursor, const Use& use) {
+  std::vector<std::string> words = {std::string(verb), std::string(key)};
+  cursor = members.scan(cursor, 1024, [&](Member member) {
+    member.with_text([&](std::string_view text) { words.emplace_back(text); });
+  });
+  if (words.size() > 2) use(std::vector<std::string_view>(words.begin(), words.end()));
+  return cursor;
+}
+
+// States an effect as `verb key member...`, in as many commands as it takes.
 inline void log_members(Call& call, std::string_view verb, std::string_view key, SetView members) {
   if (!call.is_logged()) return;
+  const auto log = [&](Texts effect) { call.log_as(effect); };
   uint64_t cursor = 0;
   do {
-    std::vector<std::string> words = {std::string(verb), std::string(key)};
-    cursor = members.scan(cursor, 1024, [&](Member member) {
-      member.with_text([&](std::string_view text) { words.emplace_back(text); });
-    });
-    if (words.size() > 2) call.log_as(std::vector<std::string_view>(words.begin(), words.end()));
+    cursor = state_some_members(verb, key, members, cursor, log);
   } while (cursor != 0);
 }
 

@@ -7,6 +7,7 @@
 #include "venn/core/algebra/pass.h"
 #include "venn/core/algebra/rounds.h"
 #include "venn/core/algebra/sink.h"
+#include "venn/core/algebra/stages.h"
 
 namespace venn {
 
@@ -23,12 +24,17 @@ class Evaluation {
   bool step();
 
  private:
+  bool prepare_some();
   bool measure_some();
+  bool are_rounds_worthwhile() const;
+  size_t any_members_wanted() const;
 
   Expression expression_;
   const Hasher& hasher_;
   Sink& sink_;
   size_t measured_ = 0;  // operands
+  std::unique_ptr<Stages> stages_;
+  bool is_staging_ = false;
   std::unique_ptr<Rounds> rounds_;
   std::optional<Pass> pass_;
 };

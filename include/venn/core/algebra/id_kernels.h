@@ -20,6 +20,9 @@ inline IdReader read_ids(SetView set, uint64_t position) {
 struct IdKernels {
   static std::optional<Window> next_window(std::span<const SetView> sets, uint64_t position,
                                            size_t share);
+  // The same downward: the window that ends at `position`.
+  static std::optional<Window> previous_window(std::span<const SetView> sets, uint64_t position,
+                                               size_t share);
   static IdBlock read(SetView set, Window window, Arena& scratch);
   static IdBlock filter(Operator op, const IdBlock& candidates, SetView set, Arena& scratch);
   // The size of what `filter` would return.

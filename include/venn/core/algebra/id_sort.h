@@ -8,8 +8,9 @@
 
 namespace venn {
 
-// Sorts some thousands of ids in place and drops their repeats, several times faster than by
-// comparisons.
+// Sorts some thousands of ids in place, several times faster than by comparisons.
+void sort_ids(std::span<uint64_t> ids, Arena& scratch);
+// Drops their repeats too.
 Ids sort_distinct(std::span<uint64_t> ids, Arena& scratch);
 
 }  // namespace venn

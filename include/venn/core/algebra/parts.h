@@ -8,6 +8,7 @@
 #include "venn/core/algebra/member_kernels.h"
 #include "venn/core/algebra/sink.h"
 #include "venn/core/algebra/string_kernels.h"
+#include "venn/core/ids/descent.h"
 
 // The kernels for each part of a result, in the one shape that a Walk uses. `deliver` returns false
 // if the sink has had only some of the block, and must then be called again.
@@ -18,7 +19,8 @@ class MemberPart {
   using Block = Texts;
   using Scratch = Arena;
 
-  MemberPart(std::span<const SetView> /*drivers*/, const Hasher& hasher, WorkingMemory& memory)
+  MemberPart(std::span<const SetView> /*drivers*/, const Route& /*route*/, const Hasher& hasher,
+             WorkingMemory& memory)
       : kernels_(hasher, memory) {}
 
   static Scratch make_scratch(WorkingMemory& memory) { return memory.arena(); }
@@ -51,8 +53,12 @@ class IdPart {
   using Block = IdBlock;
   using Scratch = Arena;
 
-  IdPart(std::span<const SetView> drivers, const Hasher& /*hasher*/, WorkingMemory& memory)
-      : drivers_(drivers), spelled_(memory.arena()) {}
+  IdPart(std::span<const SetView> drivers, const Route& route, const Hasher& /*hasher*/,
+         WorkingMemory& memory)
+      : drivers_(drivers),
+        descends_(route.descends),
+        spelled_(memory.arena()),
+        resume_(route.from) {}
 
   static Scratch make_scratch(WorkingMemory& memory) { return memory.arena(); }
   static bool has_members(SetView /*set*/) { return true; }
@@ -64,7 +70,8 @@ class IdPart {
   }
 
   std::optional<Window> next_window(uint64_t position, size_t share) const {
-    return IdKernels::next_window(drivers_, position, share);
+    return descends_ ? IdKernels::previous_window(drivers_, position, share)
+                     : IdKernels::next_window(drivers_, position, share);
   }
   static Block read(SetView set, Window window, Scratch& scratch) {
     return IdKernels::read(set, window, scratch);
@@ -87,27 +94,42 @@ class IdPart {
     constexpr size_t kMaxSpelled = 1024;
     const bool spells = sink.use() == Sink::Use::kSpells;
     if (spells) work += 2 * ids.size();
-    if (!spells || ids.size() <= kMaxSpelled) {
+    if (!spells || (ids.size() <= kMaxSpelled && !sink.route().is_ordered())) {
       sink.put(ids);
       return true;
     }
     spelled_.clear();
-    auto* const some = spelled_.take<uint64_t>(kMaxSpelled);
-    size_t count = 0;
-    const bool is_all = ids.visit_from(resume_, [&](uint64_t id) {
-      resume_ = id;
-      if (count == kMaxSpelled) return false;
-      some[count++] = id;
-      return true;
-    });
-    sink.put(IdBlock(Ids(some, count)));
+    const size_t most = std::min({kMaxSpelled, ids.size(), sink.room()});
+    const std::span room(spelled_.take<uint64_t>(most), most);
+    const bool is_all = descends_ ? deliver_down(ids, room, sink) : deliver_up(ids, room, sink);
     return is_all || sink.room() == 0;
   }
 
  private:
+  bool deliver_up(const Block& ids, std::span<uint64_t> room, Sink& sink) {
+    size_t count = 0;
+    const bool is_all = ids.visit_from(resume_, [&](uint64_t id) {
+      resume_ = id;
+      if (count == room.size()) return false;
+      room[count++] = id;
+      return true;
+    });
+    sink.put(IdBlock(room.first(count)));
+    return is_all;
+  }
+
+  bool deliver_down(const Block& ids, std::span<uint64_t> room, Sink& sink) {
+    const Ids some = greatest_ids(ids, resume_, room);
+    if (some.empty()) return true;
+    sink.put(IdBlock(some));
+    resume_ = some.front() - 1;
+    return some.front() == ids.front();
+  }
+
   std::span<const SetView> drivers_;
+  bool descends_;
   Arena spelled_;
-  uint64_t resume_ = 0;
+  uint64_t resume_;
 };
 
 class StringPart {
@@ -115,7 +137,8 @@ class StringPart {
   using Block = StringKernels::Block;
   using Scratch = StringKernels::Scratch;
 
-  StringPart(std::span<const SetView> drivers, const Hasher& /*hasher*/, WorkingMemory& memory)
+  StringPart(std::span<const SetView> drivers, const Route& /*route*/, const Hasher& /*hasher*/,
+             WorkingMemory& memory)
       : drivers_(&memory.resource()) {
     for (const SetView set : drivers) {
       if (has_members(set)) drivers_.push_back(&table_of(set));

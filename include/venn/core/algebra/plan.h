@@ -50,8 +50,9 @@ class Plan {
   // A chain alternates between this many scratch spaces, which come first.
   static constexpr uint32_t kChainScratch = 2;
 
-  // The part's bound must not be 0.
-  Plan(const Expression& expression, Part part, const Hasher& hasher, WorkingMemory& memory);
+  // The part's bound must not be 0, and the expression must have no quorum.
+  Plan(const Expression& expression, Part part, const Hasher& hasher, WorkingMemory& memory,
+       bool is_page = false);
 
   // The result is the head's members, narrowed by each link of the chain in turn.
   const Node& head() const { return head_; }
@@ -69,6 +70,7 @@ class Plan {
   static constexpr size_t kRead = SIZE_MAX;
 
   size_t size_of(const Expression& expression) const;
+  size_t most_merged() const;
   bool needs_pool(const Expression& expression) const;
   Operands nonempty_operands(const Expression& expression);
   void order_intersection(Operands& operands) const;
@@ -80,6 +82,7 @@ class Plan {
   void assign_scratch(Node& node);
 
   Part part_;
+  bool is_page_;
   const Hasher& hasher_;
   Arena arena_;
   std::pmr::vector<SetView> drivers_;

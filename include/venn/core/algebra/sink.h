@@ -4,23 +4,26 @@
 #include <span>
 #include <string_view>
 
+#include "venn/core/algebra/route.h"
 #include "venn/core/set/set.h"
 
 namespace venn {
 
 // Receives a result: either one list of a few members, or ascending blocks of ids and then of
-// strings. It counts them, and tells the evaluation when it has had enough.
+// strings. It counts them, and tells the evaluation when it has had enough. Only a sink that
+// spells may have an ordered route. If that descends, so do the blocks, which are lists that fit.
 class Sink {
  public:
   enum class Use : uint8_t { kCounts, kStores, kSpells };
 
-  explicit Sink(size_t limit = SIZE_MAX) : limit_(limit) {}
+  explicit Sink(size_t limit = SIZE_MAX, const Route& route = {}) : limit_(limit), route_(route) {}
   Sink(const Sink&) = delete;
   Sink& operator=(const Sink&) = delete;
   virtual ~Sink() = default;
 
   size_t count() const { return count_; }
   size_t room() const { return limit_ - count_; }
+  const Route& route() const { return route_; }
 
   void put(Texts members) { pass_on(members, members.size()); }
   void put(const IdBlock& ids) { pass_on(ids, ids.size()); }
@@ -48,6 +51,7 @@ class Sink {
   }
 
   size_t limit_;
+  Route route_;
   size_t count_ = 0;
 };
 
@@ -55,7 +59,8 @@ class Sink {
 template <typename Visit>
 class VisitingSink final : public Sink {
  public:
-  VisitingSink(size_t limit, Visit visit) : Sink(limit), visit_(visit) {}
+  VisitingSink(size_t limit, Visit visit, const Route& route = {})
+      : Sink(limit, route), visit_(visit) {}
 
   Use use() const override { return Use::kSpells; }
 
@@ -66,6 +71,11 @@ class VisitingSink final : public Sink {
   }
 
   void take(const IdBlock& ids) override {
+    if (route().descends) {
+      for (size_t left = ids.size(); left > 0; --left)
+        visit_(Decimal(from_id(ids.ids()[left - 1])).text());
+      return;
+    }
     ids.visit_from(0, [&, left = room()](uint64_t id) mutable {
       visit_(Decimal(from_id(id)).text());
       return --left > 0;

@@ -16,13 +16,15 @@ class Walk {
  public:
   Walk(const Plan& plan, const Hasher& hasher, WorkingMemory& memory, Sink& sink)
       : plan_(plan),
-        part_(plan.drivers(), hasher, memory),
+        part_(plan.drivers(), sink.route(), hasher, memory),
         sink_(sink),
         scratch_(&memory.resource()),
         max_share_(std::clamp(2 * kWindowWork / (plan.scratch_count() - Plan::kChainScratch),
                               kMinShare, kWindowWork / 2)),
         // A sink that wants few members gets small windows, which widen if those are hard to find.
-        share_(std::clamp(sink.room(), kMinShare, max_share_)) {
+        share_(sink.route().is_ordered() ? kMinShare
+                                         : std::clamp(sink.room(), kMinShare, max_share_)),
+        position_(sink.route().start()) {
     scratch_.reserve(plan.scratch_count());
     while (scratch_.size() < plan.scratch_count()) scratch_.push_back(Part::make_scratch(memory));
   }
@@ -33,7 +35,7 @@ class Walk {
       if (!is_in_window_ && !begin_window()) return false;
       if (!follow_chain() || !part_.deliver(result_, sink_, work_)) return true;
       is_in_window_ = false;
-      if (window_.last == UINT64_MAX || sink_.room() == 0) return false;
+      if (!pass_window() || sink_.room() == 0) return false;
     }
     return true;
   }
@@ -49,7 +51,7 @@ class Walk {
   static constexpr size_t kMinShare = 16;
 
   bool begin_window() {
-    const auto window = part_.next_window(window_.last + 1, share_);
+    const auto window = part_.next_window(position_, share_);
     if (!window) return false;
     window_ = *window;
     share_ = std::min(2 * share_, max_share_);
@@ -57,6 +59,13 @@ class Walk {
     chain_ = plan_.chain();
     is_in_window_ = true;
     return true;
+  }
+
+  // False if it was the last.
+  bool pass_window() {
+    const bool descends = sink_.route().descends;
+    position_ = descends ? window_.first - 1 : window_.last + 1;
+    return descends ? window_.first != 0 : window_.last != UINT64_MAX;
   }
 
   // False if it paused.
@@ -151,9 +160,10 @@ class Walk {
   std::pmr::vector<typename Part::Scratch> scratch_;
   size_t max_share_;
   size_t share_;
+  uint64_t position_;  // where the next window begins
   size_t work_ = 0;
 
-  Window window_{0, UINT64_MAX};  // the first begins where this wraps around
+  Window window_{};
   bool is_in_window_ = false;
   Block result_;
   std::span<const Node> chain_;  // the links that `result_` has yet to pass

@@ -32,8 +32,11 @@ class Sorter {
   void add(const Item& item);
   bool step();
   size_t size() const { return kept_.size() - std::min(kept_.size(), options_.offset); }
-  // The view lasts as long as the sorter.
-  std::string_view next();
+  // The item that another must precede to be kept, once there is one. Only before the first step.
+  std::optional<Item> item_to_beat();
+  // The views last as long as the sorter.
+  Item next_item();
+  std::string_view next() { return next_item().member; }
 
  private:
   struct Kept {

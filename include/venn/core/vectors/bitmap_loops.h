@@ -113,6 +113,30 @@ inline void add_runs(std::span<const Run> runs, uint64_t* bitmap) {
   }
 }
 
+// A full adder for each bit: adds two vectors to the one at `sum`, and returns the carry.
+HWY_INLINE hn::Vec<Words> add_two(hn::Vec<Words> first, hn::Vec<Words> second, uint64_t* sum) {
+  const auto before = hn::LoadU(Words(), sum);
+  const auto either = hn::Xor(first, second);
+  hn::StoreU(hn::Xor(before, either), Words(), sum);
+  return hn::Or(hn::And(first, second), hn::And(before, either));
+}
+
+// Four at a time, so that only one carry for the four ripples through the upper planes.
+inline void tally_bitmaps(const std::array<const uint64_t*, 4>& added, std::span<uint64_t> planes) {
+  const Words d;
+  const auto [first, second, third, fourth] = added;
+  for (size_t i = 0; i < kBitmapWords; i += kWordLanes) {
+    const auto twos = add_two(hn::LoadU(d, first + i), hn::LoadU(d, second + i), &planes[i]);
+    const auto more_twos = add_two(hn::LoadU(d, third + i), hn::LoadU(d, fourth + i), &planes[i]);
+    auto carry = add_two(twos, more_twos, &planes[kBitmapWords + i]);
+    for (size_t at = (2 * kBitmapWords) + i; at < planes.size(); at += kBitmapWords) {
+      const auto before = hn::LoadU(d, &planes[at]);
+      hn::StoreU(hn::Xor(before, carry), d, &planes[at]);
+      carry = hn::And(before, carry);
+    }
+  }
+}
+
 inline size_t count_bits(const void* unaligned, size_t words) {
   const auto* bytes = static_cast<const char*>(unaligned);
   size_t total = 0;

@@ -23,6 +23,7 @@ inline const VectorKernels* kernels() {
       .add_bitmap = add_bitmap,
       .add_values = add_values,
       .add_runs = add_runs,
+      .tally_bitmaps = tally_bitmaps,
       .count_bits = count_bits,
       .count_bitmap_runs = count_bitmap_runs,
       .select_bit = select_bit,

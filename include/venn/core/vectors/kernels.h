@@ -44,6 +44,9 @@ struct VectorKernels {
   void (*add_bitmap)(const uint64_t* added, uint64_t* bitmap);
   void (*add_values)(Values values, uint64_t* bitmap);
   void (*add_runs)(std::span<const Run> runs, uint64_t* bitmap);
+  // Counts each bit of four bitmaps. `planes` are two or more bitmaps, back to back, that hold the
+  // bits of the counts, the lowest first.
+  void (*tally_bitmaps)(const std::array<const uint64_t*, 4>& added, std::span<uint64_t> planes);
   size_t (*count_bits)(const void* unaligned, size_t words);
   // May stop once it has found `enough`.
   size_t (*count_bitmap_runs)(const uint64_t* bitmap, size_t enough);
