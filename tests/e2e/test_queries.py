@@ -82,7 +82,8 @@ class Sets:
             yield ["SQUERY", *query, direction, "LIMIT", limit], page[: limit or None]
             after = rng.choice(rng.choice([self.members, self.members[-len(ODD) :]]))
             page = [member for member in page if is_beyond(order(member), order(after))]
-            yield ["SQUERY", *query, "LIMIT", limit, direction, "AFTER", after], page[: limit or None]
+            options = ["LIMIT", limit, direction, "AFTER", after]
+            yield ["SQUERY", *query, *options], page[: limit or None]
 
         by, sets = self.range()
         yield ["SQUERYFACETS", *query, "BY", by], [len(result & each) for each in sets]
@@ -104,7 +105,7 @@ def test_answers_follow_the_model(servers):
             assert client(*command) == expected, command
 
 
-def test_answers_are_the_same_on_a_replica_in_a_transaction_and_in_a_script(servers, server, client):
+def test_replicas_transactions_and_scripts_answer_the_same(servers, server, client):
     sets = Sets(client, random.Random(SEED + 1))
     replica = servers.replica_of(server).client()
     for _ in range(4):

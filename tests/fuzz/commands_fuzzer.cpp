@@ -29,6 +29,7 @@ std::string pick_word(FuzzedDataProvider& input, const Command& command) {
                                         "",
                                         "k1",
                                         "(k1^k2)-k1",
+                                        "exactly(2,k1,k1..k2)",
                                         "9223372036854775807",
                                         "-9223372036854775808",
                                         "4000000000000"};
