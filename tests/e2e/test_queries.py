@@ -10,7 +10,9 @@ from collections import Counter
 
 import pytest
 
-from harness.data import assert_replicated, contents, names
+from harness.data import YEAR_2100_MS, assert_replicated, contents, has_caught_up, names
+from harness.poll import until
+from harness.process import frozen
 from harness.resp import as_bytes
 from harness.workload import SEED
 
@@ -132,6 +134,40 @@ def test_stored_results_reach_redis_and_the_log(servers):
     server.kill()
     server.start()
     assert contents(server) == expected
+
+
+def test_expired_members_are_in_no_answer(servers, server, client):
+    sets = Sets(client, random.Random(SEED + 3))
+    replica = servers.replica_of(server)
+    follower = replica.client()
+    expiries = []
+    for key, members in zip(sets.keys, sets.sets, strict=True):
+        if members:
+            brief, lasting = sorted(members)[::3], sorted(members)[1::3]
+            client("SPEXPIREAT", key, YEAR_2100_MS, "MEMBERS", len(lasting), *lasting)
+            expiries.append(("SPEXPIRE", key, 500, "MEMBERS", len(brief), *brief))
+            members.difference_update(brief)
+    client.pipeline(expiries)
+    goal = client.info("replication")
+    until(lambda: has_caught_up(follower, goal), "the replica to catch up")
+
+    def check(reader):
+        for _ in range(6):
+            for command, expected in sets.questions():
+                assert reader(*command) == expected, command
+
+    # With its primary stopped, a replica still holds the members, and must leave them out.
+    with frozen(server):
+        last = expiries[-1]
+        until(lambda: not follower("SISMEMBER", last[1], last[-1]), "the last deadline")
+        check(follower)
+    check(client)
+    for number, text in enumerate(["atleast(2, k1..k11)", "any(k1..k11) - k1"]):
+        key = f"out:{number}"
+        assert client("SQUERYSTORE", key, text, *sets.counted_keys) > 1000
+        members = client("SMEMBERS", key)
+        assert set(client("STTL", key, "MEMBERS", len(members), *members)) == {-1}
+    assert_replicated(server, replica)
 
 
 def test_an_unseeded_draw_is_distinct_and_uniform(client):
