@@ -11,7 +11,8 @@ async function suggest(me, count) {
   const theirs = `k2..k${keys.length}`;
   const query = [`any(${theirs}) - k1`, keys.length, ...keys];
   // One more than is wanted, since I may be among them.
-  const flat = await redis.call("SQUERYTOP", ...query, "BY", theirs, "LIMIT", count + 1);
+  const reply = await redis.call("SQUERYTOP", ...query, "BY", theirs, "LIMIT", count + 1);
+  const flat = reply.flat(); // RESP3 gives pairs, and RESP2 does not
   const pairs = flat.flatMap((user, at) => (at % 2 === 0 ? [[user, flat[at + 1]]] : []));
   return pairs.filter(([user]) => user !== me).slice(0, count);
 }

@@ -128,7 +128,7 @@ def test_stored_results_reach_redis_and_the_log(servers):
         key = f"out:{number % 15}"
         assert client("SQUERYSTORE", key, text, *sets.counted_keys, "EX", 9999) == len(result)
         assert set(client("SMEMBERS", key)) == result, text
-    assert client("SQUERYSTORE", sets.keys[0], "exactly(2, k1..k11)", *sets.counted_keys) > 1024
+    assert client("SQUERYSTORE", sets.keys[0], "exactly(1, k1..k11)", *sets.counted_keys) > 1024
     assert_replicated(server, replica)
     expected = contents(server)
     server.kill()
@@ -162,10 +162,11 @@ def test_expired_members_are_in_no_answer(servers, server, client):
         until(lambda: not follower("SISMEMBER", last[1], last[-1]), "the last deadline")
         check(follower)
     check(client)
-    for number, text in enumerate(["atleast(2, k1..k11)", "any(k1..k11) - k1"]):
-        key = f"out:{number}"
-        assert client("SQUERYSTORE", key, text, *sets.counted_keys) > 1000
-        members = client("SMEMBERS", key)
+    counts = Counter(member for each in sets.sets for member in each)
+    for least in (1, 2):
+        key, members = f"out:{least}", [member for member in counts if counts[member] >= least]
+        query = [f"atleast({least}, k1..k11)", *sets.counted_keys]
+        assert client("SQUERYSTORE", key, *query) == len(members)
         assert set(client("STTL", key, "MEMBERS", len(members), *members)) == {-1}
     assert_replicated(server, replica)
 
