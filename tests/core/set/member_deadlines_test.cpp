@@ -68,6 +68,23 @@ class SetWithDeadlines : public testing::Test {
     EXPECT_EQ(set.last_deadline(), latest);
   }
 
+  void grow_and_shrink(const std::string& prefix) {
+    std::array<Mirrored, 2> sets;
+    for (int round = 0; round < 12 && !HasFailure(); ++round) {
+      Mirrored& set = sets[0];
+      // The first round makes a tree of three levels.
+      for (int count = round == 0 ? 40'000 : 1000; count > 0; --count)
+        change(set, prefix + std::to_string(random.below(40'000)), time_within(1000));
+      if (round % 4 == 0) {
+        while (round != 0 && sets[1].value->dismantle_some()) {
+        }
+        sets[1] = {set.value->clone("copy"), set.model};
+      }
+      expire(set, round == 11 ? kLastDeadline : time_within(1000), round % 2 == 0 ? 300 : SIZE_MAX);
+      if (round % 4 == 3) std::ranges::for_each(sets, expect_agreement);
+    }
+  }
+
   int64_t time_within(uint64_t span) {
     return kLastDeadline - static_cast<int64_t>(random.below(span));
   }
@@ -89,22 +106,8 @@ TEST_F(SetWithDeadlines, MembersWithOnePrefixKeepTheirOwn) {
 }
 
 TEST_F(SetWithDeadlines, ClonesFollowTheirOwnModelsAsTheyGrowAndShrink) {
-  for (const std::string prefix : {"", "user:"}) {
-    std::array<Mirrored, 2> sets;
-    for (int round = 0; round < 12 && !HasFailure(); ++round) {
-      Mirrored& set = sets[0];
-      // The first round makes a tree of three levels.
-      for (int count = round == 0 ? 40'000 : 1000; count > 0; --count)
-        change(set, prefix + std::to_string(random.below(40'000)), time_within(1000));
-      if (round % 4 == 0) {
-        while (round != 0 && sets[1].value->dismantle_some()) {
-        }
-        sets[1] = {set.value->clone("copy"), set.model};
-      }
-      expire(set, round == 11 ? kLastDeadline : time_within(1000), round % 2 == 0 ? 300 : SIZE_MAX);
-      if (round % 4 == 3) std::ranges::for_each(sets, expect_agreement);
-    }
-  }
+  grow_and_shrink("");
+  grow_and_shrink("user:");
 }
 
 TEST_F(SetWithDeadlines, TheLastOneTakesItsMemoryAlong) {

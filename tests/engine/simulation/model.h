@@ -38,6 +38,7 @@ inline std::string brief(const Answer& answer) {
   if (answer.type == '-') return "error";
   if (answer.type != '*' || !answer.is_sized) return answer.show();
   std::vector<std::string> texts;
+  texts.reserve(answer.items.size());
   for (const Answer& item : answer.items)
     texts.push_back(item.type == '$' ? item.text : brief(item));
   if (answer.items.empty() || answer.items[0].type == '$') return brief_list(texts);
