@@ -22,8 +22,10 @@ Words Selector::rules() const {
 
 std::optional<Denial> Selector::judge(const Command& command, Texts request) const {
   using enum Denial::Reason;
-  if (!command.has(kNoAuth) && !commands.allow(command, request))
-    return Denial{kCommand, command.name};
+  // No rule can name an unlisted row, and its number is not a place in the table.
+  const bool is_allowed =
+      command.has(kUnlisted) ? commands.allow_all() : commands.allow(command, request);
+  if (!is_allowed && !command.has(kNoAuth)) return Denial{kCommand, command.name};
 
   Keys spare;
   const Texts named = keys.allow_all() ? Texts() : command.keys.all(request, spare);
