@@ -3,10 +3,41 @@
 #include <algorithm>
 
 namespace venn {
+namespace {
+
+// The input to read, for an intersection or difference so small that a plan would cost more than
+// asking the others about each of its members. Otherwise null.
+const Expression* tiny_driver(const Expression& expression) {
+  constexpr size_t kFew = 4;
+  const std::vector<Expression>& operands = expression.operands;
+  const bool is_tiny = expression.bounds.members <= kFew && operands.size() <= kFew;
+  if (!is_tiny || keeps_right_only(expression.op) ||
+      !std::ranges::all_of(operands, &Expression::is_input))
+    return nullptr;
+  if (expression.op == Operator::kDifference) return &operands.front();
+  const auto size_of = [](const Expression& each) { return each.bounds.members; };
+  return &*std::ranges::min_element(operands, {}, size_of);
+}
+
+void ask_about_each(const Expression& driver, const Expression& expression, Sink& sink) {
+  driver.set.for_each([&](std::string_view member) {
+    const auto lets_pass = [&](const Expression& other) {
+      return &other == &driver || keeps(expression.op, true, other.set.contains(member));
+    };
+    if (std::ranges::all_of(expression.operands, lets_pass)) sink.put(Texts(&member, 1));
+  });
+}
+
+}  // namespace
 
 bool Evaluation::step() {
   if (!pass_) {
     if (prepare_some()) return true;
+    const bool is_plain = !stages_ && sink_.route().half == Route::Half::kBoth;
+    if (const Expression* driver = is_plain ? tiny_driver(expression_) : nullptr) {
+      ask_about_each(*driver, expression_, sink_);
+      return false;
+    }
     pass_.emplace(expression_, hasher_, sink_);
   }
   return pass_->step() || (stages_ && stages_->free_some());

@@ -12,6 +12,15 @@ bool is_undoable(const Call& call) {
   return !call.has_changed_data && !call.command.has(kRunsQueue);
 }
 
+// Finding very many keys uses up a slice, and a pause, which pins them all in one step, would cost
+// twice that again. Most such jobs can finish in that time, so they get it, once.
+bool puts_off_first_pause(Call& call) {
+  constexpr size_t kManyWords = 1024;
+  if (call.request.size() < kManyWords || call.earliest_pause != 0) return false;
+  call.earliest_pause = call.context.timer.end_of_slice_from_now() + (2 * call.nanoseconds);
+  return true;
+}
+
 }  // namespace
 
 Progress JobRunner::start(Execution& execution, Caller& caller, const Request& request) {
@@ -58,7 +67,8 @@ Progress JobRunner::run(Execution& execution) {
       if (call.must_restart) return restart(execution);
     }
     execution.stop_ = invoker_.run_slice(call, execution.job_);
-  } while (execution.stop_ == Stop::kLastStep);
+  } while (execution.stop_ == Stop::kLastStep ||
+           (execution.stop_ == Stop::kSliceOver && puts_off_first_pause(call)));
 
   if (execution.stop_ == Stop::kRestart) return restart(execution);
   return execution.stop_ == Stop::kFinished ? Progress::kDone : suspend(execution);

@@ -9,7 +9,7 @@
 
 namespace venn {
 
-// Receives a result: either one list of a few members, or ascending blocks of ids and then of
+// Receives a result: either lists of a few members, or ascending blocks of ids and then of
 // strings. It counts them, and tells the evaluation when it has had enough. Only a sink that
 // spells may have an ordered route. If that descends, so do the blocks, which are lists that fit.
 class Sink {
