@@ -39,8 +39,7 @@ void ChunkCounters::add(Ids ids, Containers containers) {
 
 void ChunkCounters::increment(uint64_t id) {
   uint64_t carry = uint64_t{1} << (id % 64);
-  // Through every plane, since where a carry ends cannot be predicted.
-  for (size_t at = low_of(id) / 64; at < planes_.size(); at += kBitmapWords)
+  for (size_t at = low_of(id) / 64; carry != 0; at += kBitmapWords)
     carry &= std::exchange(planes_[at], planes_[at] ^ carry);
 }
 
