@@ -92,8 +92,7 @@ void print_settings() {
       "Redis's directives for features that Venn lacks are [accepted](#directives-without-effect). "
       "A "
       "typo\n"
-      "stops the start, and so does a directive whose neglect would weaken security or lose data:\n"
-      "cluster mode.\n\n"
+      "stops the start.\n\n"
       "`user` and `rename-command` lines are described under [users](users.md).\n\n"
       "| setting | default | live | meaning |\n| --- | --- | --- | --- |\n");
   for (const Setting& setting : settings()) {

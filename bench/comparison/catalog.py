@@ -47,6 +47,7 @@ QUERY = Cpu('SQUERYSTORE {dest} "(k1 & k2) - k3" 3 a b c')
 APPEND_ONLY = "--appendonly yes --appendfsync everysec --auto-aof-rewrite-percentage 0"
 RESTRICTED = "--user default on nopass %R~catalog:* ~a* +@all -flushall"
 EVICTING = "--maxmemory 20mb --maxmemory-policy allkeys-lru"
+CLUSTER = ("--cluster-enabled", "yes")
 
 # fmt: off
 CORE = [
@@ -138,6 +139,16 @@ OPERATIONS = [
     Group("tls", "Over TLS: 50 clients", [
         Row("tls-sadd", "SADD, pipelined", Encrypted(SADD), 1),
         Row("tls-sismember", "SISMEMBER, pipelined", Encrypted(SISMEMBER), 1, data.benchmark_set),
+    ]),
+    Group("cluster", "One node in Cluster mode", [
+        Row("sadd", "SADD, pipelined", SADD, 3, flags=CLUSTER),
+        Row("many-keys", "SISMEMBER over 300,000 keys",
+            Traffic("SISMEMBER article:__rand_int__:tags tag7", 500_000, keyspace=data.TAGGED_KEYS),
+            1, data.tagged_articles("article:{:012}:tags"), CLUSTER),
+        Row("new-keys", "SADD to new keys",
+            Traffic("SADD new:__rand_int__ tag7", 500_000, effect="DBSIZE"), 1, flags=CLUSTER),
+        Row("small-sets", "memory for each of 300,000 keys of 5 short tags", Footprint("DBSIZE"), 1,
+            data.tagged_articles("article:{}:tags"), CLUSTER),
     ]),
     Group("startup", "An empty server", [
         Row("first-pong", "start to first PONG", Start(), 1),

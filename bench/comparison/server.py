@@ -25,6 +25,9 @@ class Server:
         self.directory = directory
         self.port = free_port()
         self._flags = ["--bind", HOST, "--port", str(self.port), "--save", "", *flags]
+        self._is_clustered = "--cluster-enabled" in flags
+        if self._is_clustered:  # The bus's usual port, 10,000 higher, may not exist.
+            self._flags += ["--cluster-port", str(free_port())]
         self._log = directory / "server.log"
         self._cleanup = ExitStack()
 
@@ -45,6 +48,8 @@ class Server:
             time.sleep(waited / 100)  # Precise to 1%, without pestering a loading server.
         self.startup_seconds = time.perf_counter() - began
         self.client = self._cleanup.enter_context(self.connect())
+        if self._is_clustered:
+            self._take_every_slot()
         self.resident_at_start = self.resident_bytes()
 
     def stop(self) -> None:
@@ -84,6 +89,14 @@ class Server:
         before = usage.cpu_seconds_once_quiet(self._process.pid)
         outcome = work()
         return usage.cpu_seconds_once_quiet(self._process.pid) - before, outcome
+
+    def _take_every_slot(self) -> None:
+        self.client.call("CLUSTER", "ADDSLOTSRANGE", "0", "16383")
+        deadline = time.monotonic() + TIMEOUT_SECONDS
+        while "cluster_state:ok" not in str(self.client.call("CLUSTER", "INFO")):
+            if time.monotonic() > deadline:
+                raise ServerError(f"{self.binary.name} did not come to serve its slots")
+            time.sleep(0.05)
 
     def _answers_ping(self) -> bool:
         try:

@@ -32,8 +32,19 @@ Instance::Instance(Config& config, const Surroundings& surroundings)
               [this](const Caller& caller) { return describe_caller(engine, caller); }),
       users(config, commands, engine.clients, denials, engine.log),
       identity{random_id(surroundings.environment.random), engine.timer.steady_milliseconds()},
-      dialer(surroundings.dialer) {
+      dialer(surroundings.dialer),
+      idle_conversations(surroundings.environment.clock),
+      cluster({config, dialer, surroundings.environment.clock, engine.log}, engine.keyspace,
+              engine.replication, engine.channels, identity.run_id) {
   rename_commands(commands, config);
+  if (config.cluster_enabled) engine.gate.router = &cluster.router;
+}
+
+void Instance::tick() {
+  engine.tick();
+  idle_conversations.tick();
+  // Neither a script nor a load may have the slots change under it.
+  if (!engine.availability.is_busy && !engine.availability.is_loading) cluster.tick();
 }
 
 }  // namespace venn

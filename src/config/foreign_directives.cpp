@@ -1,22 +1,11 @@
 #include "venn/config/foreign_directives.h"
 
 #include <algorithm>
-#include <array>
 
 #include <fmt/format.h>
 
 namespace venn {
 namespace {
-
-struct Hazard {
-  std::string_view name;
-  std::string_view value_when_off;
-  std::string_view cause;
-};
-
-constexpr auto kHazards = std::to_array<Hazard>({
-    {"cluster-enabled", "no", "Venn has no cluster mode"},
-});
 
 bool lists(std::string_view words, std::string_view word) {
   for (size_t start = 0; start < words.size();) {
@@ -34,22 +23,12 @@ const IgnoredDirectives* find_ignored(std::string_view name) {
   return nullptr;
 }
 
-void refuse_hazard(std::string_view name, Texts words) {
-  const auto* const hazard = std::ranges::find(kHazards, name, &Hazard::name);
-  if (hazard == kHazards.end()) return;
-  if (words.size() == 1 && is_word(words[0], hazard->value_when_off)) return;
-  throw ConfigError(std::string(hazard->cause));
-}
-
 }  // namespace
 
-bool is_foreign_directive(std::string_view name) {
-  return std::ranges::count(kHazards, name, &Hazard::name) != 0 || find_ignored(name) != nullptr;
-}
+bool is_foreign_directive(std::string_view name) { return find_ignored(name) != nullptr; }
 
 bool ignore_directive(Config& config, std::string_view name, Texts words) {
   if (!is_foreign_directive(name)) return false;
-  refuse_hazard(name, words);
   config.ignored[std::string(name)] = fmt::format("{}", fmt::join(words, " "));
   return true;
 }

@@ -19,17 +19,16 @@ constexpr auto kIgnoredDirectives = std::to_array<IgnoredDirectives>({
   {"cluster-allow-pubsubshard-when-down cluster-allow-reads-when-down "
    "cluster-allow-replica-migration cluster-announce-bus-port cluster-announce-client-ipv4 "
    "cluster-announce-client-ipv6 cluster-announce-client-port cluster-announce-client-tls-port "
-   "cluster-announce-hostname cluster-announce-human-nodename cluster-announce-ip "
-   "cluster-announce-port cluster-announce-tls-port cluster-blacklist-ttl "
+   "cluster-announce-human-nodename cluster-blacklist-ttl "
    "cluster-compatibility-sample-ratio cluster-config-file cluster-config-save-behavior "
    "cluster-databases cluster-link-sendbuf-limit cluster-manual-failover-timeout "
-   "cluster-migration-barrier cluster-node-timeout cluster-port cluster-preferred-endpoint-type "
+   "cluster-migration-barrier cluster-node-timeout cluster-port "
    "cluster-replica-no-failover cluster-replica-validity-factor cluster-require-full-coverage "
    "cluster-slave-no-failover cluster-slave-validity-factor "
    "cluster-slot-migration-handoff-max-lag-bytes cluster-slot-migration-log-max-len "
    "cluster-slot-migration-write-pause-timeout cluster-slot-stats-enabled "
    "slot-migration-max-failover-repl-bytes",
-   "They apply only with cluster-enabled yes, which stops the start."},
+   "Nodes have no bus, elections or nodes.conf, and serve their slots whatever the others do."},
   {"rdma-bind rdma-completion-vector rdma-rx-size oom-score-adj-values syslog-facility "
    "syslog-ident active-defrag-cycle-max active-defrag-cycle-min active-defrag-cycle-us "
    "active-defrag-ignore-bytes active-defrag-max-scan-fields active-defrag-threshold-lower "

@@ -23,7 +23,12 @@ std::string as_word(const std::string& text) {
 std::string as_line(const Setting& setting, const Config& config) {
   std::string line(setting.name);
   const Words words = setting.codec.format(config);
-  for (const std::string& word : words) line += ' ' + as_word(word);
+  const bool is_parted = setting.codec.has_line_per_entry;
+  if (is_parted && words.empty()) return "";
+  for (const std::string& word : words) {
+    const bool begins_entry = is_parted && word == kEntrySeparator;
+    line += begins_entry ? '\n' + std::string(setting.name) : ' ' + as_word(word);
+  }
   if (words.empty()) line += setting.name == "replicaof" ? " no one" : " \"\"";
   return line + '\n';
 }

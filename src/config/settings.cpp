@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "venn/config/cluster_settings.h"
 #include "venn/config/event_classes.h"
 #include "venn/resp/words.h"
 
@@ -179,6 +180,28 @@ std::vector<Setting> make_settings() {
      "Refuse writes with fewer good replicas than this.", "min-slaves-to-write"},
     {"min-replicas-max-lag", kLive, integer(&C::min_replicas_max_lag, 0),
      "Silent seconds before a replica stops being good.", "min-slaves-max-lag"},
+
+    {"cluster-enabled", kAtStart, yes_no(&C::cluster_enabled),
+     "Serve Cluster clients. With no cluster-shard, this node owns every slot."},
+    {"cluster-shard", kLive, shards(),
+     "A shard's name, host, port and first slots, such as 0-5460. Each line or CONFIG SET adds one."},
+    {"cluster-sentinel", kLive, sentinels(),
+     "Host and port of a Sentinel that knows the shards by their names. Each line or CONFIG SET adds one."},
+    {"cluster-sentinel-user", kLive, text(&C::cluster_sentinel_user),
+     "User name to give the Sentinels."},
+    {"cluster-sentinel-pass", kLive, text(&C::cluster_sentinel_pass),
+     "Password to give the Sentinels."},
+    {"cluster-announce-ip", kLive, host(&C::cluster_announce_ip),
+     "Address at which clients reach this node. Empty is the one that they connected to."},
+    {"cluster-announce-hostname", kLive, host(&C::cluster_announce_hostname),
+     "Name by which clients reach this node."},
+    {"cluster-announce-port", kLive, integer(&C::cluster_announce_port, 0, UINT16_MAX),
+     "Port at which clients reach this node. 0 is the one that they connected to."},
+    {"cluster-announce-tls-port", kLive, integer(&C::cluster_announce_tls_port, 0, UINT16_MAX),
+     "The same, for TLS."},
+    {"cluster-preferred-endpoint-type", kLive, choice(&C::cluster_preferred_endpoint_type, {"ip",
+       "hostname", "unknown-endpoint"}),
+     "What clients are told to connect to: ip, hostname or unknown-endpoint."},
   };
   // clang-format on
 }
@@ -190,6 +213,7 @@ std::string Setting::get(const Config& config) const {
 }
 
 void Setting::set(Config& config, Texts words) const {
+  if (codec.has_line_per_entry && words.empty()) throw ConfigError("wrong number of arguments");
   if (!codec.is_list || words.size() != 1) {
     codec.parse(config, words);
     return;
@@ -216,6 +240,11 @@ void check_together(const Config& config) {
     throw ConfigError("dbfilename and appendfilename must differ, or a save would replace the log");
   if (!config.aclfile.empty() && !config.users.empty())
     throw ConfigError(config.users[0].place() + ": users belong in the aclfile, since one is set");
+  if (!config.cluster_shards.empty() && !config.cluster_enabled)
+    throw ConfigError("cluster-shard needs cluster-enabled yes");
+  if (!config.cluster_sentinels.empty() && config.cluster_shards.empty())
+    throw ConfigError(
+        "cluster-sentinel needs cluster-shard lines, which name what to ask it about");
 }
 
 const Setting* find_setting(std::string_view name) {

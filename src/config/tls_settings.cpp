@@ -55,7 +55,7 @@ std::vector<Setting> tls_settings() {
     {"tls-replication", kLive, yes_no(&C::tls_replication),
      "Connect to the primary with TLS, and announce tls-port to it."},
     {"tls-cluster", kLive, yes_no(&C::tls_cluster),
-     "Connect to other nodes with TLS, as for MIGRATE."},
+     "Use TLS for MIGRATE, and for a shard's links to other nodes and to Sentinels."},
     {"tls-protocols", kLive, tls_versions(),
      "Any of TLSv1, TLSv1.1, TLSv1.2 and TLSv1.3. Empty is the last two."},
     {"tls-ciphers", kLive, text(&C::tls_ciphers),

@@ -68,6 +68,7 @@ void Database::install(const Hashed& key, Value::Ptr value, Deadline deadline) {
     shared_.reclaimer.discard(std::exchange(old.value, std::move(value)));
   } else {
     keys_.insert(key.hash, std::move(value));
+    if (slots_) slots_->add(key);
   }
   if (deadline) deadlines_.set(key, *deadline, shared_.overdue == Overdue::kHide);
 }
@@ -98,6 +99,7 @@ void Database::clear() {
   shared_.reclaimer.discard(deadlines_.clear());
   shared_.reclaimer.discard(expiring_sets_.clear());
   views_.clear();
+  if (slots_) slots_->clear(shared_.reclaimer);
   by_encoding_ = {};
 }
 
@@ -108,6 +110,7 @@ void Database::swap_data(Database& other) {
   expiring_sets_.swap(other.expiring_sets_);
   views_.clear();
   other.views_.clear();
+  slots_.swap(other.slots_);
   std::swap(by_encoding_, other.by_encoding_);
   shared_.changes += std::max<size_t>(size(), 1);
 }
@@ -248,6 +251,7 @@ void Database::finish_edit(const Hashed& key, Value& value, Encoding before) {
 
 Value::Ptr Database::unlink(const Hashed& key) {
   Value::Ptr value = keys_.take(key);
+  if (slots_) slots_->remove(key, keys_);
   --tally(value->encoding());
   if (value->expires()) deadlines_.erase(key);
   if (value->has_member_deadlines()) forget_member_deadlines(key);

@@ -10,11 +10,13 @@ Engine::Engine(Config& settings, const Surroundings& surroundings, CommandTable&
       log(surroundings.log),
       files(surroundings.files),
       commands(table),
-      keyspace(surroundings.environment, config.set_limits, static_cast<size_t>(config.databases)),
+      keyspace(surroundings.environment, config.set_limits,
+               config.cluster_enabled ? 1 : static_cast<size_t>(config.databases)),
       persistence(config, keyspace, files, surroundings.background, log),
       invoker({config, keyspace, journal, timer, instance}, budget, observers, stats,
               effect_filter) {
   keyspace.shared().usage = UsageRules::from(config);
+  if (config.cluster_enabled) keyspace[0].index_slots();
   notifier.select(config.notify_keyspace_events);
 }
 

@@ -53,6 +53,8 @@ void ScriptRunner::run(Call& call, const Script& script, Texts keys, Texts argum
 
 // A script with a shebang is refused whole, or not at all.
 void ScriptRunner::admit(const Call& call, const ScriptFlags& flags) const {
+  if (flags.no_cluster && gate_.router != nullptr)
+    throw CommandError("ERR Can not run script on cluster, 'no-cluster' flag is set.");
   if (gate_.is_stale() && !flags.allow_stale) throw CommandError(errors::kPrimaryDown);
   if (!flags.declared || flags.no_writes) return;
   if (call.command.has(kRead))
@@ -70,6 +72,8 @@ void ScriptRunner::begin(Call& call, const ScriptFlags& flags) {
   run_.next_break = takes_breaks ? call.context.timer.steady_milliseconds() + threshold : INT64_MAX;
   run_.has_written = run_.is_killed = false;
   run_.missing_command.clear();
+  run_.slot = gate_.router != nullptr ? gate_.router->slot_for({&call.command, call.request})
+                                      : std::nullopt;
 
   call.states_effects = true;  // each of its commands states its own
   caller_.id = call.caller.id;
@@ -142,7 +146,7 @@ Request ScriptRunner::request_from(Texts words) {
   return commands_.request_from(words, sender, spare_words_);
 }
 
-void ScriptRunner::check_command(const Command* command, Texts words) {
+void ScriptRunner::check_command(Command* command, Texts words) {
   const Call& outer = *run_.call;
   const bool is_replayed = outer.caller.applies_effects();
   if (run_.is_killed) throw CommandError(kKilled);
@@ -159,6 +163,7 @@ void ScriptRunner::check_command(const Command* command, Texts words) {
 
   if (caller_.is_restricted())
     caller_.user->demand(caller_, *command, words, User::Occasion::kScript);
+  if (gate_.router != nullptr) check_slot(*gate_.router, {command, words});
   if (run_.flags.allow_stale && gate_.is_stale() && !command->has(kStale))
     throw CommandError("ERR Can not execute the command on a stale replica");
   if (!command->has(kWrite | kCaches | kAnnounces)) return;
@@ -168,6 +173,15 @@ void ScriptRunner::check_command(const Command* command, Texts words) {
   if (!command->has(kWrite) || run_.has_written || run_.flags.declared) return;
   if (command->has(kGrows) && gate_.found_memory_full()) throw CommandError(errors::kOutOfMemory);
   gate_.check_writable();
+}
+
+// A script without a shebang may use any slots that this node serves.
+void ScriptRunner::check_slot(Router& router, const Request& request) {
+  const auto slot = router.check_in_script(run_.call->caller, request);
+  if (!slot || !run_.flags.declared || run_.flags.allow_cross_slot_keys) return;
+  if (run_.slot.value_or(*slot) != *slot)
+    throw CommandError("ERR Script attempted to access keys that do not hash to the same slot");
+  run_.slot = slot;
 }
 
 // The time of a brief command is not worth a look at the clock, and counts as the script's alone.

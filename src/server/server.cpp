@@ -27,12 +27,16 @@ class Server {
       : log_(log),
         supervisor_(config, log),
         tls_(config, log),
-        dialer_(config, connector_),
+        dialer_(io_, config, connector_),
         listeners_(io_, config, log),
         instance_(config, {system_.environment(), files_, background_, log, dialer_}) {
     log_.follow(&engine_.replication.role);
     instance_.scripts.serve_others = [this] { loop_.serve_from_within(); };
     instance_.identity.is_supervised = supervisor_.is_present();
+    dialer_.wake_jobs = [this] {
+      engine_.scheduler.wake_all();
+      loop_.keep_working();
+    };
     instance_.tls_reloader.prepare = [this](const Config& next) { return prepare_tls(next); };
   }
   Server(const Server&) = delete;
@@ -132,7 +136,7 @@ class Server {
   }
 
   void tick() {
-    engine_.tick();
+    instance_.tick();
     listeners_.accept_into(reception_);
     reception_.drop_laggards();
     primary_link_.tick();
@@ -152,8 +156,8 @@ class Server {
   PosixBackground resolver_{system_.thread_reporter()};
   TlsContexts tls_;
   Connector connector_{resolver_, tls_};
-  TcpDialer dialer_;
   asio::io_context io_{ASIO_CONCURRENCY_HINT_UNSAFE_IO};
+  TcpDialer dialer_;
   asio::signal_set signals_{io_, SIGINT, SIGTERM};
   Listeners listeners_;
   Instance instance_;

@@ -1,74 +1,165 @@
 #include "venn/server/tcp_dialer.h"
 
+#include <algorithm>
 #include <array>
+#include <deque>
 
 #include <asio/co_spawn.hpp>
+#include <asio/ip/udp.hpp>
 
 namespace venn {
 namespace {
 
-// It has a loop of its own, so that none of the server's work runs while it waits.
-class TcpWire final : public Wire {
+// What a wire's operations work on. It lasts until the last of them has ended.
+class WireWork : public std::enable_shared_from_this<WireWork> {
  public:
-  explicit TcpWire(std::chrono::milliseconds patience) : patience_(patience) {}
-  ~TcpWire() override { stream_.close(); }
+  WireWork(asio::io_context& io, std::function<void()> on_step)
+      : stream_(io), on_step_(std::move(on_step)) {}
 
-  bool connect(Connector& connector, const Address& address, bool uses_tls) {
-    return finish(connector.connect(stream_, address, uses_tls));
+  void start(Connector& connector, const Address& address, bool uses_tls) {
+    const auto on_end = [self = shared_from_this()](const std::exception_ptr& end) {
+      self->note_end(end);
+    };
+    asio::co_spawn(stream_.socket().get_executor(), connect_and_read(connector, address, uses_tls),
+                   on_end);
   }
 
-  // In parts, so that the patience applies to each and not to the whole.
-  bool send(std::string_view bytes) override {
-    for (size_t at = 0; at < bytes.size(); at += kPartSize) {
-      if (!finish(stream_.write(bytes.substr(at, kPartSize)))) return false;
-    }
-    return true;
+  void send(std::string bytes) {
+    status.unsent += bytes.size();
+    const bool can_join = !queued_.empty() && queued_.back().size() + bytes.size() <= kPartSize;
+    (can_join ? queued_.back() : queued_.emplace_back()).append(bytes);
+    start_writing();
   }
 
-  std::optional<std::string> receive_line() override {
-    constexpr std::string_view kEnding = "\r\n";
-    while (received_.find(kEnding) == std::string::npos) {
-      if (received_.size() >= kPartSize || !finish(receive_more())) return {};
-    }
-    std::string line = received_.substr(0, received_.find(kEnding));
-    received_.erase(0, line.size() + kEnding.size());
-    return line;
+  void close() {
+    on_step_ = nullptr;
+    stream_.close();
   }
+
+  Wire::Status status;
 
  private:
   static constexpr size_t kPartSize = size_t{64} * 1024;
 
-  asio::awaitable<void> receive_more() {
-    std::array<char, 512> space;
-    const size_t count = co_await stream_.read_some(space);
-    received_.append(space.data(), count);
+  asio::awaitable<void> connect_and_read(Connector& connector, Address address, bool uses_tls) {
+    co_await connector.connect(stream_, std::move(address), uses_tls);
+    status.has_connected = true;
+    start_writing();
+    std::array<char, 4096> space;
+    while (status.received.size() <= Wire::kMostReceived) {
+      note_step();
+      const size_t count = co_await stream_.read_some(space);
+      status.received.append(space.data(), count);
+    }
+    throw std::runtime_error("it sent more than any answer needs");
   }
 
-  bool finish(asio::awaitable<void> work) {
-    has_succeeded_ = false;
-    asio::co_spawn(io_, std::move(work),
-                   [this](const std::exception_ptr& failure) { has_succeeded_ = !failure; });
-    io_.restart();
-    io_.run_for(patience_);
-    return has_succeeded_;
+  // A failed write is left for the reader to find, after the answers that came before it.
+  void start_writing() {
+    if (!status.has_connected || std::exchange(is_writing_, true)) return;
+    asio::co_spawn(stream_.socket().get_executor(), write_queued(),
+                   [self = shared_from_this()](const std::exception_ptr& /*failure*/) {});
   }
 
-  std::chrono::milliseconds patience_;
-  std::string received_;
-  bool has_succeeded_ = false;
-  asio::io_context io_;
-  Stream stream_{io_};
+  // In parts, so that a slow link shows its progress.
+  asio::awaitable<void> write_queued() {
+    while (!queued_.empty()) {
+      const std::string piece = std::move(queued_.front());
+      queued_.pop_front();
+      for (size_t at = 0; at < piece.size(); at += kPartSize) {
+        const std::string_view part = std::string_view(piece).substr(at, kPartSize);
+        co_await stream_.write(part);
+        status.unsent -= part.size();
+        ++status.steps;
+      }
+    }
+    is_writing_ = false;
+  }
+
+  void note_end(const std::exception_ptr& end) try {
+    std::rethrow_exception(end);
+  } catch (const std::runtime_error& error) {
+    if (status.failure.empty()) status.failure = error.what();
+    stream_.close();
+    note_step();
+  }
+
+  void note_step() {
+    ++status.steps;
+    if (on_step_) on_step_();
+  }
+
+  Stream stream_;
+  std::function<void()> on_step_;
+  std::deque<std::string> queued_;
+  bool is_writing_ = false;
 };
+
+class TcpWire final : public Wire {
+ public:
+  // For a blocking wire: a loop of its own, so that none of the server's work runs while it waits.
+  TcpWire()
+      : own_loop_(std::make_unique<asio::io_context>()),
+        work_(std::make_shared<WireWork>(*own_loop_, nullptr)) {}
+  TcpWire(asio::io_context& io, const std::function<void()>& on_step)
+      : work_(std::make_shared<WireWork>(io, on_step)) {}
+  TcpWire(const TcpWire&) = delete;
+  TcpWire& operator=(const TcpWire&) = delete;
+  ~TcpWire() override { work_->close(); }
+
+  WireWork& work() { return *work_; }
+  Status& status() override { return work_->status; }
+  void send(std::string bytes) override { work_->send(std::move(bytes)); }
+  void block(std::chrono::milliseconds longest) override { own_loop_->run_one_for(longest); }
+
+ private:
+  std::unique_ptr<asio::io_context> own_loop_;
+  std::shared_ptr<WireWork> work_;
+};
+
+std::vector<asio::ip::address> addresses_of(asio::io_context& io, const std::string& host,
+                                            Dialer::Names names) {
+  const auto flags = names == Dialer::Names::kSkip ? asio::ip::resolver_base::numeric_host
+                                                   : asio::ip::resolver_base::flags();
+  std::error_code has_none;
+  std::vector<asio::ip::address> addresses;
+  for (const auto& entry : asio::ip::tcp::resolver(io).resolve(host, "0", flags, has_none))
+    addresses.push_back(entry.endpoint().address());
+  return addresses;
+}
+
+bool is_on_this_machine(asio::io_context& io, const asio::ip::address& address) try {
+  const asio::ip::udp::socket bound(io, asio::ip::udp::endpoint(address, 0));
+  return true;
+} catch (const std::system_error&) {
+  return false;
+}
 
 }  // namespace
 
-std::unique_ptr<Wire> TcpDialer::dial(const Address& address,
-                                      std::chrono::milliseconds patience) try {
-  auto wire = std::make_unique<TcpWire>(patience);
-  if (!wire->connect(connector_, address, config_.tls_cluster)) return nullptr;
+std::unique_ptr<Wire> TcpDialer::dial(const Address& address, Mode mode) {
+  auto wire = mode == Mode::kBlocking
+                  ? std::make_unique<TcpWire>()
+                  : std::make_unique<TcpWire>(io_, mode == Mode::kAwaited ? wake_jobs : nullptr);
+  wire->work().start(connector_, address, config_.tls_cluster);
   return wire;
-} catch (const std::system_error&) {
-  return nullptr;
+}
+
+bool TcpDialer::is_own_host(const std::string& host, Names names) {
+  std::vector<asio::ip::address> bound;
+  for (std::string name : config_.bind) {
+    if (name.starts_with('-')) name.erase(0, 1);
+    if (name.ends_with('*')) name = name == "*" ? "0.0.0.0" : "::";
+    std::ranges::copy(addresses_of(io_, name, names), std::back_inserter(bound));
+  }
+  for (const asio::ip::address& address : addresses_of(io_, host, names)) {
+    const auto covers = [&](const asio::ip::address& listened) {
+      const bool is_wildcard = listened.is_unspecified() && listened.is_v4() == address.is_v4();
+      return listened == address || (is_wildcard && is_on_this_machine(io_, address));
+    };
+    if (std::ranges::any_of(bound, covers)) return true;
+  }
+  return false;
 }
 
 }  // namespace venn

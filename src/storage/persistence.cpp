@@ -73,6 +73,7 @@ size_t Persistence::import_snapshot(File& snapshot, const LoadProgress& on_progr
   Keyspace& keyspace = context_.keyspace;
   Keyspace loaded(keyspace.shared().environment, context_.config.set_limits, keyspace.size());
   loaded.shared().usage = keyspace.shared().usage;
+  if (context_.config.cluster_enabled) loaded[0].index_slots();
   SkippedKeys skipped;
   FileLoader loader(context_.config, loaded, skipped, context_.log, snapshot,
                     "the primary's snapshot", on_progress);

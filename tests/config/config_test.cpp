@@ -111,16 +111,15 @@ TEST(ConfigFile, ARefusalNamesTheLineAndTheDirectiveButNoValue) {
       {"tls-protocols SSLv3", R"("tls-protocols": argument(s) must be one of the following: )"
                               "TLSv1, TLSv1.1, TLSv1.2, TLSv1.3"},
       {"rename-command KEYS", R"("rename-command": wrong number of arguments)"},
-      {"cluster-enabled yes", R"("cluster-enabled": Venn has no cluster mode)"},
   };
   for (const auto& [line, cause] : cases)
     EXPECT_EQ(file("#\r\n\n" + line), "venn.conf:3: " + cause);
 }
 
 TEST(ConfigFile, NotesHarmlessDirectivesForFeaturesThatVennLacks) {
-  const Config config = load_text("HZ 10\ncluster-enabled no");
+  const Config config = load_text("HZ 10\ncluster-port 0");
   EXPECT_EQ(differences(config), "");
-  EXPECT_EQ(config.ignored, (decltype(config.ignored){{"hz", "10"}, {"cluster-enabled", "no"}}));
+  EXPECT_EQ(config.ignored, (decltype(config.ignored){{"hz", "10"}, {"cluster-port", "0"}}));
 }
 
 TEST(IgnoredDirectives, EachIsListedOnceAndIsNoSetting) {

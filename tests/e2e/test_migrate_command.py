@@ -8,6 +8,9 @@ import pytest
 
 from harness.data import contents
 from harness.events import heard, listen
+from harness.poll import until
+from harness.process import frozen
+from harness.resp import encode
 
 HOST = "127.0.0.1"
 PATIENT = 20_000
@@ -161,3 +164,61 @@ def test_passwords_are_hidden(server, client):
 )
 def test_getkeys_knows_both_forms(client, words, keys):
     assert client("COMMAND", "GETKEYS", "MIGRATE", HOST, 1, *words) == keys
+
+
+@contextlib.contextmanager
+def stalled_migration(servers, server, *keys):
+    """Gives a target that wakes, and so lets a MIGRATE of these keys succeed, after the block."""
+    target, mover, watcher = servers.start(), server.client(), server.client()
+    with frozen(target):
+        mover.write(encode("MIGRATE", HOST, target.port, "", 0, PATIENT, "KEYS", *keys))
+        until(lambda: watcher.info("clients")["blocked_clients"] == 1, "MIGRATE to wait")
+        yield mover, target
+
+
+@pytest.mark.venn_only
+def test_only_writers_of_its_keys_wait_for_it(servers, server, client):
+    client("SADD", "moving", *range(50_000))
+    writer, transaction = server.client(), server.client()
+    with stalled_migration(servers, server, "moving") as (mover, target):
+        writer.write(encode("SADD", "moving", "late"))
+        transaction.pipeline([["MULTI"], ["SISMEMBER", "moving", 1]])
+        transaction.write(encode("EXEC"))
+        until(lambda: client.info("clients")["blocked_clients"] == 3, "the others to wait")
+        assert client("SCARD", "moving") == 50_000
+        assert client("EVAL", "return redis.call('SADD', KEYS[1], 1)", 1, "other") == 1
+        assert client.pipeline([["DBSIZE"], ["SAVE"]]) == [2, "OK"]
+    assert (mover.read(), writer.read(), transaction.read()) == ("OK", 1, [0])
+    assert client("SMEMBERS", "moving") == [b"late"]
+    assert target.client()("SCARD", "moving") == 50_000
+
+
+@pytest.mark.venn_only
+@pytest.mark.parametrize(
+    ("change", "reply", "here", "there"),
+    [
+        (["EVAL", "redis.call('SADD', 'a', 2)", 0], "TRYAGAIN", [b"a"], [b"b"]),
+        (["EVAL", "redis.call('DEL', 'a')", 0], "OK", [], [b"b"]),
+        (["FLUSHALL"], "OK", [], []),
+        (["REPLICAOF", HOST, 0], "READONLY", [b"a", b"b"], [b"a", b"b"]),
+    ],
+)
+def test_no_change_in_mid_flight_is_lost(servers, server, client, change, reply, here, there):
+    client.pipeline([["SADD", "a", 1], ["SADD", "b", 1]])
+    with stalled_migration(servers, server, "a", "b") as (mover, target):
+        client(*change)
+    assert mover.read().split()[0] == reply
+    assert [sorted(side("KEYS", "*")) for side in (client, target.client())] == [here, there]
+
+
+def test_it_runs_in_transactions_and_scripts_and_reuses_its_connection(servers, client):
+    target = servers.start()
+    there = target.client()
+    client("MSET", "a", 1, "b", 2, "c", 3, "d", 4)
+    requests = [["MIGRATE", HOST, target.port, key, 0, PATIENT] for key in "abcd"]
+    before = there.info("stats")["total_connections_received"]
+    client.pipeline(requests[:2])
+    assert there.info("stats")["total_connections_received"] == before + 1
+    assert client.pipeline([["MULTI"], requests[2], ["EXEC"]])[2] == ["OK"]
+    assert client("EVAL", "return redis.call(unpack(ARGV))", 0, *requests[3]) == "OK"
+    assert (client("DBSIZE"), there("DBSIZE")) == (0, 4)

@@ -171,7 +171,7 @@ def test_joined_password_argument(servers):
         "maxmemroy 1gb",
         "user ann on +gte",
         'rename-command KYES ""',
-        "cluster-enabled yes",
+        "cluster-shard a 127.0.0.1",
     ],
 )
 def test_typo_or_unsafe_neglect_stops_the_start(servers, conf, line):

@@ -1,15 +1,24 @@
 #pragma once
 
-#include "venn/engine/dialer.h"
+#include "venn/engine/outgoing/dialer.h"
 
 namespace venn::test {
 
 class NoNetwork final : public Dialer {
  public:
-  std::unique_ptr<Wire> dial(const Address& /*address*/,
-                             std::chrono::milliseconds /*patience*/) override {
-    return nullptr;
+  std::unique_ptr<Wire> dial(const Address& /*address*/, Mode /*mode*/) override {
+    return std::make_unique<DeadWire>();
   }
+  bool is_own_host(const std::string& /*host*/, Names /*names*/) override { return false; }
+
+ private:
+  class DeadWire final : public Wire {
+    Status& status() override { return status_; }
+    void send(std::string /*bytes*/) override {}
+    void block(std::chrono::milliseconds /*longest*/) override {}
+
+    Status status_{false, "there is no network", "", 0, 0};
+  };
 };
 
 }  // namespace venn::test

@@ -45,6 +45,9 @@ Rows persistence();
 Rows dumps();
 Rows replication();
 Rows failover();
+Rows cluster_descriptions();
+Rows cluster_routing();
+Rows slot_moves();
 
 // Lists the subcommands of the container that it is called under.
 void help(Call& call);
@@ -57,6 +60,7 @@ inline std::vector<CommandFamily> all() {
   constexpr CommandGroup kGeneric{"generic", "@keyspace"};
   constexpr CommandGroup kConnection{"connection", "@connection"};
   constexpr CommandGroup kServer{"server", ""};
+  constexpr CommandGroup kCluster{"cluster", ""};
   return {
       {kSet, sets()},
       {kSet, set_draws()},
@@ -93,6 +97,9 @@ inline std::vector<CommandFamily> all() {
       {kServer, dumps()},
       {kServer, replication()},
       {kServer, failover()},
+      {kCluster, cluster_descriptions()},
+      {kCluster, slot_moves()},
+      {kCluster, cluster_routing()},
   };
 }
 

@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "venn/access/users.h"
+#include "venn/cluster/cluster.h"
 #include "venn/engine/engine.h"
 #include "venn/scripting/script_runner.h"
 
@@ -36,18 +37,20 @@ class Instance {
   // Throws ConfigError for a fault in the users or the renamed commands.
   Instance(Config& config, const Surroundings& surroundings);
 
+  void tick();
+
   // The part of that type, for a handler that names it.
   template <typename Part>
   Part& part() {
     Replication& replication = engine.replication;
-    return std::get<std::remove_const_t<Part>&>(
-        std::tie(identity, tls_reloader, engine.config, engine.log, engine.files, engine.commands,
-                 engine.stats, engine.availability, engine.keyspace, engine.watched_keys,
-                 engine.persistence, replication, replication.role, replication.replicas,
-                 replication.stream, replication.upstream, engine.journal, engine.timer,
-                 engine.scheduler, engine.budget, engine.room, engine.observers, engine.invoker,
-                 engine.channels, engine.clients, engine.shutdown, engine.failover, engine.notifier,
-                 engine.tracker, scripts, denials, users, dialer));
+    return std::get<std::remove_const_t<Part>&>(std::tie(
+        identity, tls_reloader, engine.config, engine.log, engine.files, engine.commands,
+        engine.stats, engine.availability, engine.keyspace, engine.watched_keys, engine.persistence,
+        replication, replication.role, replication.replicas, replication.stream,
+        replication.upstream, engine.journal, engine.timer, engine.scheduler, engine.budget,
+        engine.room, engine.observers, engine.invoker, engine.channels, engine.clients,
+        engine.shutdown, engine.failover, engine.notifier, engine.tracker, scripts, denials, users,
+        dialer, idle_conversations, engine.gate, cluster.layout, cluster.relay));
   }
 
   CommandTable commands;
@@ -58,6 +61,8 @@ class Instance {
   Identity identity;
   TlsReloader tls_reloader;
   Dialer& dialer;
+  IdleConversations idle_conversations;
+  cluster::Cluster cluster;
 };
 
 }  // namespace venn

@@ -11,12 +11,16 @@ namespace venn {
 
 using Words = std::vector<std::string>;
 
+inline constexpr std::string_view kEntrySeparator = ",";
+
 // How one setting's value is read from words and written as words. `parse` throws ConfigError.
 struct Codec {
   std::function<void(Config&, Texts)> parse;
   std::function<Words(const Config&)> format;
   // A list takes any number of words, which CONFIG SET gives as one string.
   bool is_list = false;
+  // Its entries add up, a line each. As one value, they have kEntrySeparator between them.
+  bool has_line_per_entry = false;
 };
 
 int64_t parse_bounded(std::string_view text, int64_t least, int64_t most);

@@ -9,6 +9,7 @@
 
 #include "venn/config/log.h"
 #include "venn/core/set/set_limits.h"
+#include "venn/core/slots.h"
 
 namespace venn {
 
@@ -71,6 +72,17 @@ struct Directive {
 
   std::string place() const { return line == 0 ? source : source + ':' + std::to_string(line); }
 };
+
+// A shard as it began. Slots that have moved since are in the SlotLedger.
+struct ShardLine {
+  std::string name;
+  Address address;
+  std::vector<SlotRange> ranges;
+
+  bool operator==(const ShardLine&) const = default;
+};
+
+enum class EndpointType : uint8_t { kIp, kHostname, kUnknown };
 
 // Every setting, at its default. The table in settings.cpp names and describes them.
 struct Config {
@@ -187,6 +199,17 @@ struct Config {
   bool sync_despite_skipped_keys = false;
   int64_t min_replicas_to_write = 0;
   int64_t min_replicas_max_lag = 10;
+
+  bool cluster_enabled = false;
+  std::vector<ShardLine> cluster_shards;
+  std::vector<Address> cluster_sentinels;
+  std::string cluster_sentinel_user;
+  std::string cluster_sentinel_pass;
+  std::string cluster_announce_ip;
+  std::string cluster_announce_hostname;
+  int64_t cluster_announce_port = 0;
+  int64_t cluster_announce_tls_port = 0;
+  EndpointType cluster_preferred_endpoint_type = EndpointType::kIp;
 
   // Directives of Redis's that were accepted and have no effect, with their values.
   std::map<std::string, std::string> ignored;

@@ -25,11 +25,10 @@ struct IgnoredDirectives {
 
 std::span<const IgnoredDirectives> ignored_directives();
 
-// Whether the name is one to be ignored, or to be refused for a cause.
+// Whether the name is one to be ignored.
 bool is_foreign_directive(std::string_view name);
 
-// Notes the directive in `config.ignored`. False if it is unknown. Throws ConfigError if ignoring
-// it with this value would weaken security or lose data.
+// Notes the directive in `config.ignored`. False if it is unknown.
 bool ignore_directive(Config& config, std::string_view name, Texts words);
 
 // Warns, a line each, of the ignored directives that ask for what Venn does not do, and whose

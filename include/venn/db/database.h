@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -11,6 +12,7 @@
 #include "venn/db/key_table.h"
 #include "venn/db/live_views.h"
 #include "venn/db/shared_state.h"
+#include "venn/db/slot_index.h"
 
 namespace venn {
 
@@ -44,6 +46,9 @@ class Database {
   // The sets in which some member has a deadline, each with the moment before its earliest.
   const Deadlines& expiring_sets() const { return expiring_sets_; }
   bool has_deadlines() const { return deadlines_.size() + expiring_sets_.size() != 0; }
+  // For a new database in Cluster mode. In any other, `slots` is null.
+  void index_slots() { slots_ = std::make_unique<SlotIndex>(shared_.environment.hasher); }
+  const SlotIndex* slots() const { return slots_.get(); }
   // The key's value as stored, overdue or not.
   const Value* find(std::string_view key) const { return keys_.find(keys_.hashed(key)); }
 
@@ -235,6 +240,7 @@ class Database {
   Deadlines expiring_sets_;
   std::vector<std::string> sets_to_clear_;  // what the last sweep found
   mutable LiveViews views_;
+  std::unique_ptr<SlotIndex> slots_;
 
   std::array<size_t, 4> by_encoding_{};
 };

@@ -69,6 +69,19 @@ class KeyTable {
     return value_at(const_cast<KeyTable*>(this)->slot(key));
   }
 
+  // Visits the keys that have this hash, which is almost always one or none.
+  template <typename Visit>
+  void for_each_with(uint64_t hash, Visit&& visit) const {
+    if (size() == 0) return;
+    const KeySegment& segment = directory_.segment(hash);
+    const KeySegment::Index& index = segment.index();
+    const uint16_t tag = segment.tag(hash);
+    for (size_t at = index.lower_bound(tag); KeySegment::Index::has_tag(index[at], tag); ++at) {
+      const Value& value = *KeySegment::value_of(index[at]);
+      if (hashed(value.label()).hash == hash) visit(value);
+    }
+  }
+
   // The value's label must be absent, and `hash` must be its hash.
   void insert(uint64_t hash, Value::Ptr value);
   // Null if the key is absent.

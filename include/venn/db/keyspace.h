@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "venn/db/database.h"
+#include "venn/db/slot_ledger.h"
 
 namespace venn {
 
@@ -18,6 +19,9 @@ class Keyspace {
 
   SharedState& shared() { return shared_; }
   const SharedState& shared() const { return shared_; }
+
+  SlotLedger& slot_ledger() { return slot_ledger_; }
+  const SlotLedger& slot_ledger() const { return slot_ledger_; }
 
   size_t size() const { return databases_.size(); }
   Database& operator[](size_t index) { return databases_[index]; }
@@ -40,11 +44,13 @@ class Keyspace {
   void adopt(Keyspace& loaded) {
     clear();
     for (Database& database : databases_) database.swap_data(loaded[database.index()]);
+    slot_ledger_.adopt(loaded.slot_ledger_);
   }
 
  private:
   SharedState shared_;
   std::deque<Database> databases_;
+  SlotLedger slot_ledger_;
 };
 
 }  // namespace venn

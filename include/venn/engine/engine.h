@@ -4,10 +4,10 @@
 
 #include "venn/engine/clients/clients.h"
 #include "venn/engine/clients/notifier.h"
-#include "venn/engine/dialer.h"
 #include "venn/engine/failover.h"
 #include "venn/engine/housekeeping.h"
 #include "venn/engine/loader.h"
+#include "venn/engine/outgoing/dialer.h"
 #include "venn/engine/shutdown.h"
 
 namespace venn {

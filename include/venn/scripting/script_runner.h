@@ -36,6 +36,7 @@ class ScriptRunner final : Host {
     bool has_failed_to_allocate = false;
     // A command that a logged script would have run on Redis.
     std::string missing_command;
+    std::optional<HashSlot> slot;  // of the keys that it has named or used, in Cluster mode
   };
 
   std::string_view call(Texts sent, const CallOptions& options) override;
@@ -47,7 +48,8 @@ class ScriptRunner final : Host {
   void begin(Call& call, const ScriptFlags& flags);
   void end();
   Request request_from(Texts words);
-  void check_command(const Command* command, Texts words);
+  void check_command(Command* command, Texts words);
+  void check_slot(Router& router, const Request& request);
   void run_command(Command& command, Texts words);
   std::string_view last_reply();
   void take_break();

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "venn/engine/dialer.h"
+#include <functional>
+
+#include "venn/engine/outgoing/dialer.h"
 #include "venn/server/connector.h"
 
 namespace venn {
@@ -8,11 +10,17 @@ namespace venn {
 // As in Redis, its wires use TLS if `tls-cluster` is on.
 class TcpDialer final : public Dialer {
  public:
-  TcpDialer(const Config& config, Connector& connector) : config_(config), connector_(connector) {}
+  TcpDialer(asio::io_context& io, const Config& config, Connector& connector)
+      : io_(io), config_(config), connector_(connector) {}
 
-  std::unique_ptr<Wire> dial(const Address& address, std::chrono::milliseconds patience) override;
+  std::unique_ptr<Wire> dial(const Address& address, Mode mode) override;
+  bool is_own_host(const std::string& host, Names names) override;
+
+  // Called after each step of an awaited wire.
+  std::function<void()> wake_jobs;
 
  private:
+  asio::io_context& io_;
   const Config& config_;
   Connector& connector_;
 };

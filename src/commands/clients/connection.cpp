@@ -24,7 +24,7 @@ void describe_server(Call& call, const ServerRole& role) {
   reply.field("version", kRedisVersion);
   reply.field("proto", reply.protocol());
   reply.field("id", static_cast<int64_t>(call.caller.id));
-  reply.field("mode", "standalone");
+  reply.field("mode", call.config.cluster_enabled ? "cluster" : "standalone");
   reply.field("role", role.is_replica() ? "replica" : "master");
   reply.bulk("modules");
   reply.array(0);
@@ -69,6 +69,8 @@ void ping(Call& call) {
 void echo(Call& call) { call.reply.bulk(call.args.next()); }
 
 void select_database(Call& call) {
+  if (call.config.cluster_enabled && to_integer(call.request[1]) != 0)
+    throw CommandError("ERR SELECT is not allowed in cluster mode");
   call.caller.db = &call.database(call.args.next());
   call.reply.ok();
 }
@@ -90,7 +92,7 @@ void reset(Call& call, Session& session, const Clients& clients, Channels& chann
   caller.db = &call.database("0");
   caller.name.clear();
   tracker.stop(caller.id);
-  caller.leaves_no_trace = session.is_spared = false;
+  caller.leaves_no_trace = caller.reads_from_replica = session.is_spared = false;
   session.replies_to_drop = 0;
   clients.sign_out(caller);
   call.reply.set_protocol(2);
@@ -103,8 +105,6 @@ void drop_browser(Call& call, Session& session, Log& log) {
               ": it speaks HTTP, as in a cross-protocol attack");
   session.outbox.close();
 }
-
-void refuse_cluster_command(Call& /*call*/) { throw CommandError(errors::kNoCluster); }
 
 // These err on the side of hiding, since a malformed command can hold a password anywhere.
 bool is_argument(Texts /*request*/, size_t at) { return at > 0; }
@@ -119,7 +119,6 @@ bool follows_auth(Texts request, size_t at) {
 Rows connection() {
   constexpr unsigned kGreeting = kWhileBusy | kNoAuth | kStale | kWhileLoading | kFast | kNoScript;
   constexpr unsigned kHttp = kGreeting | kSubscribed | kUnqueued | kUnlisted;
-  constexpr std::string_view kNeedsCluster = "Is refused, as by a Redis that is not in a cluster.";
   static constexpr auto kRows = std::to_array<CommandRow>({
       {"auth", -2, kGreeting, kNoKeys, with_parts<auth>, "[username] password",
        "Signs in as a user, or as the default one.", "", is_argument},
@@ -136,14 +135,6 @@ Rows connection() {
        "Closes the connection."},
       {"reset", 1, kGreeting | kSubscribed | kUnqueued, kNoKeys, with_parts<reset>, "",
        "Makes the connection as new."},
-      {"readonly", 1, kFast | kStale | kWhileLoading, kNoKeys, refuse_cluster_command, "",
-       kNeedsCluster},
-      {"readwrite", 1, kFast | kStale | kWhileLoading, kNoKeys, refuse_cluster_command, "",
-       kNeedsCluster},
-      {"asking", 1, kFast | kStale | kWhileLoading, kNoKeys, refuse_cluster_command, "",
-       kNeedsCluster},
-      {"cluster", -2, kStale | kWhileLoading, kNoKeys, refuse_cluster_command, "subcommand",
-       kNeedsCluster, "-@connection"},
       {"post", -1, kHttp, kNoKeys, with_parts<drop_browser>, "", ""},
       {"host:", -1, kHttp, kNoKeys, with_parts<drop_browser>, "", ""},
   });

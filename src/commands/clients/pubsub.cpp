@@ -35,12 +35,19 @@ void unsubscribe(Call& call, Session& session, Channels& channels) {
   }
 }
 
-template <size_t (Channels::*kPublish)(std::string_view, std::string_view) const>
-void publish(Call& call, const Channels& channels, Journal& journal) {
+// Replicas' subscribers hear a message too, but it is not data, so it bypasses the log.
+void publish(Call& call, const Channels& channels, Journal& journal, cluster::Relay& relay) {
   const auto channel = call.args.next();
   const auto message = call.args.next();
-  call.reply.integer((channels.*kPublish)(channel, message));
-  // Replicas' subscribers hear it too, but it is not data, so it bypasses the log.
+  const bool must_spread = call.config.cluster_enabled && !call.caller.applies_effects();
+  const bool comes_back = must_spread && relay.spread(channel, message);
+  call.reply.integer(comes_back ? channels.audience(channel) : channels.publish(channel, message));
+  journal.announce(call.request);
+}
+
+void spublish(Call& call, const Channels& channels, Journal& journal) {
+  const auto channel = call.args.next();
+  call.reply.integer(channels.publish_to_shard(channel, call.args.next()));
   journal.announce(call.request);
 }
 
@@ -80,6 +87,7 @@ Rows pubsub() {
   constexpr unsigned kOnChannels = kSubscribed | kStale | kWhileLoading | kNoScript | kEveryChannel;
   constexpr unsigned kLeaves = kOnChannels | kLeavesChannels;
   constexpr unsigned kPublishes = kAnnounces | kFast | kStale | kChannelAt1;
+  constexpr KeyPositions kInSlot{.routing = Routing::kByChannels};
   static constexpr auto kRows = std::to_array<CommandRow>({
       {"subscribe", -2, kOnChannels, kNoKeys, with_parts<subscribe<kChannel>>, "channel...",
        "Listens to channels."},
@@ -89,14 +97,14 @@ Rows pubsub() {
        "Stops listening to these channels, or to all."},
       {"punsubscribe", -1, kLeaves | kChannelPatterns, kNoKeys, with_parts<unsubscribe<kPattern>>,
        "[pattern...]", "Stops listening to these patterns, or to all."},
-      {"publish", 3, kPublishes, kNoKeys, with_parts<publish<&Channels::publish>>,
-       "channel message", "Sends a message, and counts those who get it here."},
-      {"ssubscribe", -2, kOnChannels, kNoKeys, with_parts<subscribe<kShardChannel>>, "channel...",
+      {"publish", 3, kPublishes, kNoKeys, with_parts<publish>, "channel message",
+       "Sends a message, and counts those who get it here."},
+      {"ssubscribe", -2, kOnChannels, kInSlot, with_parts<subscribe<kShardChannel>>, "channel...",
        "Listens to shard channels, which are apart from the others."},
-      {"sunsubscribe", -1, kLeaves, kNoKeys, with_parts<unsubscribe<kShardChannel>>, "[channel...]",
+      {"sunsubscribe", -1, kLeaves, kInSlot, with_parts<unsubscribe<kShardChannel>>, "[channel...]",
        "Stops listening to these shard channels, or to all."},
-      {"spublish", 3, kPublishes, kNoKeys, with_parts<publish<&Channels::publish_to_shard>>,
-       "channel message", "Sends a message on a shard channel."},
+      {"spublish", 3, kPublishes, kInSlot, with_parts<spublish>, "channel message",
+       "Sends a message on a shard channel."},
       {"pubsub", -2, 0, kNoKeys, {}, "", "Shows who is listening.", "-@pubsub"},
       {"pubsub|channels", -2, kStale, kNoKeys, with_parts<pubsub_channels<kChannel>>, "[pattern]",
        "Lists the channels that have listeners."},

@@ -81,12 +81,18 @@ Job restore(Call& call, ServerStats& stats) {
 
 Rows dumps() {
   constexpr KeyPositions kDestination{1, 1, 1, 0, 1};
+  constexpr KeyPositions kArriving{
+      .first = 1, .last = 1, .step = 1, .destination = 1, .routing = Routing::kImports};
+  constexpr std::string_view kRestoreSyntax =
+      "key ttl payload [REPLACE] [ABSTTL] [IDLETIME seconds] [FREQ frequency]";
   static constexpr auto kRows = std::to_array<CommandRow>({
       {"dump", 2, kRead, kOneKey, dump, "key", "Returns a value in the form that RESTORE takes.",
        "+@keyspace"},
-      {"restore", -4, kWrite | kGrows, kDestination, with_parts<restore>,
-       "key ttl payload [REPLACE] [ABSTTL] [IDLETIME seconds] [FREQ frequency]",
+      {"restore", -4, kWrite | kGrows, kDestination, with_parts<restore>, kRestoreSyntax,
        "Creates a key from what DUMP returned.", "+@keyspace +@dangerous"},
+      {"restore-asking", -4, kWrite | kGrows, kArriving, with_parts<restore>, kRestoreSyntax,
+       "The same, in a slot that is arriving. MIGRATE sends it in Cluster mode.",
+       "+@keyspace +@dangerous"},
   });
   return kRows;
 }

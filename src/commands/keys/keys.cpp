@@ -62,6 +62,7 @@ void rename_key(Call& call) {
 void renamenx(Call& call) { call.reply.integer(rename_if(call, false)); }
 
 void move_key(Call& call) {
+  if (call.config.cluster_enabled) throw CommandError("ERR MOVE is not allowed in cluster mode");
   const auto key = call.args.next();
   Database& target = call.database(call.args.next());
   if (&target == &call.db) throw CommandError(errors::kSameObject);

@@ -1,12 +1,10 @@
 #include <algorithm>
 #include <array>
 
-#include <fmt/format.h>
-
 #include "venn/commands/families.h"
+#include "venn/commands/jobs/handover.h"
 #include "venn/commands/with_parts.h"
 #include "venn/resp/request_parser.h"
-#include "venn/storage/dump.h"
 
 namespace venn::families {
 namespace {
@@ -43,91 +41,14 @@ struct MigrateOptions {
   bool may_replace = false;
 };
 
-// Hands keys to another server, and remembers which of them it has confirmed.
-class Handover {
- public:
-  explicit Handover(Wire& wire) : wire_(wire) {}
-
-  // No key may be sent before this has succeeded: it would land in another database.
-  bool introduce(Texts credentials, int64_t database) {
-    if (!credentials.empty()) {
-      Keys auth{"AUTH"};
-      auth.insert(auth.end(), credentials.begin(), credentials.end());
-      encode_request(unsent_, auth);
-      if (!send() || !is_accepted()) return false;
-    }
-    encode_request(unsent_, {"SELECT", Decimal(database).text()});
-    return send() && is_accepted();
+// Nothing else runs before the first pause, from which these values are pinned.
+std::vector<jobs::Handover::Item> find_items(Call& call, Texts keys) {
+  std::vector<jobs::Handover::Item> items;
+  for (const std::string_view key : keys) {
+    if (const Value* value = call.db.read(key))
+      items.push_back({key, value, call.db.deadline(*value)});
   }
-
-  // Batches bound the memory, and the replies that wait while requests are still being written.
-  void offer(std::string_view key, Texts restore) {
-    constexpr size_t kBatchKeys = 512;
-    constexpr size_t kBatchBytes = size_t{1} << 20;
-    encode_request(unsent_, restore);
-    offered_.push_back(key);
-    if (offered_.size() >= kBatchKeys || unsent_.size() >= kBatchBytes) settle();
-  }
-
-  void settle() {
-    if (!send()) return;
-    for (const std::string_view key : std::exchange(offered_, {})) {
-      if (is_accepted()) confirmed_.push_back(key);
-    }
-  }
-
-  bool is_cut_off() const { return is_cut_off_; }
-  const Keys& confirmed() const { return confirmed_; }
-  const std::string& first_error() const { return first_error_; }
-
- private:
-  bool send() {
-    if (!is_cut_off_ && !wire_.send(std::exchange(unsent_, {}))) cut_off("writing");
-    return !is_cut_off_;
-  }
-
-  bool is_accepted() {
-    if (is_cut_off_) return false;
-    const std::string reply = wire_.receive_line().value_or("");
-    if (reply == "+OK") return true;
-    if (reply.starts_with('-')) {
-      note_error("ERR Target instance replied with error: " + reply.substr(1));
-    } else {
-      cut_off("reading");  // after anything else, lines no longer match requests
-    }
-    return false;
-  }
-
-  void cut_off(std::string_view activity) {
-    is_cut_off_ = true;
-    note_error(fmt::format("IOERR error or timeout {} to target instance", activity));
-  }
-
-  void note_error(std::string error) {
-    if (first_error_.empty()) first_error_ = std::move(error);
-  }
-
-  Wire& wire_;
-  std::string unsent_;
-  Keys offered_;
-  Keys confirmed_;
-  std::string first_error_;
-  bool is_cut_off_ = false;
-};
-
-void hand_over_keys(const Call& call, const MigrateOptions& options, Handover& handover) {
-  for (const std::string_view key : options.keys) {
-    if (handover.is_cut_off()) return;
-    const Value* value = call.db.read(key);
-    if (value == nullptr) continue;
-    const Deadline deadline = call.db.deadline(*value);
-    const Decimal ttl(deadline ? std::max<int64_t>(*deadline - call.shared.now, 1) : 0);
-    const std::string payload = dump_value(*value);
-    Keys restore{"RESTORE", key, ttl.text(), payload};
-    if (options.may_replace) restore.emplace_back("REPLACE");
-    handover.offer(key, restore);
-  }
-  handover.settle();
+  return items;
 }
 
 void delete_migrated(Call& call, const Keys& keys) {
@@ -138,33 +59,65 @@ void delete_migrated(Call& call, const Keys& keys) {
   if (effect.size() > 1) call.log_as(effect);
 }
 
-std::chrono::milliseconds migrate_patience(int64_t timeout) {
+int64_t migrate_patience(int64_t timeout) {
   constexpr int64_t kUsual = 1000;
-  return std::chrono::milliseconds(timeout <= 0 ? kUsual : std::min<int64_t>(timeout, INT32_MAX));
+  return timeout <= 0 ? kUsual : std::min<int64_t>(timeout, INT32_MAX);
 }
 
-void migrate(Call& call, Dialer& dialer) {
-  call.states_effects = true;
+// A connection remembers who has logged in on it.
+std::string purpose_of(const Call& call, const MigrateOptions& options) {
+  std::string purpose;
+  encode_request(purpose, call.request.subspan(1, 2));
+  encode_request(purpose, options.credentials);
+  return purpose;
+}
+
+Conversation call_target(const Call& call, Dialer& dialer) {
+  const Address address{std::string(call.request[1]), parse_integer(call.request[2]).value_or(0)};
+  // The resolver would wrap such a port, or cut such a name, and so reach some other server.
+  if (address.port < 1 || address.port > UINT16_MAX || !is_host(address.host))
+    throw CommandError("IOERR error or timeout connecting to the client");
+  const auto mode = call.may_wait() ? Dialer::Mode::kAwaited : Dialer::Mode::kBlocking;
+  return {dialer.dial(address, mode), call.shared.environment.clock};
+}
+
+// A write happens at its end, so the gate has its say again. Keys can change during any wait.
+Job prepare_deletion(Call& call, jobs::Handover& handover, Gate& gate) {
+  while (true) {
+    if (handover.has_changed_keys()) {
+      co_await handover.recall_changed();
+    } else if (call.may_wait() && gate.check_write(kWrite) == Progress::kWaiting) {
+      co_await Call::wait();
+    } else {
+      co_return;
+    }
+  }
+}
+
+Job migrate(Call& call, Dialer& dialer, IdleConversations& idle, Gate& gate) {
+  call.states_effects = call.detains_keys = true;
   const MigrateOptions options(call.request);
-  const std::string host(call.args.next());
-  const int64_t port = parse_integer(call.args.next()).value_or(0);
-  call.args.next();  // the key
+  call.args.take(kMigrateKeyAt);
   const int64_t database = call.args.integer();
-  const auto patience = migrate_patience(call.args.integer());
-  const auto exists = [&](std::string_view key) { return call.db.peek(key) != nullptr; };
-  if (std::ranges::none_of(options.keys, exists)) {
+  const int64_t patience = migrate_patience(call.args.integer());
+  const auto items = find_items(call, options.keys);
+  if (items.empty()) {
     call.reply.status("NOKEY");
-    return;
+    co_return;
   }
 
-  // The resolver would wrap such a port, or cut such a name, and so reach some other server.
-  const bool is_address = port > 0 && port <= UINT16_MAX && host.find('\0') == std::string::npos;
-  const auto wire = is_address ? dialer.dial({host, port}, patience) : nullptr;
-  if (!wire) throw CommandError("IOERR error or timeout connecting to the client");
-  Handover handover(*wire);
-  if (handover.introduce(options.credentials, database)) hand_over_keys(call, options, handover);
-  if (!options.keeps_keys) delete_migrated(call, handover.confirmed());
+  const std::string purpose = purpose_of(call, options);
+  std::optional<Conversation> kept = call.may_wait() ? idle.take(purpose) : std::nullopt;
+  Conversation target = kept ? std::move(*kept) : call_target(call, dialer);
+  jobs::Handover handover(call, target, patience);
+  co_await handover.introduce(options.credentials, database);
+  if (handover.first_error().empty()) co_await handover.copy(items, options.may_replace);
+  if (!options.keeps_keys) {
+    co_await prepare_deletion(call, handover, gate);
+    delete_migrated(call, handover.confirmed());
+  }
   if (!handover.first_error().empty()) throw CommandError(handover.first_error());
+  if (call.may_wait()) idle.keep(purpose, std::move(target));
   call.reply.ok();
 }
 
@@ -184,7 +137,8 @@ bool is_migrate_secret(Texts request, size_t at) {
 }  // namespace
 
 Rows migration() {
-  constexpr KeyPositions kKeyOrList{.first = 3, .last = 3, .step = 1, .find = migrated_keys};
+  constexpr KeyPositions kKeyOrList{
+      .first = 3, .last = 3, .step = 1, .find = migrated_keys, .routing = Routing::kExports};
   static constexpr auto kRows = std::to_array<CommandRow>({
       {"migrate", -6, kWrite, kKeyOrList.which_it(key_use::kTakes), with_parts<migrate>,
        "host port key db timeout [COPY] [REPLACE] [AUTH password | AUTH2 username password] "

@@ -35,6 +35,7 @@ size_t take_database_index(Call& call, std::string_view error) {
 }
 
 void swapdb(Call& call, Keyspace& keyspace) {
+  if (call.config.cluster_enabled) throw CommandError("ERR SWAPDB is not allowed in cluster mode");
   const size_t first = take_database_index(call, "ERR invalid first DB index");
   const size_t second = take_database_index(call, "ERR invalid second DB index");
   if (std::max(first, second) >= keyspace.size()) throw CommandError(errors::kDatabaseRange);

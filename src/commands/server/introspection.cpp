@@ -45,9 +45,16 @@ void write_search(Reply& reply, std::string_view role, std::string_view type,
   for (const auto& [name, number] : spec) reply.field(name, number);
 }
 
+// Cluster clients find a shard channel's node as they would a key's.
+KeyPositions shown_positions(const Command& command) {
+  if (command.keys.routing != Routing::kByChannels) return command.keys;
+  return command.has(kChannelAt1) ? kOneKey : kEveryKey;
+}
+
 void begin_key_spec(Reply& reply, const Command& command, size_t key_index, int position) {
   Labels flags = key_use::names(command.use_of_key(key_index));
   if (command.keys.find_use != nullptr) flags.emplace_back("variable_flags");
+  if (command.keys.routing == Routing::kByChannels) flags = {"not_key"};
   reply.map(3);
   reply.bulk("flags");
   write_labels(reply, flags);
@@ -56,13 +63,13 @@ void begin_key_spec(Reply& reply, const Command& command, size_t key_index, int 
 
 void write_range_spec(Reply& reply, const Command& command, size_t key_index, int first, int last) {
   begin_key_spec(reply, command, key_index, first);
-  write_search(
-      reply, "find_keys", "range",
-      {{"lastkey", last < 0 ? last : last - first}, {"keystep", command.keys.step}, {"limit", 0}});
+  const int step = shown_positions(command).step;
+  write_search(reply, "find_keys", "range",
+               {{"lastkey", last < 0 ? last : last - first}, {"keystep", step}, {"limit", 0}});
 }
 
 void write_key_specs(Reply& reply, const Command& command) {
-  const KeyPositions& keys = command.keys;
+  const KeyPositions keys = shown_positions(command);
   const bool has_range = keys.first != 0;
   const bool is_first_apart =
       keys.last != keys.first && command.use_of_key(0) != command.use_of_key(1);
@@ -81,8 +88,8 @@ void write_command_info(Reply& reply, const Command& command) {
   reply.array(10);
   reply.field(command.name, command.arity);
   write_labels(reply, flag_names(command));
-  for (const int position : {command.keys.first, command.keys.last, command.keys.step})
-    reply.integer(position);
+  const KeyPositions keys = shown_positions(command);
+  for (const int position : {keys.first, keys.last, keys.step}) reply.integer(position);
   write_labels(reply, command.category_names());
   write_labels(reply, {});  // tips, which are for cluster proxies
   write_key_specs(reply, command);

@@ -54,10 +54,24 @@ jobs::SortPlan take_sort_plan(Call& call, bool knows_store) {
   return plan;
 }
 
+// Only a hash tag ahead of the star settles the slot of every key that a pattern can make.
+void check_pattern_slot(std::string_view option, std::string_view pattern, std::string_view key) {
+  const std::string_view fixed = pattern.substr(0, pattern.find('*'));
+  const bool is_tagged = hash_tag(fixed).size() < fixed.size();
+  if (fixed.size() == pattern.size() || (is_tagged && slot_of(fixed) == slot_of(key))) return;
+  throw CommandError("ERR " + std::string(option) +
+                     " option of SORT denied in Cluster mode when keys formed by the pattern may "
+                     "be in different slots.");
+}
+
 template <bool kKnowsStore>
 Job sort_set(Call& call) {
   const auto key = call.args.next();
   jobs::SortPlan plan = take_sort_plan(call, kKnowsStore);
+  if (call.config.cluster_enabled) {
+    check_pattern_slot("BY", plan.weights, key);
+    for (const std::string_view pattern : plan.outputs) check_pattern_slot("GET", pattern, key);
+  }
   return jobs::reply_sorted(call, call.db.read_set(key), std::move(plan));
 }
 

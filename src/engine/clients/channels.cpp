@@ -1,5 +1,7 @@
 #include "venn/engine/clients/channels.h"
 
+#include <fmt/format.h>
+
 #include "venn/core/glob.h"
 #include "venn/resp/request_parser.h"
 
@@ -40,6 +42,25 @@ void Channels::unsubscribe_all(Outbox& listener) {
     for (const std::string& name : std::set(subscriptions(listener.caller(), kind)))
       unsubscribe(listener, kind, name);
   }
+}
+
+void Channels::close_shard_channel(const std::string& name) {
+  for (Outbox* listener : std::set(listeners(Kind::kShardChannel).at(name))) {
+    unsubscribe(*listener, Kind::kShardChannel, name);
+    const Caller& caller = listener->caller();
+    listener->send_at_once(fmt::format("{}3\r\n$12\r\nsunsubscribe\r\n${}\r\n{}\r\n:{}\r\n",
+                                       caller.reply.protocol() == 3 ? '>' : '*', name.size(), name,
+                                       caller.subscriptions.shard_channels.size()));
+  }
+}
+
+size_t Channels::audience(std::string_view channel) const {
+  const Listeners& channels = listeners(Kind::kChannel);
+  const auto found = channels.find(channel);
+  size_t count = found == channels.end() ? 0 : found->second.size();
+  for (const auto& [pattern, outboxes] : listeners(Kind::kPattern))
+    count += glob_matches(pattern, channel) ? outboxes.size() : 0;
+  return count;
 }
 
 size_t Channels::publish(std::string_view channel, std::string_view message) const {

@@ -8,7 +8,8 @@ Database& Call::database(std::string_view index) const {
   const int64_t number = to_integer(index);
   if (!std::in_range<int32_t>(number))
     throw CommandError(errors::out_of_range(INT32_MIN, INT32_MAX));
-  if (number < 0 || number >= config.databases) throw CommandError(errors::kDatabaseRange);
+  if (number < 0 || std::cmp_greater_equal(number, context.keyspace.size()))
+    throw CommandError(errors::kDatabaseRange);
   return context.keyspace[static_cast<size_t>(number)];
 }
 

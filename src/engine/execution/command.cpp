@@ -7,22 +7,16 @@
 namespace venn {
 
 Keys KeyPositions::all(Texts request) const {
-  if (find != nullptr) {
-    const Texts found = find(request);
-    return {found.begin(), found.end()};
-  }
   Keys keys;
-  const ptrdiff_t end = last < 0 ? std::ssize(request) + last : last;
-  for (ptrdiff_t at = first; first > 0 && at <= end; at += step)
-    keys.push_back(request[static_cast<size_t>(at)]);
-  if (count_at == 0) return keys;
+  for_each(request, [&](std::string_view key) { keys.push_back(key); });
+  return keys;
+}
 
+Texts KeyPositions::counted_words(Texts request) const {
   const Texts counted = request.subspan(static_cast<size_t>(count_at));
   const int64_t count = parse_integer(counted[0]).value_or(0);
   if (count < 1 || count > (std::ssize(counted) - 1) / counted_step) return {};
-  for (int64_t i = 0; i < count; ++i)
-    keys.push_back(counted[static_cast<size_t>(1 + (i * counted_step))]);
-  return keys;
+  return counted.subspan(1, static_cast<size_t>(count * counted_step));
 }
 
 Texts KeyPositions::all(Texts request, Keys& spare) const {

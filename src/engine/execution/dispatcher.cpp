@@ -49,6 +49,7 @@ Progress Dispatcher::advance(Caller& caller, Execution& execution, const Request
   if (shared.changes != changes) execution.has_changed_data = true;
   if (execution.has_changed_data) caller.written_offset = replication_.stream.offset();
   if (progress == Progress::kDone && execution.holds_anything()) jobs_.end(execution);
+  if (caller.asking != 0 && progress == Progress::kDone && !caller.transaction) --caller.asking;
   return progress;
 }
 
@@ -58,7 +59,7 @@ Progress Dispatcher::begin(Caller& caller, Execution& execution, const Request& 
   try {
     if (const Progress delay = gate_.check(caller, request); delay != Progress::kDone) return delay;
   } catch (const CommandError& error) {
-    reject(caller, request, error.what());
+    reject(caller, request, error);
     return Progress::kDone;
   }
   Command& command = *request.command;
@@ -118,12 +119,15 @@ bool Dispatcher::may_use_keys(Caller& caller, Execution& execution, const Reques
   return true;
 }
 
-void Dispatcher::reject(Caller& caller, const Request& request, std::string_view error) {
+void Dispatcher::reject(Caller& caller, const Request& request, const CommandError& refusal) {
   constexpr std::string_view kPlainCode = "ERR ";
   Command* command = request.command;
   if (command != nullptr) ++command->stats.rejected;
-  if (command != nullptr && command->has(kRunsQueue)) {
-    caller.end_transaction();
+  std::string_view error = refusal.what();
+  const bool ends_transaction = command != nullptr && command->has(kRunsQueue);
+  if (ends_transaction) caller.end_transaction();
+  // A client must be able to read where to send its transaction.
+  if (ends_transaction && dynamic_cast<const Misrouted*>(&refusal) == nullptr) {
     if (error.starts_with(kPlainCode)) error.remove_prefix(kPlainCode.size());
     invoker_.reply_error(caller, request,
                          "EXECABORT Transaction discarded because of: " + std::string(error));

@@ -42,7 +42,7 @@ Stop Invoker::run_slice(Call& call, Job& job) {
   const bool is_metered = budget_.limit() != 0;
   const auto heap_size = [&] { return is_metered ? static_cast<int64_t>(budget_.used()) : 0; };
   const bool may_fail = is_metered && !call.has_changed_data && !call.command.has(kRunsQueue) &&
-                        !is_writing_transaction(call.caller);
+                        !call.detains_keys && !is_writing_transaction(call.caller);
   const int64_t heap_before = heap_size();
   const Stop stop = run(call, [&] {
     if (may_fail && std::cmp_greater(call.allocated, budget_.allowance()))

@@ -43,24 +43,23 @@ constexpr auto kLeftOut = std::to_array<LeftOut>({
     {"functions, only EVAL",
      "fcall fcall_ro function|delete function|dump function|kill function|list function|load "
      "function|restore function|stats"},
+    {"cluster bus, only cluster-shard lines and Sentinel",
+     "cluster|count-failure-reports cluster|failover cluster|flushslots cluster|links cluster|meet "
+     "cluster|migration cluster|replicate cluster|reset cluster|saveconfig "
+     "cluster|set-config-epoch"},
 });
 
 constexpr std::string_view kOtherAbsentCommands =
-    "client|capa client|import-source cluster|addslots cluster|addslotsrange cluster|bumpepoch "
-    "cluster|cancelslotmigrations cluster|count-failure-reports cluster|countkeysinslot "
-    "cluster|delslots cluster|delslotsrange cluster|failover cluster|flushslot cluster|flushslots "
-    "cluster|forget cluster|getkeysinslot cluster|getslotmigrations cluster|help cluster|info "
-    "cluster|keyslot cluster|links cluster|meet cluster|migrateslots cluster|migration "
-    "cluster|myid cluster|myshardid cluster|nodes cluster|replicas cluster|replicate cluster|reset "
-    "cluster|saveconfig cluster|set-config-epoch cluster|setslot cluster|shards cluster|slaves "
-    "cluster|slot-stats cluster|slots cluster|syncslots clusterscan commandlog commandlog|get "
-    "commandlog|help commandlog|len commandlog|reset delifeq failover hotkeys hotkeys|get "
-    "hotkeys|help hotkeys|reset hotkeys|start hotkeys|stop latency latency|doctor latency|graph "
-    "latency|help latency|histogram latency|history latency|latest latency|reset lolwut "
-    "memory|doctor memory|malloc-stats memory|purge memory|stats module module|help module|list "
-    "module|load module|loadex module|unload pfdebug pfselftest restore-asking script|debug "
-    "script|show trimslots xgroup|create xgroup|createconsumer xgroup|delconsumer xgroup|destroy "
-    "xgroup|help xgroup|setid xinfo|consumers xinfo|groups xinfo|help xinfo|stream";
+    "client|capa client|import-source cluster|cancelslotmigrations cluster|flushslot "
+    "cluster|getslotmigrations cluster|migrateslots cluster|slot-stats cluster|syncslots "
+    "clusterscan commandlog commandlog|get commandlog|help commandlog|len commandlog|reset "
+    "delifeq failover hotkeys hotkeys|get hotkeys|help hotkeys|reset hotkeys|start hotkeys|stop "
+    "latency latency|doctor latency|graph latency|help latency|histogram latency|history "
+    "latency|latest latency|reset lolwut memory|doctor memory|malloc-stats memory|purge "
+    "memory|stats module module|help module|list module|load module|loadex module|unload pfdebug "
+    "pfselftest script|debug script|show trimslots xgroup|create xgroup|createconsumer "
+    "xgroup|delconsumer xgroup|destroy xgroup|help xgroup|setid xinfo|consumers xinfo|groups "
+    "xinfo|help xinfo|stream";
 
 // What comes before the dot in the commands of modules.
 constexpr std::string_view kModulePrefixes =

@@ -21,6 +21,7 @@ Holds::Holds(Keyspace& keyspace, Scheduler& scheduler)
       held_(keyspace.shared().held),
       written_(keyspace.shared().environment.hasher),
       guarded_(keyspace.shared().environment.hasher),
+      detained_(keyspace.shared().environment.hasher),
       wanted_(keyspace.shared().environment.hasher) {}
 
 bool Holds::admits(Claim& claim, const KeyAccess& access, Entry entry) {
@@ -39,13 +40,16 @@ bool Holds::admits(Claim& claim, const KeyAccess& access, Entry entry) {
 Keys Holds::contested(const Claim& claim, const KeyAccess& access, Entry entry) const {
   // Two jobs that guard each other's destination must not wait for each other.
   const bool heeds_guards = entry != Entry::kLastStep && claim.guarded_.empty();
+  const bool would_hold = entry == Entry::kTransaction || entry == Entry::kHeavyTransaction;
   Keys found;
   for (const std::string_view key : access.written) {
     if (held_.contains(key) || (heeds_guards && guarded_.contains(key))) found.push_back(key);
   }
   for (const std::string_view key : access.read) {
     // Looking up an expired key deletes it, so that is a change too.
-    if (written_.contains(key) || (held_.contains(key) && is_overdue(key))) found.push_back(key);
+    const bool would_change = held_.contains(key) && is_overdue(key);
+    if (written_.contains(key) || would_change || (would_hold && detained_.contains(key)))
+      found.push_back(key);
   }
   return found;
 }
@@ -90,6 +94,12 @@ void Holds::hold(Claim& claim, const KeyAccess& access) {
   ++claims_;
 }
 
+void Holds::detain(Claim& claim, const Keys& keys) {
+  count_in(held_, claim.held_, keys);
+  count_in(detained_, claim.detained_, keys);
+  if (!keys.empty()) ++claims_;
+}
+
 void Holds::guard(Claim& claim, const Keys& keys) {
   if (keys.empty() || !claim.guarded_.empty() || is_wanted_ahead(claim, keys)) return;
   count_in(guarded_, claim.guarded_, keys);
@@ -128,6 +138,8 @@ void Holds::release(Claim& claim) {
     --claims_;
   }
   if (!claim.guarded_.empty()) --claims_;
+  if (!claim.detained_.empty()) --claims_;
+  count_out(detained_, claim.detained_);
   count_out(held_, claim.held_);
   count_out(written_, claim.written_);
   count_out(guarded_, claim.guarded_);

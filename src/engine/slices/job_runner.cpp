@@ -9,7 +9,7 @@ namespace {
 constexpr int64_t kLittleMemory = int64_t{256} * 1024;
 
 bool is_undoable(const Call& call) {
-  return !call.has_changed_data && !call.command.has(kRunsQueue);
+  return !call.has_changed_data && !call.command.has(kRunsQueue) && !call.detains_keys;
 }
 
 // Finding very many keys uses up a slice, and a pause, which pins them all in one step, would cost
@@ -120,6 +120,10 @@ void JobRunner::isolate(Execution& execution) {
     call.shared.reclaimer.pin(*execution.pinned_.emplace_back(value));
     execution.pinned_members_ += value->is_set() ? SetView(value).size() : 0;
   }
+  if (call.detains_keys) {
+    holds_.detain(execution.claim, inputs);
+    return;
+  }
   if (!call.command.has(kWrite)) return;
   execution.input_changes_ =
       std::make_unique<InputChanges>(call.shared, call.db, inputs, call.must_restart);
@@ -129,8 +133,9 @@ void JobRunner::isolate(Execution& execution) {
 
 // A write happens at its end, so the gate has its say until then.
 bool JobRunner::may_still_write(const Call& call) {
-  return !call.command.has(kWrite) || call.caller.applies_effects() ||
-         gate_.check_write(call.command.flags) != Progress::kWaiting;
+  if (!call.command.has(kWrite) || call.caller.applies_effects()) return true;
+  gate_.check_route(call.caller, {&call.command, call.request});
+  return gate_.check_write(call.command.flags) != Progress::kWaiting;
 }
 
 bool JobRunner::may_take_last_step(Execution& execution) {

@@ -116,10 +116,17 @@ class SnapshotReader {
     if (name == kWriterField) is_venns_ = true;
     if (name == kSkippedKeysField) skipped_.note();
     if (name == kSkippedExpiryField) read_skipped_expiry(value);
+    if (name == kSlotLedgerField) read_slot_ledger(value);
     if (name == kStreamDatabaseField && purpose_ == Purpose::kLoad) {
       const int64_t index = std::max<int64_t>(parse_integer(value).value_or(0), 0);
       summary_.stream_database = database_at(static_cast<uint64_t>(index)).index();
     }
+  }
+
+  void read_slot_ledger(std::string_view field) {
+    SlotLedger unkept;
+    SlotLedger& ledger = purpose_ == Purpose::kLoad ? keyspace_->slot_ledger() : unkept;
+    if (!ledger.decode(field)) bytes_.fail("the record of moved slots is malformed");
   }
 
   void read_skipped_expiry(std::string_view field) {

@@ -57,6 +57,8 @@ void write_snapshot(File& file, const Keyspace& keyspace, const SkippedKeys& ski
   write_field(out, kWriterField, has_deadlines ? "2" : "1");
   write_field(out, "ctime", std::to_string(keyspace.shared().environment.clock.unix_seconds()));
   if (skipped.any()) write_field(out, kSkippedKeysField, "1");
+  if (const SlotLedger& ledger = keyspace.slot_ledger(); !ledger.records().empty())
+    write_field(out, kSlotLedgerField, ledger.encode());
   if (position) {
     write_field(out, kStreamDatabaseField, std::to_string(position->database));
     write_field(out, kStreamIdField, position->id);

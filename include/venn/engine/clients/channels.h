@@ -28,6 +28,10 @@ class Channels {
   void subscribe(Outbox& listener, Kind kind, const std::string& name);
   void unsubscribe(Outbox& listener, Kind kind, const std::string& name);
   void unsubscribe_all(Outbox& listener);
+  // Ends every subscription to a shard channel, and tells each listener so.
+  void close_shard_channel(const std::string& name);
+  // The deliveries that `publish` would make.
+  size_t audience(std::string_view channel) const;
   // These return the number of deliveries. No pattern matches a shard channel.
   size_t publish(std::string_view channel, std::string_view message) const;
   size_t publish_to_shard(std::string_view channel, std::string_view message) const;

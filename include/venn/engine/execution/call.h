@@ -91,6 +91,8 @@ struct Call {
   bool may_pause = false;
   bool states_effects = false;
   bool has_changed_data = false;
+  // Set before its first pause by a job whose work cannot be taken back: see Holds.
+  bool detains_keys = false;
   // Set when others have spoiled a paused job's work.
   bool must_restart = false;
   // False if the time that it takes is left to be counted with the next command's.

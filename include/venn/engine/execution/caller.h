@@ -79,6 +79,8 @@ struct Caller {
   bool leaves_no_trace = false;    // on keys' idle times and frequencies
   bool wait_has_timeout = false;   // its latest WAIT or WAITAOF
   Unblocking unblocking = Unblocking::kNone;
+  bool reads_from_replica = false;  // it has sent READONLY
+  uint8_t asking = 0;               // the requests or transactions that its ASKING still covers
   std::optional<Transaction> transaction;
   Watches watches;
   Subscriptions subscriptions;

@@ -57,6 +57,14 @@ enum CommandFlag : uint32_t {
 
 using Keys = std::vector<std::string_view>;
 
+// How a command finds its node in Cluster mode, if not just by its keys.
+enum class Routing : uint8_t {
+  kByKeys,
+  kByChannels,  // shard channels have slots too
+  kImports,     // it needs no ASKING
+  kExports,     // it runs here while its slot is moving, whichever keys are left
+};
+
 // Which arguments are keys: a range, then perhaps a counted list.
 struct KeyPositions {
   int first = 0;
@@ -73,6 +81,7 @@ struct KeyPositions {
   unsigned other_use = 0;
   // For a command whose options can make it do less than that.
   unsigned (*find_use)(Texts request) = nullptr;
+  Routing routing = Routing::kByKeys;
 
   constexpr KeyPositions which_it(unsigned use) const { return which_it(use, use); }
   constexpr KeyPositions which_it(unsigned of_first, unsigned of_others) const {
@@ -86,6 +95,22 @@ struct KeyPositions {
   Keys all(Texts request) const;
   // The same, without an allocation where the keys lie side by side. Others are put in `spare`.
   Texts all(Texts request, Keys& spare) const;
+  // The same, one at a time, and never with an allocation.
+  template <typename Visit>
+  void for_each(Texts request, Visit&& visit) const {
+    if (find != nullptr) {
+      for (const std::string_view key : find(request)) visit(key);
+      return;
+    }
+    const Texts counted = count_at == 0 ? Texts() : counted_words(request);
+    if (count_at != 0 && counted.empty()) return;
+    const ptrdiff_t end = last < 0 ? std::ssize(request) + last : last;
+    for (ptrdiff_t at = first; first > 0 && at <= end; at += step)
+      visit(request[static_cast<size_t>(at)]);
+    for (size_t at = 0; at < counted.size(); at += static_cast<size_t>(counted_step))
+      visit(counted[at]);
+  }
+  Texts counted_words(Texts request) const;
 };
 
 inline constexpr KeyPositions kNoKeys{};

@@ -27,7 +27,7 @@ class Dispatcher {
   Progress begin(Caller& caller, Execution& execution, const Request& request, bool is_timed);
   Progress begin_effect(Caller& caller, Execution& execution, const Request& request);
   bool may_use_keys(Caller& caller, Execution& execution, const Request& request);
-  void reject(Caller& caller, const Request& request, std::string_view error);
+  void reject(Caller& caller, const Request& request, const CommandError& refusal);
 
   Gate& gate_;
   Holds& holds_;

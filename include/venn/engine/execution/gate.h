@@ -3,6 +3,7 @@
 #include "venn/engine/execution/availability.h"
 #include "venn/engine/execution/caller.h"
 #include "venn/engine/execution/room_maker.h"
+#include "venn/engine/execution/router.h"
 #include "venn/replication/replication.h"
 
 namespace venn {
@@ -30,12 +31,19 @@ class Gate {
   Progress check(const Caller& caller, const Request& request);
   // The part of that for a write with these flags.
   Progress check_write(unsigned flags);
+  // And the part that depends on who owns its slot.
+  void check_route(const Caller& caller, const Request& request) const {
+    if (router != nullptr) router->check(caller, request);
+  }
 
   // For scripts, whose commands can neither wait nor have keys evicted under them.
   void check_writable() const;
   bool found_memory_full() const { return found_memory_full_; }
   bool is_stale() const;
   const Availability& availability() const { return availability_; }
+
+  // Null outside Cluster mode.
+  Router* router = nullptr;
 
  private:
   bool is_held_back(const Caller& caller, const Command& command, unsigned flags) const;

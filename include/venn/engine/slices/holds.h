@@ -14,13 +14,17 @@ namespace venn {
 //
 // A paused transaction *holds* its keys: nobody else may change any, or see one that it writes.
 // It never waits once it has begun. A writing job that has been outrun *guards* its inputs: no new
-// writer may begin. It waits only for transactions. So there is no deadlock.
+// writer may begin. It waits only for transactions. A job that is sending keys to another
+// server *detains* them: commands may read them, but no writer or transaction may begin. It waits
+// for nobody here. So there is no deadlock.
 class Holds {
  public:
   // What one request holds, guards and waits for.
   class Claim {
    public:
-    bool is_empty() const { return !is_holding_ && guarded_.empty() && place_ == 0; }
+    bool is_empty() const {
+      return !is_holding_ && detained_.empty() && guarded_.empty() && place_ == 0;
+    }
 
    private:
     friend class Holds;
@@ -29,6 +33,7 @@ class Holds {
     std::vector<std::string> held_;
     std::vector<std::string> written_;
     std::vector<std::string> guarded_;
+    std::vector<std::string> detained_;
     uint64_t place_ = 0;  // from when it first had to wait
     bool is_in_line_ = false;
     std::set<std::string, std::less<>> wanted_;
@@ -52,6 +57,7 @@ class Holds {
   // If it returns false the claim is in line, and the scheduler is woken when that may change.
   bool admits(Claim& claim, const KeyAccess& access, Entry entry);
   void hold(Claim& claim, const KeyAccess& access);
+  void detain(Claim& claim, const Keys& keys);
   // Does nothing if someone has been waiting longer for one of the keys.
   void guard(Claim& claim, const Keys& keys);
   void leave_line(Claim& claim);
@@ -75,6 +81,7 @@ class Holds {
   TextCounts& held_;
   TextCounts written_;
   TextCounts guarded_;
+  TextCounts detained_;
   TextMap<std::set<uint64_t>> wanted_;  // by whose places in line
   std::set<uint64_t> wanting_all_;
   uint64_t last_place_ = 0;

@@ -57,6 +57,7 @@ class Execution {
 // - A write happens at its last step. It is told which members of its inputs have changed, and
 //   begins again if an input is replaced.
 // - A transaction holds its keys.
+// - A job that shows its keys to another server can never begin again, so it detains them.
 //
 // When memory is short, it has them run in turn.
 class JobRunner {

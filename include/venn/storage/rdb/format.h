@@ -56,6 +56,7 @@ enum Prefix : uint8_t {
 // Names of auxiliary fields.
 inline constexpr std::string_view kWriterField = "venn-format";
 inline constexpr std::string_view kSkippedKeysField = "venn-skipped-keys";
+inline constexpr std::string_view kSlotLedgerField = "venn-slots";
 // One for each skipped key that expires: a SkippedExpiryHeader, and then the key.
 inline constexpr std::string_view kSkippedExpiryField = "venn-skipped-expiry";
 inline constexpr std::string_view kStreamIdField = "repl-id";

@@ -48,7 +48,7 @@ void server(Fields& out, const Config& config, const Identity& identity, const S
   const int64_t uptime = (timer.steady_milliseconds() - identity.started_at) / 1000;
   out.add("redis_version", kRedisVersion);
   out.add("venn_version", kVersion);
-  out.add("redis_mode", "standalone");
+  out.add("redis_mode", config.cluster_enabled ? "cluster" : "standalone");
   out.add("os", fmt::format("{} {} {}", system.sysname, system.release, system.machine));
   out.add("arch_bits", sizeof(void*) * 8);
   out.add("process_id", getpid());
@@ -127,6 +127,8 @@ void cpu(Fields& out) {
   add_processor_time(out, RUSAGE_THREAD, "_main_thread");
 }
 
-void cluster(Fields& out) { out.add("cluster_enabled", 0); }
+void cluster(Fields& out, const Config& config) {
+  out.add("cluster_enabled", config.cluster_enabled ? 1 : 0);
+}
 
 }  // namespace venn::info

@@ -48,7 +48,7 @@ void cpu(Fields& out);
 void commandstats(Fields& out, const CommandTable& commands);
 void errorstats(Fields& out, const ServerStats& stats);
 void latencystats(Fields& out, const CommandTable& commands, const Config& config);
-void cluster(Fields& out);
+void cluster(Fields& out, const Config& config);
 void sets(Fields& out, const Keyspace& data);
 void keyspace(Fields& out, const Keyspace& data);
 

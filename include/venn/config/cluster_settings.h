@@ -1,0 +1,13 @@
+#pragma once
+
+#include "venn/config/codec.h"
+
+namespace venn::codec {
+
+// Each line, or CONFIG SET, adds one. One that repeats an earlier one exactly changes nothing.
+Codec shards();
+Codec sentinels();
+// Text that can stand as a host in CLUSTER NODES and in a redirection, or none.
+Codec host(std::string Config::* field);
+
+}  // namespace venn::codec

@@ -1,0 +1,158 @@
+#include "venn/cluster/sentinels.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+namespace venn::cluster {
+namespace {
+
+constexpr int64_t kRoundMilliseconds = 500;
+constexpr int64_t kSentinelPatienceMilliseconds = 3000;
+constexpr size_t kShardsPerRound = 8;
+constexpr size_t kQuestionsPerShard = 3;
+
+Address read_address(std::string_view host, std::string_view port) {
+  return {std::string(host), parse_integer(port).value_or(0)};
+}
+
+bool is_usable(const Node& node) {
+  return is_host(node.address.host) && node.address.port > 0 && node.address.port <= UINT16_MAX;
+}
+
+Node read_node(const Answer& entry) {
+  Node node{read_address(entry.field("ip"), entry.field("port")),
+            std::string(entry.field("runid"))};
+  node.offset = parse_integer(entry.field("slave-repl-offset")).value_or(0);
+  if (entry.field("master-link-status") == "err") node.health = Node::Health::kLoading;
+  if (entry.field("flags").find("s_down") != std::string_view::npos)
+    node.health = Node::Health::kFailed;
+  return node;
+}
+
+// In the middle of a failover the lists are still the old ones, but `leader` is the promoted node.
+std::optional<Shard> read_shard(const std::string& name, const Answer& primary,
+                                const Answer& leader, const Answer& replicas) {
+  if (leader.elements.size() != 2 || replicas.type != Answer::Type::kArray) return {};
+  Shard shard{name, read_node(primary)};
+  shard.epoch = parse_integer(primary.field("config-epoch")).value_or(0);
+  const Address leading = read_address(leader.elements[0].text, leader.elements[1].text);
+  for (const Answer& entry : replicas.elements) {
+    Node& replica = shard.replicas.emplace_back(read_node(entry));
+    if (replica.address == leading) std::swap(replica, shard.primary);
+  }
+  if (shard.primary.health == Node::Health::kLoading) shard.primary.health = Node::Health::kOnline;
+  if (!is_usable(shard.primary) || !std::ranges::all_of(shard.replicas, is_usable)) return {};
+  std::ranges::sort(shard.replicas, {}, [](const Node& node) { return to_string(node.address); });
+  return shard;
+}
+
+}  // namespace
+
+bool SentinelLink::tick(std::string_view own_shard) {
+  if (asked_.empty() && context_.clock.steady_milliseconds() >= next_round_at_)
+    begin_round(own_shard);
+  if (!conversation_) return false;
+  const bool has_news = read_answers(*conversation_);
+  conversation_->fail_if_silent_for(kSentinelPatienceMilliseconds);
+  if (conversation_->failure().empty()) return has_news;
+  give_up(conversation_->failure());
+  return true;
+}
+
+void SentinelLink::begin_round(std::string_view own_shard) {
+  const Config& config = context_.config;
+  if (!conversation_) {
+    conversation_.emplace(context_.dialer.dial(address_, Dialer::Mode::kPolled), context_.clock);
+    conversation_->log_in(config.cluster_sentinel_user, config.cluster_sentinel_pass);
+  }
+  for (size_t index = 0; const ShardLine& shard : config.cluster_shards) {
+    if (!is_due(shard.name, index++) && shard.name != own_shard) continue;
+    // The epoch comes first, so that the address is never older than it.
+    for (const std::string_view question : {"MASTER", "GET-MASTER-ADDR-BY-NAME", "REPLICAS"})
+      conversation_->ask({"SENTINEL", question, shard.name});
+    asked_.push_back(shard.name);
+  }
+  ++round_;
+  next_round_at_ = context_.clock.steady_milliseconds() + kRoundMilliseconds;
+}
+
+bool SentinelLink::is_due(const std::string& name, size_t index) const {
+  const Shard* last = report_on(name);
+  const bool may_change_soon = last == nullptr || last->primary.health == Node::Health::kFailed;
+  const size_t turns = ((context_.config.cluster_shards.size() - 1) / kShardsPerRound) + 1;
+  return may_change_soon || !is_reachable() || index % turns == round_ % turns;
+}
+
+bool SentinelLink::read_answers(Conversation& conversation) {
+  while (std::optional<Answer> answer = conversation.next_answer()) {
+    answers_.push_back(std::move(*answer));
+    if (answers_.size() < kQuestionsPerShard) continue;
+    take_report(conversation, asked_.front());
+    answers_.clear();
+    asked_.pop_front();
+    if (!asked_.empty() || !conversation.failure().empty()) continue;
+    if (!is_reachable()) context_.log.notice("Heard from the Sentinel at " + to_string(address_));
+    has_answered_ = true;
+    complaint_.clear();
+    return true;
+  }
+  return false;
+}
+
+void SentinelLink::take_report(Conversation& conversation, const std::string& name) {
+  const auto error = std::ranges::find(answers_, Answer::Type::kError, &Answer::type);
+  if (error == answers_.end()) {
+    std::optional<Shard> shard = read_shard(name, answers_[0], answers_[1], answers_[2]);
+    if (shard) reports_[name] = std::move(*shard);
+    if (!shard) conversation.fail("its answers are not a Sentinel's");
+    unmonitored_.erase(name);
+  } else if (!error->text.starts_with("ERR No such master")) {
+    conversation.fail("it answered " + quote(error->text));
+  } else if (unmonitored_.insert(name).second) {
+    reports_.erase(name);
+    context_.log.warning(
+        fmt::format("The Sentinel at {} monitors no primary named {}", to_string(address_), name));
+  }
+}
+
+void SentinelLink::give_up(const std::string& cause) {
+  if (std::exchange(complaint_, cause) != cause) {
+    context_.log.warning(
+        fmt::format("Cannot ask the Sentinel at {}: {}", to_string(address_), cause));
+  }
+  conversation_.reset();
+  asked_.clear();
+  answers_.clear();
+}
+
+const Shard* SentinelLink::report_on(const std::string& name) const {
+  const auto found = reports_.find(name);
+  return found == reports_.end() ? nullptr : &found->second;
+}
+
+bool Sentinels::tick(std::string_view own_shard) {
+  const std::vector<Address>& addresses = context_.config.cluster_sentinels;
+  while (links_.size() < addresses.size()) links_.emplace_back(context_, addresses[links_.size()]);
+  bool has_news = false;
+  for (SentinelLink& link : links_) has_news |= link.tick(own_shard);
+  have_been_heard_ |= std::ranges::all_of(links_, &SentinelLink::has_been_tried) &&
+                      std::ranges::any_of(links_, &SentinelLink::has_answered);
+  return has_news;
+}
+
+const Shard* Sentinels::report_on(const std::string& name) const {
+  const Shard* best = nullptr;
+  std::pair<int64_t, bool> best_rank;
+  for (const SentinelLink& link : links_) {
+    const Shard* report = link.report_on(name);
+    if (report == nullptr) continue;
+    const std::pair rank{report->epoch, link.is_reachable()};
+    if (best != nullptr && rank <= best_rank) continue;
+    best = report;
+    best_rank = rank;
+  }
+  return best;
+}
+
+}  // namespace venn::cluster
