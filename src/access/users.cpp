@@ -3,6 +3,18 @@
 #include "venn/config/loader.h"
 
 namespace venn::access {
+namespace {
+
+// The line that Redis 6.0 wrote for a default user who may do anything, before channels had rules.
+bool is_open_default_without_channels(const Directive& line) {
+  Words rules(line.words.begin() + 1, line.words.end());
+  std::erase(rules, "sanitize-payload");
+  std::erase(rules, "alldbs");
+  return line.words[0] == kDefaultUser &&
+         std::ranges::is_permutation(rules, Words{"on", "nopass", "~*", "+@all"});
+}
+
+}  // namespace
 
 Users::Users(const Config& config, const CommandTable& commands, Clients& clients,
              DenialLog& denials, Log& log)
@@ -114,6 +126,8 @@ void Users::load() {
                      blank_profile());
   const auto [default_entry, is_implied] = profiles.emplace(kDefaultUser, implied_default());
   if (!is_implied) reconcile_with_requirepass(default_entry->second);
+  if (std::ranges::any_of(config_.users, is_open_default_without_channels))
+    default_entry->second.apply({"allchannels"});
 
   for (auto account = accounts_.begin(); account != accounts_.end();)
     account = profiles.contains(account->first) ? std::next(account) : erase(account);

@@ -155,3 +155,11 @@ def test_rewrite_overrides_the_users_of_an_included_file(start, tmp_path):
     client = server.client()
     assert client.error("AUTH", "bob", "pw").startswith("WRONGPASS")
     assert client("ACL", "DRYRUN", "ann", "GET", "k").endswith(b"'get' command")
+
+
+@pytest.mark.venn_only
+def test_the_open_default_line_of_older_files_keeps_its_channels(servers):
+    line = "default on nopass ~* +@all"
+    assert servers.start(user=line).client()("PUBLISH", "news", "x") == 0
+    denied = servers.start(user=f"{line} resetchannels").client()
+    assert denied.error("PUBLISH", "news", "x").startswith("NOPERM")
