@@ -248,6 +248,12 @@ void Replicas::go_online(Replica& replica) {
   }
   held.trim();
   log_.notice(fmt::format("Replica {} is online", replica.link->address()));
+  if (replica.is_server && replica.kind != ServerKind::kVenn && !config_.renames.empty()) {
+    log_.warning(fmt::format(
+        "Replica {} is sent commands by their original names. If it has renamed a write too, it "
+        "will pass over that write and differ from this server.",
+        replica.link->address()));
+  }
 }
 
 }  // namespace venn

@@ -67,6 +67,7 @@ def test_log_and_replicas_replay_whatever_their_own_renames(servers, conf):
 
     for replica in replicas:
         assert_has_the_data(replica)
+    assert primary.log.count("by their original names") == 1
     client("settings", "REWRITE")
     primary.restart()
     assert primary.client().error("FLUSHALL").startswith("ERR unknown command")
@@ -95,9 +96,10 @@ def test_new_names_are_understood_in_redis_s_stream_and_log(servers, conf):
         ("FLUSHAL ''", "no such command"),
         ("KEYS get", "another command's"),
         ("KEYS", "wrong number"),
+        ("FLUSHALL ''\nrename-command FLUSHDB flushall", "another command's original"),
     ],
 )
 def test_mistake_stops_the_start(servers, conf, words, cause):
     log = servers.refuse(conf(f"\nrename-command {words}\n"))
-    assert "venn.conf:2" in log
+    assert f"venn.conf:{1 + len(words.splitlines())}" in log
     assert cause in log

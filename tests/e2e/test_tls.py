@@ -184,6 +184,15 @@ def test_resumption(servers, authority, caching):
 
 
 @pytest.mark.venn_only
+def test_settings_that_nothing_uses_yet_are_checked(servers, authority):
+    unused = {"tls": authority, "tls_replication": "no", "tls_cluster": "no"}
+    missing = {"tls_client_cert_file": "/missing.crt", "tls_client_key_file": "/missing.key"}
+    assert '"/missing.crt": No such file' in servers.refuse(**unused, **missing)
+    server = servers.start(**unused, tls_auth_clients="no", tls_auth_clients_user="CN")
+    assert "tls-auth-clients-user has no effect" in server.log
+
+
+@pytest.mark.venn_only
 def test_a_bad_setting_stops_the_start_or_changes_nothing(servers, server, client, authority):
     other_kind = authority.issue("rsa", algorithm=RSA).key
     faults = [

@@ -116,6 +116,7 @@ def test_passwords_in_rules_show_nowhere(servers):
     monitor("MONITOR")
     client("ACL", "SETUSER", "u", "on", ">hunter2")
     client("ACL", "DRYRUN", "u", "AUTH", "hunter2")
+    client("COMMAND", "GETKEYS", "MIGRATE", "host", 1, "k", 0, 1, "AUTH", "hunter2")
     mistakes = [
         *(("ACL", "SETUSER", "u", rule) for rule in ("<hunter22", "#hunter2", "(>hunter2)")),
         ("ACL", "SETUSER", "u", "(>hunter2"),

@@ -204,6 +204,9 @@ std::pair<const Command&, Keys> command_and_keys(Texts request, const CommandTab
   return {*command, std::move(keys)};
 }
 
+// The request that is asked about may hold a password.
+bool follows_described_command(Texts /*request*/, size_t at) { return at > 2; }
+
 void command_getkeys(Call& call, const CommandTable& table) {
   call.reply.bulks(command_and_keys(call.args.rest(), table).second);
 }
@@ -248,10 +251,12 @@ Rows introspection() {
        "[FILTERBY (MODULE name | ACLCAT category | PATTERN pattern)]", "Lists the commands' names.",
        "+@connection"},
       {"command|getkeys", -3, kStale | kWhileLoading, kNoKeys, with_parts<command_getkeys>,
-       "command [argument...]", "Lists the keys in a request.", "+@connection"},
+       "command [argument...]", "Lists the keys in a request.", "+@connection",
+       follows_described_command},
       {"command|getkeysandflags", -3, kStale | kWhileLoading, kNoKeys,
        with_parts<command_getkeysandflags>, "command [argument...]",
-       "Lists the keys in a request, and what it may do to each.", "+@connection"},
+       "Lists the keys in a request, and what it may do to each.", "+@connection",
+       follows_described_command},
   });
   return kRows;
 }

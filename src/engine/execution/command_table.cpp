@@ -91,6 +91,12 @@ void CommandTable::rename(std::string_view old_name, std::string_view new_name) 
   if (!is_in_use(old_name)) throw ConfigError("no such command");
   if (is_in_use(new_name) && lowercase(new_name) != lowercase(old_name))
     throw ConfigError("the new name is another command's");
+  // Venn's stream would mean one command by that name, and Redis's another.
+  const bool is_original = find(new_name) != nullptr || is_absent_command(new_name);
+  const std::string own_name =
+      lowercase(renames_.true_name(old_name, Sender::kClient).value_or(""));
+  if (is_original && lowercase(new_name) != own_name)
+    throw ConfigError("the new name is another command's original one");
   renames_.add(lowercase(old_name), lowercase(new_name));
 }
 

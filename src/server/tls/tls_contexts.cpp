@@ -158,6 +158,8 @@ SslContext make_incoming(const Config& config, Log& log) {
   load_credentials(context, server_credentials(config), log);
   load_authorities(context, config, demand == SSL_VERIFY_NONE ? "" : "tls-auth-clients");
   SSL_CTX_set_verify(context, demand, nullptr);
+  if (demand == SSL_VERIFY_NONE && config.tls_auth_clients_user != CertificateField::kNone)
+    log.warning("tls-auth-clients-user has no effect, because tls-auth-clients is no");
   load_dh_parameters(context, config.tls_dh_params_file);
   allow_resumption(context, config);
   if (config.tls_prefer_server_ciphers)
@@ -173,6 +175,13 @@ SslContext make_outgoing(const Config& config, Log& log) {
   load_authorities(context, config, config.tls_replication ? "tls-replication" : "tls-cluster");
   SSL_CTX_set_verify(context, SSL_VERIFY_PEER, nullptr);
   return made;
+}
+
+// So that a fault shows now, and not when `tls-replication` is turned on.
+void check_unused_client_credentials(const Config& config, Log& log) {
+  if (config.tls_client_cert_file.empty() && config.tls_client_key_file.empty()) return;
+  const SslContext trial = make_context(TLS_client_method(), config);
+  load_credentials(trial.get(), client_credentials(config), log);
 }
 
 std::vector<std::filesystem::file_time_type> times_of_files(const Config& config) {
@@ -199,7 +208,11 @@ SSL* make_ssl(const SslContext& context, int descriptor) {
 
 TlsContexts::TlsContexts(const Config& config, Log& log) : written_at_(times_of_files(config)) {
   if (config.tls_port != 0) incoming_ = make_incoming(config, log);
-  if (config.tls_replication || config.tls_cluster) outgoing_ = make_outgoing(config, log);
+  if (config.tls_replication || config.tls_cluster) {
+    outgoing_ = make_outgoing(config, log);
+  } else if (incoming_) {
+    check_unused_client_credentials(config, log);
+  }
 }
 
 std::unique_ptr<TlsSession> TlsContexts::accept(int descriptor) const {
