@@ -229,3 +229,17 @@ def test_a_replica_that_speaks_like_venn_0_1_is_refused(server, client):
     old = server.client()
     old("REPLCONF", "listening-port", 1, "capa", "eof", "capa", "psync2")
     assert CAUSE in old.error("PSYNC", "?", -1)
+
+
+def test_a_full_memory_takes_no_new_deadline(client):
+    client("SADDEX", "s", "PXAT", LATER, "MEMBERS", 1, "a")
+    client("CONFIG", "SET", "maxmemory", 1)
+    assert client.error("SEXPIRE", "s", 100, "MEMBERS", 1, "a").startswith("OOM")
+    assert client("SPERSIST", "s", "MEMBERS", 1, "a") == [1]
+
+
+def test_a_stored_result_with_no_deadline_is_compact(client):
+    client("SADDEX", "timed", "PXAT", LATER, "MEMBERS", 1, "a")
+    client("SADD", "plain", "a", "b")
+    assert client("SUNIONSTORE", "both", "timed", "plain") == 2
+    assert client("OBJECT", "ENCODING", "both") == b"listpack"

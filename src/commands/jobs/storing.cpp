@@ -45,6 +45,7 @@ Job store_result(Call& call, std::string_view destination, Texts keys, Formula f
     // NOLINTNEXTLINE(misc-const-correctness): awaiting it runs it
     Job carried = carry_deadlines(call, *carrying, inputs, result.value);
     co_await carried;
+    if (has_deadlines(inputs)) Set(result.value, context).compact();
   }
   if (listing) {
     Job listed = listing->list(result.view());  // NOLINT(misc-const-correctness): it is awaited

@@ -137,12 +137,14 @@ void show_member_deadlines(Call& call) {
 }  // namespace
 
 Rows member_expiry() {
-  constexpr unsigned kSetsDeadlines = kWrite | kFast | kBrief;
+  constexpr unsigned kClearsDeadlines = kWrite | kFast | kBrief;
+  // Unlike a key's, a first deadline can make a small set many times larger.
+  constexpr unsigned kSetsDeadlines = kClearsDeadlines | kGrows;
   constexpr unsigned kShowsDeadlines = kRead | kFast | kBrief;
   constexpr std::string_view kMembers = "key MEMBERS nummembers member...";
   constexpr KeyPositions kAlteredKey = kOneKey.which_it(key_use::kAlters);
   static constexpr auto kRows = std::to_array<CommandRow>({
-      {"saddex", -5, kSetsDeadlines | kGrows, kAlteredKey, saddex,
+      {"saddex", -5, kSetsDeadlines, kAlteredKey, saddex,
        "key [MNX | MXX] [EX seconds | PX milliseconds | EXAT unix-seconds | "
        "PXAT unix-milliseconds | KEEPTTL] MEMBERS nummembers member...",
        "Adds members, and sets or clears their deadlines."},
@@ -166,7 +168,7 @@ Rows member_expiry() {
        "Gives when members expire, in Unix seconds."},
       {"spexpiretime", -5, kShowsDeadlines, kOneKey, show_member_deadlines<kAtMilliseconds>,
        kMembers, "Gives when members expire, in Unix milliseconds."},
-      {"spersist", -5, kSetsDeadlines, kAlteredKey, spersist, kMembers,
+      {"spersist", -5, kClearsDeadlines, kAlteredKey, spersist, kMembers,
        "Stops members from expiring."},
   });
   return kRows;
