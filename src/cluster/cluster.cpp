@@ -26,8 +26,11 @@ void Cluster::tick() {
     next_refresh_at_ = now + kRefreshMilliseconds;
   }
   layout.catch_up();
-  if (std::exchange(layout_version_, layout.version()) != layout.version())
+  if (std::exchange(layout_version_, layout.version()) != layout.version()) {
     close_channels_of_lost_slots();
+    warn_of_unowned_slots();
+    warn_of_unlogged_moves();
+  }
   if (membership.leads() && !std::exchange(has_looked_for_strays_, true)) warn_of_stray_keys();
   relay.tick();
 }
@@ -39,6 +42,25 @@ void Cluster::close_channels_of_lost_slots() {
     if (!layout.is_own(slot_of(name))) lost.push_back(name);
   }
   for (const std::string& name : lost) channels_.close_shard_channel(name);
+}
+
+void Cluster::warn_of_unowned_slots() {
+  size_t unowned = 0;
+  for (HashSlot slot = 0; slot < kHashSlots; ++slot)
+    unowned += layout.owner(slot) == nullptr ? 1U : 0U;
+  if (std::exchange(unowned_slots_, unowned) >= unowned) return;
+  context_.log.warning(fmt::format(
+      "Slots that no shard owns: {}. They are in no cluster-shard range, or were moved to a shard "
+      "that has no line here",
+      unowned));
+}
+
+void Cluster::warn_of_unlogged_moves() {
+  if (context_.config.appendonly || layout.ledger().records().empty()) return;
+  if (std::exchange(has_warned_of_no_log_, true)) return;
+  context_.log.warning(
+      "Slots have moved, and appendonly is off. A restart would undo the moves since the last "
+      "snapshot, and leave those slots with two owners or none: SAVE after each move");
 }
 
 // As after a change to the configured ranges, which moves no data.

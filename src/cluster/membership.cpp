@@ -44,13 +44,19 @@ void Membership::refresh() {
 
   Shard* own = sentinels_.have_been_heard() ? find_own_shard() : nullptr;
   own_ = own;
-  leads_ = own != nullptr && own->primary.is_me && !replication_.role.is_replica();
+  leads_ = own != nullptr && own->primary.is_me && !replication_.role.is_replica() &&
+           (leads_ || is_vouched_for(*own));
   me_ = {.address = {"", main_port(context_.config)}, .id = id_for(run_id_), .is_me = true};
   if (own != nullptr) add_known_replicas(*own);
   for (const Shard& shard : shards_) {
     if (const Node* listed = find_me(shard)) me_ = *listed;
   }
   report_standing();
+}
+
+// A line alone cannot tell whether its primary was replaced while it was down.
+bool Membership::is_vouched_for(const Shard& shard) const {
+  return context_.config.cluster_sentinels.empty() || sentinels_.report_on(shard.name) != nullptr;
 }
 
 Shard Membership::only_shard() const {
@@ -123,11 +129,19 @@ void Membership::report_standing() {
   std::string standing =
       "This node is in no shard, so it serves no slot. It must have a cluster-shard's address "
       "(see cluster-announce-ip and cluster-announce-port), or be a replica in a shard";
+  if (const auto& followed = replication_.role.primary()) {
+    standing = fmt::format(
+        "This node is in no shard, so it serves no slot. It follows {}, which no cluster-shard "
+        "line or Sentinel gives in just that spelling",
+        to_string(*followed));
+  }
   if (!sentinels_.have_been_heard()) standing = "No slot is served until a Sentinel has answered";
   if (leads_) standing = "This node leads the shard " + own_->name;
   if (own_ != nullptr && !leads_) {
     standing = fmt::format("This node is in the shard {}, whose primary is {}", own_->name,
                            to_string(own_->primary.address));
+    if (own_->primary.is_me && !is_vouched_for(*own_))
+      standing = "No slot is served until a Sentinel monitors " + own_->name;
   }
   if (std::exchange(standing_, standing) == standing) return;
   const bool is_lost = own_ == nullptr && sentinels_.have_been_heard();

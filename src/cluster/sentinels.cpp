@@ -110,7 +110,7 @@ void SentinelLink::take_report(Conversation& conversation, const std::string& na
   } else if (!error->text.starts_with("ERR No such master")) {
     conversation.fail("it answered " + quote(error->text));
   } else if (unmonitored_.insert(name).second) {
-    reports_.erase(name);
+    // Its last report stands: the configured address may be that of a primary long replaced.
     context_.log.warning(
         fmt::format("The Sentinel at {} monitors no primary named {}", to_string(address_), name));
   }

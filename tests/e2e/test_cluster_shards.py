@@ -244,3 +244,33 @@ def test_all_of_it_with_tls_users_and_member_deadlines(servers, authority):
     assert reader.read() == [b"message", b"news", b"hi"]
     assert b"tls-port" in a("CLUSTER", "SHARDS")[0][3][0]
     assert "1 additional replica" in shards.cli("check")
+
+
+def test_a_lone_node_s_first_line_must_have_every_slot(servers):
+    server = servers.start(cluster_enabled="yes")
+    client = server.client()
+    other = f"d {HOST} {free_port()}"
+    assert "this node's own" in client.error("CONFIG", "SET", "cluster-shard", other)
+    client("CONFIG", "SET", "cluster-shard", f"a {HOST} {server.port} 0-16383")
+    client("CONFIG", "SET", "cluster-shard", other)
+    until(lambda: b"cluster_known_nodes:2" in client("CLUSTER", "INFO"), "the new lines")
+    assert client("SET", ONE, 1) == "OK"
+
+
+def test_unowned_slots_and_unlogged_moves_are_warned_of(servers):
+    shards = Shards(servers, {"a": "0 16383"}, appendonly="no")
+    shards["a"].await_log("Slots that no shard owns: 16382")
+    assert "appendonly is off" not in shards["a"].log
+    shards.client("a")("CLUSTER", "ADDSLOTS", 1)
+    shards["a"].await_log("appendonly is off")
+
+
+def test_a_shard_that_no_sentinel_monitors_takes_no_write(servers):
+    port = free_port()
+    shards = Shards(servers, SMALL, [port])
+    sentinel = start_sentinel(servers, port, {name: shards.ports[name] for name in "bc"})
+    shards["a"].await_log("until a Sentinel monitors a")
+    client = shards.client("a")
+    assert client.error("SET", ONE, 1).startswith("CLUSTERDOWN")
+    sentinel.client()("SENTINEL", "MONITOR", "a", HOST, shards.ports["a"], 1)
+    until(lambda: client.ask("SET", ONE, 1) == "OK", "the Sentinel's word")

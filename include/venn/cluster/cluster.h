@@ -22,6 +22,8 @@ class Cluster {
 
  private:
   void close_channels_of_lost_slots();
+  void warn_of_unowned_slots();
+  void warn_of_unlogged_moves();
   void warn_of_stray_keys();
 
   LinkContext context_;
@@ -29,6 +31,8 @@ class Cluster {
   Channels& channels_;
   int64_t next_refresh_at_ = 0;  // steady milliseconds
   uint64_t layout_version_ = 0;
+  size_t unowned_slots_ = 0;
+  bool has_warned_of_no_log_ = false;
   bool has_looked_for_strays_ = false;
 };
 

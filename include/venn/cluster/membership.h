@@ -34,6 +34,7 @@ class Membership {
   const Shard* find(std::string_view name_or_id) const;
 
  private:
+  bool is_vouched_for(const Shard& shard) const;
   Shard only_shard() const;
   void recognise(Node& node);
   bool is_own_port(int64_t port) const;

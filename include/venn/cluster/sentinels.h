@@ -30,7 +30,7 @@ class SentinelLink {
   bool has_been_tried() const { return has_answered_ || !complaint_.empty(); }
   bool has_answered() const { return has_answered_; }
   bool is_reachable() const { return has_answered_ && complaint_.empty(); }
-  // The last that it gave. Null if it does not monitor that name.
+  // The last that it gave. Null if it has never monitored that name.
   const Shard* report_on(const std::string& name) const;
 
  private:
@@ -61,7 +61,7 @@ class Sentinels {
   bool tick(std::string_view own_shard);
   // Until then a node cannot know whether it was replaced while it was down.
   bool have_been_heard() const { return have_been_heard_; }
-  // That of the latest failover. Null if none of them monitors that name.
+  // That of the latest failover. Null if none of them has monitored that name.
   const Shard* report_on(const std::string& name) const;
 
  private:

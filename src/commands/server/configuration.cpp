@@ -55,12 +55,23 @@ void check_access(const Call& call, const Setting& setting) {
     throw ConfigError("can't set protected config");
 }
 
+// A node with no lines has been serving every slot, and must not stop by accident.
+void check_first_shards(const std::vector<ShardLine>& shards) {
+  size_t slots = 0;
+  for (const ShardLine& shard : shards) {
+    for (const SlotRange range : shard.ranges) slots += size_t{range.last} - range.first + 1;
+  }
+  if (!shards.empty() && slots != kHashSlots)
+    throw ConfigError("the first line must be this node's own, with the slots 0-16383");
+}
+
 void change_setting(const Call& call, Config& config, std::string_view name,
                     std::string_view value) {
   if (const Setting* setting = find_setting(name)) {
     check_access(call, *setting);
     setting->set(config, {&value, 1});
     check_together(config);
+    if (call.config.cluster_shards.empty()) check_first_shards(config.cluster_shards);
   } else if (!ignore_directive(config, lowercase(name), {&value, 1})) {
     throw CommandError(
         fmt::format("ERR Unknown option or number of arguments for CONFIG SET - '{}'", name));
