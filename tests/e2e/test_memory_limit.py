@@ -185,6 +185,7 @@ def test_failed_attempts_to_reach_a_primary_leave_used_memory_alone(server, clie
         client("REPLICAOF", "NO", "ONE")
         return used(client)
 
+    used(client)  # A command's first call allocates its latency histogram.
     # A name is looked up on another thread, whose allocations must count too.
     assert abs(fail(5) - fail(60)) < 1024
 
