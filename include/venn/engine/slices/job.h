@@ -5,6 +5,8 @@
 #include <exception>
 #include <utility>
 
+#include "venn/engine/slices/job_frames.h"
+
 namespace venn {
 
 // Why a job stopped.
@@ -22,6 +24,10 @@ enum class Stop : uint8_t {
 class Job {
  public:
   struct promise_type {  // NOLINT(readability-identifier-naming): the language's name
+    // NOLINTNEXTLINE(misc-new-delete-overloads): the sized delete is its match
+    static void* operator new(size_t bytes) { return allocate_frame(bytes); }
+    static void operator delete(void* frame, size_t bytes) { free_frame(frame, bytes); }
+
     Job get_return_object() { return Job(Handle::from_promise(*this)); }
     // NOLINTBEGIN(readability-convert-member-functions-to-static): called on an instance
     std::suspend_always initial_suspend() noexcept { return {}; }
