@@ -27,7 +27,11 @@ class WireWork : public std::enable_shared_from_this<WireWork> {
   void send(std::string bytes) {
     status.unsent += bytes.size();
     const bool can_join = !queued_.empty() && queued_.back().size() + bytes.size() <= kPartSize;
-    (can_join ? queued_.back() : queued_.emplace_back()).append(bytes);
+    if (can_join) {
+      queued_.back().append(bytes);
+    } else {
+      queued_.push_back(std::move(bytes));
+    }
     start_writing();
   }
 

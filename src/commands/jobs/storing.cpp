@@ -17,6 +17,23 @@ std::vector<SetView> current_sets(const Database& database, Texts keys) {
   return sets;
 }
 
+// Set algebra decides each member alone.
+void decide_again(Texts members, std::span<const SetView> sets, const Formula& formula,
+                  std::optional<Operator> carrying, Set result,
+                  std::optional<ResultListing>& listing) {
+  const Expression now = formula(sets);
+  const bool carries = carrying && has_deadlines(sets);
+  for (const std::string_view member : members) {
+    const bool is_present = now.contains(member);
+    if (!is_present) {
+      result.remove(member);
+    } else {
+      result.assign(member, carries ? carried_deadline(*carrying, sets, member) : kForever);
+    }
+    if (listing) listing->correct(member, is_present);
+  }
+}
+
 }  // namespace
 
 std::vector<SetView> read_sets(Database& database, Texts keys) {
@@ -52,21 +69,9 @@ Job store_result(Call& call, std::string_view destination, Texts keys, Formula f
     co_await listed;
   }
   if (call.input_changes != nullptr) {
-    // Set algebra decides each member alone.
     const auto redo = [&](Texts members) {
-      const std::vector<SetView> sets = current_sets(call.db, keys);
-      const Expression now = formula(sets);
-      const bool carries = carrying && has_deadlines(sets);
-      Set set(result.value, context);
-      for (const std::string_view member : members) {
-        const bool is_present = now.contains(member);
-        if (!is_present) {
-          set.remove(member);
-        } else {
-          set.assign(member, carries ? carried_deadline(*carrying, sets, member) : kForever);
-        }
-        if (listing) listing->correct(member, is_present);
-      }
+      decide_again(members, current_sets(call.db, keys), formula, carrying,
+                   Set(result.value, context), listing);
     };
     Job catching_up = catch_up(call, redo);  // NOLINT(misc-const-correctness): awaiting changes it
     co_await catching_up;
