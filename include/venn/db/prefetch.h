@@ -26,10 +26,10 @@ void prefetch_lookups(const Database& database, std::span<const Lookup> lookups)
 template <typename Visit>
 void for_each_key(const Database& database, Texts keys, Visit&& visit) {
   constexpr size_t kTooFew = 4;
-  std::array<Lookup, kMaxPrefetched> lookups;
   while (!keys.empty()) {
-    const Texts group = keys.first(std::min(keys.size(), lookups.size()));
+    const Texts group = keys.first(std::min(keys.size(), kMaxPrefetched));
     if (group.size() > kTooFew) {
+      std::array<Lookup, kMaxPrefetched> lookups;
       for (size_t i = 0; i < group.size(); ++i) lookups[i] = {group[i], nullptr};
       prefetch_lookups(database, std::span(lookups).first(group.size()));
     }

@@ -73,13 +73,17 @@ Container combine_containers(Operator op, const Container& left, const Container
   if (left.bytes() + right.bytes() > kMaxContainerBytes)
     return combine_as_bitmaps(op, left, right, arena);
   if (left.is_array() && right.is_array()) return combine_into_array(op, left, right, arena);
-  return combine_runs(op, left.in_form(Form::kRuns, arena), right.in_form(Form::kRuns, arena),
-                      arena);
+  return combine_runs(op, left, right, arena);
 }
 
 size_t count_shared(const Container& left, const Container& right, Arena& arena) {
   if (left.is_bitmap() && right.is_bitmap())
     return vector_kernels().count_shared_bits(left.bitmap(), right.bitmap());
+  if (left.is_array() && right.is_bitmap())
+    return vector_kernels().count_in_bitmap(left.array(), right.bitmap());
+  if (left.is_bitmap() && right.is_array())
+    return vector_kernels().count_in_bitmap(right.array(), left.bitmap());
+  if (left.is_runs() && right.is_runs()) return count_shared_by_runs(left.runs(), right.runs());
   if (left.is_array() && right.is_array() &&
       !sorted::is_skewed(left.size, right.size, kSearchedSkew)) {
     const bool is_left_fewer = left.size < right.size;

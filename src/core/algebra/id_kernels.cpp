@@ -10,7 +10,13 @@ namespace {
 // return their end.
 
 uint64_t* filter_by_container(Operator op, Ids candidates, const Container& container,
-                              uint64_t* out) {
+                              Arena& scratch, uint64_t* out) {
+  constexpr size_t kFewestWorthAnArray = 8;
+  if (candidates.size() >= kFewestWorthAnArray && candidates.front() >= container.start &&
+      !container.is_bitmap()) {
+    const Container array = Container::of_ids(candidates, scratch);
+    return combine_containers(op, array, container, scratch).write_ids(out);
+  }
   for (const uint64_t id : candidates) {
     const bool is_present = id >= container.start && container.contains(low_of(id));
     *out = id;
@@ -45,7 +51,7 @@ IdBlock filter_list(Operator op, Ids candidates, IdReader reader, Arena& scratch
     const uint64_t last = reader.in_list() ? reader.last_of_piece() : chunk_last(reader.peek());
     const Ids group = candidates.first(count_through(candidates, last));
     out = reader.in_list() ? filter_by_list(op, group, reader, scratch, out)
-                           : filter_by_container(op, group, reader.container(), out);
+                           : filter_by_container(op, group, reader.container(), scratch, out);
     candidates = candidates.subspan(group.size());
   }
   if (keeps_left_only(op)) out = std::ranges::copy(candidates, out).out;

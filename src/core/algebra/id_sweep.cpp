@@ -117,13 +117,15 @@ void IdSweep::gather_from(IdReader& reader, uint64_t last) {
   };
   while (!reader.done() && reader.peek() <= last && work_ < kMaxWindowWork) {
     if (!reader.in_list()) {
-      const Container container = reader.container();
+      // Written in place, since a copy would wait for each field's store.
+      Container& container = containers_.emplace_back();
+      container = reader.container();
       reader.skip(1);
       if (container.size <= 2 * kFew && span_ > 1) {
         container.write_ids(room_for(container.size));
+        containers_.pop_back();
       } else {
         prefetch(container.data);
-        containers_.push_back(container);
         work_ += kFew + (container.bytes() * kBitmapWork / kBitmapBytes);
       }
     } else if (reader.remaining() > kFew && reader.peek(kFew) <= last) {

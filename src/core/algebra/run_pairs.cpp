@@ -32,8 +32,10 @@ Run* sweep_runs(Operator op, Runs left, Runs right, Run* out) {
 }  // namespace
 
 Container combine_runs(Operator op, const Container& left, const Container& right, Arena& arena) {
-  const Runs few = left.run_count < right.run_count ? left.runs() : right.runs();
-  const Runs many = left.run_count < right.run_count ? right.runs() : left.runs();
+  const Runs lefts = left.as_runs(arena);
+  const Runs rights = right.as_runs(arena);
+  const Runs few = lefts.size() < rights.size() ? lefts : rights;
+  const Runs many = lefts.size() < rights.size() ? rights : lefts;
   Run* const out = arena.take<Run>(few.size() + many.size() + VectorKernels::kSlack);
   const Run* end = nullptr;
   if (op == Operator::kIntersection) {
@@ -41,10 +43,15 @@ Container combine_runs(Operator op, const Container& left, const Container& righ
   } else if (op == Operator::kUnion) {
     end = vector_kernels().unite_runs(few, many, out);
   } else {
-    end = sweep_runs(op, left.runs(), right.runs(), out);
+    end = sweep_runs(op, lefts, rights, out);
   }
   const Runs runs = arena.trim<Run>(out, end);
   return Container::of_runs(left.start, runs, total_length(runs));
+}
+
+size_t count_shared_by_runs(Runs left, Runs right) {
+  if (left.size() > right.size()) std::swap(left, right);
+  return vector_kernels().count_shared_runs(left, right);
 }
 
 uint16_t* filter_by_runs(Lows values, Runs runs, bool wanted, uint16_t* out) {

@@ -112,8 +112,7 @@ Container::Form Container::best_form(size_t bitmap_floor) const {
   return as_array <= most ? Form::kArray : Form::kBitmap;
 }
 
-Container Container::in_form(Form wanted, Arena& arena) const {
-  if (wanted == form) return *this;
+Container Container::converted(Form wanted, Arena& arena) const {
   if (wanted == Form::kArray) return of_array(start, array_of(*this, arena));
   if (wanted == Form::kRuns) {
     return of_runs(

@@ -34,10 +34,8 @@ IdBlock IdReader::take(size_t count, Arena& arena) {
     return ids;
   }
   auto* const containers = arena.take<Container>(count);
-  for (size_t i = 0; i < count; ++i) {
-    containers[i] = container();
-    skip(1);
-  }
+  for (size_t i = 0; i < count; ++i) containers[i] = container(i);
+  skip(count);
   return IdBlock(Containers(containers, count));
 }
 

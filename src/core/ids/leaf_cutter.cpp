@@ -67,8 +67,9 @@ void LeafCutter::cut_containers(Containers containers) {
       containers = containers.subspan((*whole)->chunk_count());
       continue;
     }
-    Container next = containers.front();
-    if (next.home == nullptr) next = next.in_form(next.best_form(bitmap_floor_), arena_);
+    const Container& given = containers.front();
+    const Container next =
+        given.home != nullptr ? given : given.in_form(given.best_form(bitmap_floor_), arena_);
     if (IdLeaf::packed_load(count + 1, payload + next.bytes()) > max_load_) close_group();
     group[count++] = next;
     payload += next.bytes();

@@ -5,8 +5,9 @@
 
 namespace venn {
 
-// Both must be runs.
+// Takes both as runs, whatever their forms.
 Container combine_runs(Operator op, const Container& left, const Container& right, Arena& arena);
+size_t count_shared_by_runs(Runs left, Runs right);
 
 // Writes the values whose presence in the runs equals `wanted`, and returns their end.
 uint16_t* filter_by_runs(Lows values, Runs runs, bool wanted, uint16_t* out);

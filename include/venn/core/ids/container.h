@@ -32,7 +32,8 @@ inline size_t runs_below(Runs runs, uint16_t low) {
 
 // A view of the ids of one chunk, as their low 16 bits.
 struct Container {
-  enum class Form : uint8_t { kArray, kRuns, kBitmap };
+  // As wide as leaves no padding, which a copy would avoid with slow, overlapping moves.
+  enum class Form : uint16_t { kArray, kRuns, kBitmap };
 
   static Container of_array(uint64_t start, Lows lows) {
     return {start, lows.data(), nullptr, static_cast<uint32_t>(lows.size()), 0, Form::kArray};
@@ -82,7 +83,12 @@ struct Container {
 
   // The form that suits it. A bitmap stays one unless another would be under `bitmap_floor` bytes.
   Form best_form(size_t bitmap_floor) const;
-  Container in_form(Form wanted, Arena& arena) const;
+  Container in_form(Form wanted, Arena& arena) const {
+    return wanted == form ? *this : converted(wanted, arena);
+  }
+  Runs as_runs(Arena& arena) const {
+    return is_runs() ? runs() : converted(Form::kRuns, arena).runs();
+  }
   Container copy(Arena& arena) const;
 
   // Visits ids from `first` on, until `visit` returns false.
@@ -105,6 +111,8 @@ struct Container {
   Form form = Form::kArray;
 
  private:
+  Container converted(Form wanted, Arena& arena) const;
+
   template <typename Visit>
   bool visit_runs(uint16_t from, Visit& visit) const {
     for (const Run run : runs().subspan(runs_below(runs(), from))) {

@@ -70,7 +70,8 @@ class IdLeaf : public Shareable {
     if (chunks_ == 1) return id > last_ ? 1 : 0;
     return count_below(Ids(words_.data(), chunks_), chunk_start(id));
   }
-  Container container(size_t chunk) const {
+  // Inlined, or the copy of its result waits for each field's store.
+  [[gnu::always_inline]] Container container(size_t chunk) const {
     if (form_ == Form::kBitmap) return Container::of_bitmap(first_, words_.data(), size_);
     const size_t size = size_t{low_of(words_[chunk])} + 1;
     const size_t units = ends()[chunk] - begin_of(chunk);

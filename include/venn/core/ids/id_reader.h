@@ -48,8 +48,8 @@ class IdReader {
     return leaf_ != nullptr && in_list() ? (*leaf_)->last() : peek(remaining() - 1);
   }
 
-  Container container() const {
-    Container next = (*leaf_)->container(index_);
+  [[gnu::always_inline]] Container container(size_t skipped = 0) const {
+    Container next = (*leaf_)->container(index_ + skipped);
     next.home = leaf_;
     return next;
   }

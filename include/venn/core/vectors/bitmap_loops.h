@@ -214,4 +214,11 @@ inline size_t filter_by_bitmap(VectorKernels::Values values, const uint64_t* bit
   return kept;
 }
 
+inline size_t count_in_bitmap(VectorKernels::Values values, const uint64_t* bitmap) {
+  size_t count = 0;
+#pragma GCC unroll 4
+  for (const uint16_t value : values) count += (bitmap[value / 64] >> (value % 64)) & 1;
+  return count;
+}
+
 }  // namespace venn::HWY_NAMESPACE

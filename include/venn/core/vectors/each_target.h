@@ -29,6 +29,7 @@ inline const VectorKernels* kernels() {
       .select_bit = select_bit,
       .list_bits = list_bits,
       .filter_by_bitmap = filter_by_bitmap,
+      .count_in_bitmap = count_in_bitmap,
       .count_array_runs = count_array_runs,
       .count_shared_values = count_shared_values,
       .filter_by_array = filter_by_array,
@@ -37,6 +38,7 @@ inline const VectorKernels* kernels() {
       .unite_runs = unite_runs,
       .filter_by_runs = filter_by_runs,
       .count_run_values = count_run_values,
+      .count_shared_runs = count_shared_runs,
       .raise_planes = raise_planes,
       .pack_planes = pack_planes,
   };

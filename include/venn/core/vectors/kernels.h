@@ -54,6 +54,7 @@ struct VectorKernels {
   void (*list_bits)(const uint64_t* bitmap, uint16_t* out);
   // Keeps the values whose bit equals `wanted`, and returns their number.
   size_t (*filter_by_bitmap)(Values values, const uint64_t* bitmap, bool wanted, uint16_t* out);
+  size_t (*count_in_bitmap)(Values values, const uint64_t* bitmap);
 
   size_t (*count_array_runs)(Values values);
   size_t (*count_shared_values)(Values few, Values many);
@@ -66,6 +67,7 @@ struct VectorKernels {
   Run* (*unite_runs)(std::span<const Run> few, std::span<const Run> many, Run* out);
   uint16_t* (*filter_by_runs)(Values values, std::span<const Run> runs, bool wanted, uint16_t* out);
   size_t (*count_run_values)(std::span<const Run> runs);
+  size_t (*count_shared_runs)(std::span<const Run> few, std::span<const Run> many);
 
   // Each three packed bytes hold a 6-bit register for each plane. `count` is a multiple of 64.
   void (*raise_planes)(const uint8_t* packed, size_t count, std::array<uint8_t*, 4> planes);

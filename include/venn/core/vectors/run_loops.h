@@ -37,13 +37,24 @@ class RunFinder {
   size_t base_ = 0;
 };
 
-inline Run* intersect_runs(std::span<const Run> few, std::span<const Run> many, Run* out) {
+template <typename Visit>
+HWY_INLINE void for_each_overlap(std::span<const Run> few, std::span<const Run> many, Visit visit) {
   RunFinder finder(many);
   for (const Run run : few) {
     for (size_t i = finder.find(run.first); i < many.size() && many[i].first <= run.last; ++i)
-      *out++ = {std::max(run.first, many[i].first), std::min(run.last, many[i].last)};
+      visit(Run{std::max(run.first, many[i].first), std::min(run.last, many[i].last)});
   }
+}
+
+inline Run* intersect_runs(std::span<const Run> few, std::span<const Run> many, Run* out) {
+  for_each_overlap(few, many, [&](Run overlap) { *out++ = overlap; });
   return out;
+}
+
+inline size_t count_shared_runs(std::span<const Run> few, std::span<const Run> many) {
+  size_t total = 0;
+  for_each_overlap(few, many, [&](Run overlap) { total += overlap.last + 1U - overlap.first; });
+  return total;
 }
 
 HWY_INLINE Run* copy_runs(std::span<const Run> runs, size_t begin, size_t end, Run* out) {
