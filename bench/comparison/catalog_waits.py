@@ -41,6 +41,8 @@ def wait(name: str, title: str, probe: Probe, target: float | None = TARGET) -> 
 # fmt: off
 WAITS = [
     Group("bystander", "Another client's longest wait: two sets of 2M `user:N`, half shared", [
+        # The machine's own pauses, below which no other row can go.
+        wait("floor", "no work at all, for 200 ms", Bystander(chain("WAIT 1 200")), None),
         wait("wait", "SUNIONSTORE; it adds to another key", Bystander(chain(UNION))),
         wait("destination", "SUNIONSTORE; it reads the destination",
              Bystander(chain(UNION), "SCARD dest")),

@@ -80,6 +80,13 @@ class Server:
     def wait_until_quiet(self) -> None:
         usage.cpu_seconds_once_quiet(self._process.pid)
 
+    def await_report(self, line: str, *command: str) -> None:
+        deadline = time.monotonic() + TIMEOUT_SECONDS
+        while line not in str(self.client.call(*command)):
+            if time.monotonic() > deadline:
+                raise ServerError(f"{self.binary.name} never reported {line}")
+            time.sleep(0.05)
+
     def cpu_seconds(self) -> float:
         """So far. It lags for a thread that is running."""
         return usage.cpu_seconds(self._process.pid)
@@ -92,11 +99,7 @@ class Server:
 
     def _take_every_slot(self) -> None:
         self.client.call("CLUSTER", "ADDSLOTSRANGE", "0", "16383")
-        deadline = time.monotonic() + TIMEOUT_SECONDS
-        while "cluster_state:ok" not in str(self.client.call("CLUSTER", "INFO")):
-            if time.monotonic() > deadline:
-                raise ServerError(f"{self.binary.name} did not come to serve its slots")
-            time.sleep(0.05)
+        self.await_report("cluster_state:ok", "CLUSTER", "INFO")
 
     def _answers_ping(self) -> bool:
         try:

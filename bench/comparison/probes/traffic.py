@@ -83,6 +83,7 @@ class Replicated(Probe):
 
     def measure(self, server: Server, context: Context) -> Sample:
         with launch(server.binary, ["--replicaof", HOST, str(server.port)]) as replica:
+            replica.await_report("master_link_status:up", "INFO", "replication")
             await_replica(server, "attached")
             sample = self.traffic.measure(server, context)
             await_replica(server, "finished")

@@ -132,6 +132,7 @@ class ReplicaReader(Bystander):
     @contextmanager
     def _watched_server(self, server: Server) -> Iterator[Server]:
         with launch(server.binary, ["--replicaof", HOST, str(server.port)]) as replica:
+            replica.await_report("master_link_status:up", "INFO", "replication")
             await_replica(server, f"attached:{replica.port}")
             yield replica
 
