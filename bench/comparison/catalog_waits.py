@@ -77,7 +77,8 @@ WAITS = [
                      Duration(WRITTEN_UNION, is_alone=True), 1 / 1.5),
                 extension=Duration(WRITTEN_UNION), against_itself=True),
         wait("copy-time", "COPY of 2M members", Cpu("COPY a {dest}")),
-        wait("copy-memory", "memory that the copy takes", Allocated("COPY a dest")),
+        # In a process of its own, where no replication backlog grows.
+        Row("copy-memory", "memory that the copy takes", Allocated("COPY a dest"), TARGET, PAIR),
         Row("crowd", "peak memory of 30 SUNIONSTOREs, against `maxmemory`",
             replace(CROWD, gives_the_limit=True), 1 / 2.5, data.ordered_pair(400_000),
             extension=CROWD, against_itself=True),

@@ -67,7 +67,9 @@ class Allocated(Probe):
     unit = Unit.MEMORY
 
     def measure(self, server: Server, context: Context) -> Sample:
-        server.client.call("DEL", "dest")  # A command's first call allocates its statistics.
+        # A command's first call allocates its statistics.
+        server.client.call("DEL", "dest")
+        server.info()
         # Taken as what deleting the result gives back, since the command may also grow buffers.
         server.client.call(*self.command.split())
         size = server.client.call("SCARD", "dest")
