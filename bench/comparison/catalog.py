@@ -105,7 +105,7 @@ SHAPES = [
         Row("evalsha", "EVALSHA of SISMEMBER, then SADD", EVALSHA, 1),
         Row("restricted", "SADD by a user with key patterns", SHORTER_SADD, 1,
             flags=tuple(RESTRICTED.split())),
-        Row("spop", "SPOP of half a set of 500,000",
+        Row("spop", "each single SPOP from a set of 500,000",
             Traffic("SPOP a", 250_000, effect="SCARD a"), 1, data.user_set(500_000)),
     ]),
     Group("query", "SQUERYSTORE of `(k1 & k2) - k3`, 1M members each", on(data.user_trio,

@@ -41,7 +41,7 @@ def wait(name: str, title: str, probe: Probe, target: float | None = TARGET) -> 
 # fmt: off
 WAITS = [
     Group("bystander", "Another client's longest wait: two sets of 2M `user:N`, half shared", [
-        # The machine's own pauses, below which no other row can go.
+        # The machine's own pauses, which any other row may meet.
         wait("floor", "no work at all, for 200 ms", Bystander(chain("WAIT 1 200")), None),
         wait("wait", "SUNIONSTORE; it adds to another key", Bystander(chain(UNION))),
         wait("destination", "SUNIONSTORE; it reads the destination",
