@@ -33,7 +33,7 @@ inline size_t runs_below(Runs runs, uint16_t low) {
 // A view of the ids of one chunk, as their low 16 bits.
 struct Container {
   // As wide as leaves no padding, which a copy would avoid with slow, overlapping moves.
-  enum class Form : uint16_t { kArray, kRuns, kBitmap };
+  enum class Form : uint16_t { kArray, kRuns, kBitmap };  // NOLINT(performance-enum-size)
 
   static Container of_array(uint64_t start, Lows lows) {
     return {start, lows.data(), nullptr, static_cast<uint32_t>(lows.size()), 0, Form::kArray};
