@@ -3,7 +3,8 @@
 import hashlib
 import math
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from ..datasets import MILLION, SEED
@@ -82,11 +83,9 @@ class Replicated(Probe):
     needs_own_process = True
 
     def measure(self, server: Server, context: Context) -> Sample:
-        with launch(server.binary, ["--replicaof", HOST, str(server.port)]) as replica:
-            replica.await_report("master_link_status:up", "INFO", "replication")
-            await_replica(server, "attached")
+        with synced_replica(server) as replica:
             sample = self.traffic.measure(server, context)
-            await_replica(server, "finished")
+            _await_replica(server, "finished")
             if self.traffic.answer(replica) != sample.answer:
                 raise ServerError("the replica differs from its primary")
             return sample
@@ -113,7 +112,15 @@ class Encrypted(Probe):
         return self.traffic.measure_through(route, server, context)
 
 
-def await_replica(primary: Server, marker: str) -> None:
+@contextmanager
+def synced_replica(primary: Server) -> Iterator[Server]:
+    with launch(primary.binary, ["--replicaof", HOST, str(primary.port)]) as replica:
+        replica.await_report("master_link_status:up", "INFO", "replication")
+        _await_replica(primary, f"attached:{replica.port}")
+        yield replica
+
+
+def _await_replica(primary: Server, marker: str) -> None:
     primary.client.call("SADD", "markers", marker)  # WAIT covers only this client's writes.
     if primary.client.call("WAIT", "1", "60000") != 1:
         raise ServerError("the replica did not catch up")

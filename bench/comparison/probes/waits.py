@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from itertools import count
 
 from ..datasets import batched
-from ..resp import HOST, Connection, Exchange, encode
-from ..server import Server, launch
+from ..resp import Connection, Exchange, encode
+from ..server import Server
 from .base import Context, Probe, Sample, Unit
-from .traffic import await_replica
+from .traffic import synced_replica
 
 # Gives what a heavy client sends, having first made whatever that needs.
 Requests = Callable[[Server, Context], bytes]
@@ -131,9 +131,7 @@ class ReplicaReader(Bystander):
 
     @contextmanager
     def _watched_server(self, server: Server) -> Iterator[Server]:
-        with launch(server.binary, ["--replicaof", HOST, str(server.port)]) as replica:
-            replica.await_report("master_link_status:up", "INFO", "replication")
-            await_replica(server, f"attached:{replica.port}")
+        with synced_replica(server) as replica:
             yield replica
 
 
