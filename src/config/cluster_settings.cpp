@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include "venn/config/foreign_directives.h"
+
 namespace venn {
 namespace {
 
@@ -108,6 +110,14 @@ namespace codec {
 
 Codec shards() { return list_of(&Config::cluster_shards, add_shard); }
 Codec sentinels() { return list_of(&Config::cluster_sentinels, add_sentinel); }
+
+Codec cluster_databases() {
+  return {[](Config& config, Texts words) {
+            if (parse_bounded(only_word(words), 1, INT32_MAX) != 1)
+              ignore_directive(config, "cluster-databases", words);
+          },
+          [](const Config&) { return Words{"1"}; }};
+}
 
 Codec host(std::string Config::* field) {
   return {[=](Config& config, Texts words) {

@@ -21,7 +21,7 @@ constexpr auto kIgnoredDirectives = std::to_array<IgnoredDirectives>({
    "cluster-announce-client-ipv6 cluster-announce-client-port cluster-announce-client-tls-port "
    "cluster-announce-human-nodename cluster-blacklist-ttl "
    "cluster-compatibility-sample-ratio cluster-config-file cluster-config-save-behavior "
-   "cluster-databases cluster-link-sendbuf-limit cluster-manual-failover-timeout "
+   "cluster-link-sendbuf-limit "
    "cluster-migration-barrier cluster-node-timeout cluster-port "
    "cluster-replica-no-failover cluster-replica-validity-factor cluster-require-full-coverage "
    "cluster-slave-no-failover cluster-slave-validity-factor "
@@ -80,6 +80,7 @@ constexpr auto kIgnoredDirectives = std::to_array<IgnoredDirectives>({
    "Venn does not choose its processors; use taskset.", ""},
   {"availability-zone", "Venn reports no zone to clients.", ""},
   {"bind-source-addr", "The kernel chooses the address that a replica connects from.", ""},
+  {"cluster-databases", "Cluster mode has only database 0.", "1"},
   {"enable-debug-command", "DEBUG is always refused.", "no"},
   {"enable-module-command loadmodule", "Venn has no modules.", "no"},
   {"gopher-enabled", "Venn does not serve Gopher.", "no"},

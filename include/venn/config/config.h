@@ -165,6 +165,7 @@ struct Config {
 
   int64_t busy_reply_threshold = 5000;
   int64_t script_memory_limit = kGibibyte;
+  bool lua_enable_deprecated_api = false;
   unsigned notify_keyspace_events = 0;  // a mask of `event_class`
   int64_t tracking_table_max_keys = 1'000'000;
 
@@ -197,6 +198,7 @@ struct Config {
   int64_t repl_ping_replica_period = 10;
   bool repl_diskless_sync = true;
   bool sync_despite_skipped_keys = false;
+  int64_t max_rescue_snapshots = 4;
   int64_t min_replicas_to_write = 0;
   int64_t min_replicas_max_lag = 10;
 
@@ -205,6 +207,7 @@ struct Config {
   std::vector<Address> cluster_sentinels;
   std::string cluster_sentinel_user;
   std::string cluster_sentinel_pass;
+  int64_t cluster_manual_failover_timeout = 5000;
   std::string cluster_announce_ip;
   std::string cluster_announce_hostname;
   int64_t cluster_announce_port = 0;

@@ -86,7 +86,8 @@ Rows pubsub() {
   using enum Channels::Kind;
   constexpr unsigned kOnChannels = kSubscribed | kStale | kWhileLoading | kNoScript | kEveryChannel;
   constexpr unsigned kLeaves = kOnChannels | kLeavesChannels;
-  constexpr unsigned kPublishes = kAnnounces | kFast | kStale | kChannelAt1;
+  constexpr unsigned kPublishes = kAnnounces | kFast | kStale | kWhileLoading | kChannelAt1;
+  constexpr unsigned kReports = kStale | kWhileLoading;
   constexpr KeyPositions kInSlot{.routing = Routing::kByChannels};
   static constexpr auto kRows = std::to_array<CommandRow>({
       {"subscribe", -2, kOnChannels, kNoKeys, with_parts<subscribe<kChannel>>, "channel...",
@@ -106,15 +107,15 @@ Rows pubsub() {
       {"spublish", 3, kPublishes, kInSlot, with_parts<spublish>, "channel message",
        "Sends a message on a shard channel."},
       {"pubsub", -2, 0, kNoKeys, {}, "", "Shows who is listening.", "-@pubsub"},
-      {"pubsub|channels", -2, kStale, kNoKeys, with_parts<pubsub_channels<kChannel>>, "[pattern]",
+      {"pubsub|channels", -2, kReports, kNoKeys, with_parts<pubsub_channels<kChannel>>, "[pattern]",
        "Lists the channels that have listeners."},
-      {"pubsub|numsub", -2, kStale, kNoKeys, with_parts<pubsub_numsub<kChannel>>, "[channel...]",
+      {"pubsub|numsub", -2, kReports, kNoKeys, with_parts<pubsub_numsub<kChannel>>, "[channel...]",
        "Counts each channel's listeners."},
-      {"pubsub|numpat", 2, kStale, kNoKeys, with_parts<pubsub_numpat>, "",
+      {"pubsub|numpat", 2, kReports, kNoKeys, with_parts<pubsub_numpat>, "",
        "Counts the patterns that have listeners."},
-      {"pubsub|shardchannels", -2, kStale, kNoKeys, with_parts<pubsub_channels<kShardChannel>>,
+      {"pubsub|shardchannels", -2, kReports, kNoKeys, with_parts<pubsub_channels<kShardChannel>>,
        "[pattern]", "Lists the shard channels that have listeners."},
-      {"pubsub|shardnumsub", -2, kStale, kNoKeys, with_parts<pubsub_numsub<kShardChannel>>,
+      {"pubsub|shardnumsub", -2, kReports, kNoKeys, with_parts<pubsub_numsub<kShardChannel>>,
        "[channel...]", "Counts each shard channel's listeners."},
   });
   return kRows;

@@ -51,15 +51,16 @@ void unwatch(Call& call) {
 Rows transactions() {
   using namespace key_use;
   static constexpr auto kRows = std::to_array<CommandRow>({
-      {"multi", 1, kWhileBusy | kUnqueued | kStale | kFast | kNoScript, kNoKeys, multi, "",
-       "Begins a transaction."},
-      {"exec", 1, kUnqueued | kStale | kRunsQueue | kNoScript, kNoKeys, with_parts<exec>, "",
-       "Runs a transaction, as if at one instant."},
-      {"discard", 1, kWhileBusy | kUnqueued | kStale | kFast | kNoScript, kNoKeys, discard, "",
-       "Abandons a transaction."},
-      {"watch", -2, kUnqueued | kStale | kFast | kNoScript, kEveryKey.which_it(kInspects),
-       with_parts<watch>, "key...", "Makes the next EXEC fail if these keys change."},
-      {"unwatch", 1, kWhileBusy | kStale | kFast | kNoScript, kNoKeys, unwatch, "",
+      {"multi", 1, kWhileBusy | kUnqueued | kStale | kFast | kNoScript | kWhileLoading, kNoKeys,
+       multi, "", "Begins a transaction."},
+      {"exec", 1, kUnqueued | kStale | kRunsQueue | kNoScript | kWhileLoading, kNoKeys,
+       with_parts<exec>, "", "Runs a transaction, as if at one instant."},
+      {"discard", 1, kWhileBusy | kUnqueued | kStale | kFast | kNoScript | kWhileLoading, kNoKeys,
+       discard, "", "Abandons a transaction."},
+      {"watch", -2, kUnqueued | kStale | kFast | kNoScript | kWhileLoading,
+       kEveryKey.which_it(kInspects), with_parts<watch>, "key...",
+       "Makes the next EXEC fail if these keys change."},
+      {"unwatch", 1, kWhileBusy | kStale | kFast | kNoScript | kWhileLoading, kNoKeys, unwatch, "",
        "Stops watching all keys."},
   });
   return kRows;

@@ -185,24 +185,26 @@ void cluster_myshardid(Call& call, const Layout& layout) {
 }  // namespace
 
 Rows cluster_descriptions() {
+  constexpr unsigned kDescribes = kStale | kWhileLoading;
   static constexpr auto kRows = std::to_array<CommandRow>({
       {"cluster", -2, 0, kNoKeys, {}, "", "Describes and changes the shards, in Cluster mode."},
-      {"cluster|info", 2, kStale, kNoKeys, in_cluster<cluster_info>, "",
+      {"cluster|info", 2, kDescribes, kNoKeys, in_cluster<cluster_info>, "",
        "Counts slots and nodes, and tells whether this node serves."},
-      {"cluster|slots", 2, kStale, kNoKeys, in_cluster<cluster_slots>, "",
+      {"cluster|slots", 2, kDescribes, kNoKeys, in_cluster<cluster_slots>, "",
        "Lists each range of slots with its nodes."},
-      {"cluster|shards", 2, kStale, kNoKeys, in_cluster<cluster_shards>, "",
+      {"cluster|shards", 2, kDescribes, kNoKeys, in_cluster<cluster_shards>, "",
        "Lists each shard with its slots and nodes."},
-      {"cluster|nodes", 2, kStale, kNoKeys, in_cluster<cluster_nodes>, "",
+      {"cluster|nodes", 2, kDescribes, kNoKeys, in_cluster<cluster_nodes>, "",
        "Describes each node in a line."},
-      {"cluster|replicas", 3, kAdmin | kStale, kNoKeys, in_cluster<cluster_replicas>, "node-id",
+      {"cluster|replicas", 3, kAdmin | kDescribes, kNoKeys, in_cluster<cluster_replicas>, "node-id",
        "Describes a primary's replicas."},
-      {"cluster|slaves", 3, kAdmin | kStale, kNoKeys, in_cluster<cluster_replicas>, "node-id",
+      {"cluster|slaves", 3, kAdmin | kDescribes, kNoKeys, in_cluster<cluster_replicas>, "node-id",
        "The same as CLUSTER REPLICAS."},
-      {"cluster|layout", 2, kStale, kNoKeys, in_cluster<cluster_layout>, "",
+      {"cluster|layout", 2, kDescribes, kNoKeys, in_cluster<cluster_layout>, "",
        "Gives the cluster-shard lines for the shards as they are now. Venn's own."},
-      {"cluster|myid", 2, kStale, kNoKeys, in_cluster<cluster_myid>, "", "Gives this node's id."},
-      {"cluster|myshardid", 2, kStale, kNoKeys, in_cluster<cluster_myshardid>, "",
+      {"cluster|myid", 2, kDescribes, kNoKeys, in_cluster<cluster_myid>, "",
+       "Gives this node's id."},
+      {"cluster|myshardid", 2, kDescribes, kNoKeys, in_cluster<cluster_myshardid>, "",
        "Gives its shard's id."},
   });
   return kRows;

@@ -50,12 +50,13 @@ void cluster_relay(Call& call, const Channels& channels, Journal& journal) {
 Rows cluster_routing() {
   constexpr unsigned kOnConnection = kFast | kStale | kWhileLoading;
   static constexpr auto kRows = std::to_array<CommandRow>({
-      {"cluster|keyslot", 3, kStale, kNoKeys, cluster_keyslot, "name", "Gives a key's slot."},
+      {"cluster|keyslot", 3, kStale | kWhileLoading, kNoKeys, cluster_keyslot, "name",
+       "Gives a key's slot."},
       {"cluster|countkeysinslot", 3, kStale | kSeesAllKeys, kNoKeys, cluster_countkeysinslot,
        "slot", "Counts this node's keys in a slot."},
       {"cluster|getkeysinslot", 4, kStale | kSeesAllKeys, kNoKeys, cluster_getkeysinslot,
        "slot count", "Lists up to that many of them."},
-      {"cluster|relay", 4, kAdmin | kAnnounces | kStale | kNoScript, kNoKeys,
+      {"cluster|relay", 4, kAdmin | kAnnounces | kStale | kNoScript | kWhileLoading, kNoKeys,
        with_parts<cluster_relay>, "name message",
        "Publishes on that channel in this shard alone. Nodes send it to each other. Venn's own."},
       {"readonly", 1, kOnConnection, kNoKeys, set_replica_reads<true>, "",

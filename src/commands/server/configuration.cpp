@@ -78,6 +78,11 @@ void change_setting(const Call& call, Config& config, std::string_view name,
   }
 }
 
+bool moves_stored_data(const Config& config, const Config& before) {
+  return config.dir != before.dir || config.dbfilename != before.dbfilename ||
+         config.appendonly != before.appendonly;
+}
+
 // Most settings are read where they are used. These two have something to start.
 void act_on_changes(Config& config, const Config& before, Persistence& persistence) {
   if (config.dir != before.dir) {
@@ -101,7 +106,8 @@ TlsReloader::Commit prepare_tls(const Config& config, const std::set<std::string
 
 // All of the settings change, or none.
 void config_set(Call& call, Config& config, Notifier& notifier, Persistence& persistence,
-                const TlsReloader& tls, access::Users& users, Log& log) {
+                const Availability& availability, const TlsReloader& tls, access::Users& users,
+                Log& log) {
   if (call.args.size() % 2 != 0) throw CommandError(errors::kSyntax);
   Config other = call.config;
   std::set<std::string> seen;
@@ -116,6 +122,8 @@ void config_set(Call& call, Config& config, Notifier& notifier, Persistence& per
       refuse_setting(name, error.what());
     }
   }
+  if (availability.is_loading && moves_stored_data(other, config))
+    throw CommandError(errors::kLoading);
   const TlsReloader::Commit commit_tls = prepare_tls(other, seen, tls);
   std::swap(config, other);
   try {
@@ -176,12 +184,13 @@ Rows configuration() {
       {"config", -2, 0, kNoKeys, {}, "", "Manages settings."},
       {"config|get", -3, kAdmin | kStale | kNoScript | kWhileLoading, kNoKeys,
        with_parts<config_get>, "pattern...", "Gives the settings that match."},
-      {"config|set", -4, kAdmin | kStale | kNoScript, kNoKeys, with_parts<config_set>,
-       "(setting value)...", "Changes settings: all of them, or none.", "", follows_secret_setting},
-      {"config|rewrite", 2, kAdmin | kStale | kNoScript, kNoKeys, with_parts<config_rewrite>, "",
-       "Writes the current settings into the config file."},
-      {"config|resetstat", 2, kAdmin | kStale | kNoScript, kNoKeys, with_parts<config_resetstat>,
-       "", "Zeroes INFO's statistics."},
+      {"config|set", -4, kAdmin | kStale | kNoScript | kWhileLoading, kNoKeys,
+       with_parts<config_set>, "(setting value)...", "Changes settings: all of them, or none.", "",
+       follows_secret_setting},
+      {"config|rewrite", 2, kAdmin | kStale | kNoScript | kWhileLoading, kNoKeys,
+       with_parts<config_rewrite>, "", "Writes the current settings into the config file."},
+      {"config|resetstat", 2, kAdmin | kStale | kNoScript | kWhileLoading, kNoKeys,
+       with_parts<config_resetstat>, "", "Zeroes INFO's statistics."},
   });
   return kRows;
 }

@@ -63,7 +63,7 @@ Rows persistence() {
        "Writes a snapshot in the background."},
       {"bgrewriteaof", 1, kAdmin | kNoScript, kNoKeys, with_parts<bgrewriteaof>, "",
        "Rewrites the append-only log in the background."},
-      {"lastsave", 1, kFast | kStale, kNoKeys, with_parts<lastsave>, "",
+      {"lastsave", 1, kFast | kStale | kWhileLoading, kNoKeys, with_parts<lastsave>, "",
        "Gives the Unix time of the last snapshot.", "+@admin +@dangerous"},
   });
   return kRows;

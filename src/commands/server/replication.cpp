@@ -234,8 +234,9 @@ Rows replication() {
        "Sends a snapshot, then every change."},
       {"psync", -3, kAdmin | kNoMulti | kNoScript, kNoKeys, with_parts<psync>,
        "replicationid offset [FAILOVER]", "Resumes a replica's stream, or starts one."},
-      {"replconf", -1, kWhileBusy | kAdmin | kStale | kNoScript, kNoKeys, with_parts<replconf>,
-       "[(option value)...]", "Carries what a replica and its primary tell each other."},
+      {"replconf", -1, kWhileBusy | kAdmin | kStale | kNoScript | kWhileLoading, kNoKeys,
+       with_parts<replconf>, "[(option value)...]",
+       "Carries what a replica and its primary tell each other."},
   });
   return kRows;
 }

@@ -33,6 +33,9 @@ Progress Dispatcher::advance(Caller& caller, Execution& execution, const Request
       return Progress::kWaiting;
     if (shared.overdue == Overdue::kDelete) shared.overdue = Overdue::kHide;
   }
+  // WATCH may come during a load, whose later writes took place while that key lived.
+  if (gate_.availability().is_loading && shared.overdue == Overdue::kDelete) [[unlikely]]
+    shared.overdue = Overdue::kHide;
   shared.reclaimer.renew_allowance();
   const uint64_t changes = shared.changes;
 

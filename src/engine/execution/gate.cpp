@@ -1,5 +1,7 @@
 #include "venn/engine/execution/gate.h"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "venn/engine/execution/left_out.h"
@@ -44,6 +46,13 @@ bool is_writing_script(unsigned flags) {
   return (flags & kRunsScript) != 0 && (flags & kChangesAllKeys) != 0;
 }
 
+bool needs_data(const Caller& caller, const Command& command) {
+  if (!command.has(kRunsQueue) || !caller.transaction) return !command.has(kWhileLoading);
+  return std::ranges::any_of(caller.transaction->queued, [](const Transaction::Queued& queued) {
+    return !queued.command->has(kWhileLoading);
+  });
+}
+
 bool is_well_formed(const Command* command, Texts request) {
   return command != nullptr && (command->subcommands.empty() || request.size() == 1) &&
          command->accepts(request.size());
@@ -72,7 +81,7 @@ Progress Gate::check(const Caller& caller, const Request& request) {
   if (caller.needs_auth() && !command.has(kNoAuth)) throw CommandError(errors::kNoAuth);
   if (caller.is_restricted())
     caller.user->demand(caller, command, request.words, User::Occasion::kArrival);
-  if (availability_.is_loading && !command.has(kWhileLoading)) {
+  if (availability_.is_loading && needs_data(caller, command)) {
     if (command.has(kHealthCheck)) throw CommandError(errors::kLoading);
     return Progress::kWaiting;
   }

@@ -44,7 +44,7 @@ constexpr auto kLeftOut = std::to_array<LeftOut>({
      "fcall fcall_ro function|delete function|dump function|kill function|list function|load "
      "function|restore function|stats"},
     {"cluster bus, only cluster-shard lines and Sentinel",
-     "cluster|count-failure-reports cluster|failover cluster|flushslots cluster|links cluster|meet "
+     "cluster|count-failure-reports cluster|flushslots cluster|links cluster|meet "
      "cluster|migration cluster|replicate cluster|reset cluster|saveconfig "
      "cluster|set-config-epoch"},
 });
