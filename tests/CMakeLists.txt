@@ -24,6 +24,7 @@ if(NOT VENN_CORE_ONLY)
   venn_tests(db)
   venn_tests(storage)
   venn_tests(scripting)
+  venn_tests(cluster)
   # These drive their layer through real commands.
   venn_tests(replication venn_commands)
   venn_tests(engine venn_commands)

@@ -1,6 +1,7 @@
 #include "venn/cluster/layout.h"
 
 #include <algorithm>
+#include <array>
 
 namespace venn::cluster {
 
@@ -58,10 +59,26 @@ SlotRecord Layout::record_of(HashSlot slot) const {
 void Layout::put(HashSlot slot, const SlotRecord& record) {
   const bool is_current = ledger_version_ == ledger_.version() && !lines_.empty();
   ledger_.put(slot, record);
+  ++shared_.changes;
   if (!is_current) return;
   ledger_version_ = ledger_.version();
-  entries_[slot] = entry_for(record);
+  entries_[slot] = entry_for(ledger_.records().at(slot));
   ++version_;
+}
+
+// The outcome is logged, not a request: ids follow addresses, which a failover changes.
+void Layout::decide(HashSlot slot, const SlotRecord& record, Journal& journal) {
+  put(slot, record);
+  journal.record(0, std::to_array<std::string_view>(
+                        {"SLOTRECORD", Decimal(slot).text(), record.owner, record.leaving_for,
+                         record.arriving_from, Decimal(record.epoch).text()}));
+}
+
+const std::string& Layout::description() {
+  if (std::exchange(described_version_, version_) == version_) return description_;
+  SlotRuns runs;
+  for (HashSlot slot = 0; slot < kHashSlots; ++slot) runs.append(slot, record_of(slot));
+  return description_ = runs.encode();
 }
 
 }  // namespace venn::cluster

@@ -20,9 +20,15 @@ const Node* find_me(const Shard& shard) {
 
 }  // namespace
 
-Membership::Membership(const LinkContext& context, const Sentinels& sentinels,
-                       const Replication& replication, const std::string& run_id)
-    : context_(context), sentinels_(sentinels), replication_(replication), run_id_(run_id) {
+Membership::Membership(const LinkContext& context, Config& config, const Sentinels& sentinels,
+                       const Peers& peers, const Replication& replication,
+                       const std::string& run_id)
+    : context_(context),
+      lines_(config.cluster_shards),
+      sentinels_(sentinels),
+      peers_(peers),
+      replication_(replication),
+      run_id_(run_id) {
   // Only now, with no client to keep waiting, are names resolved.
   for (const ShardLine& line : context.config.cluster_shards) {
     const auto& [host, port] = line.address;
@@ -32,31 +38,95 @@ Membership::Membership(const LinkContext& context, const Sentinels& sentinels,
 }
 
 void Membership::refresh() {
+  follow_switchover();
   shards_.clear();
   if (is_alone()) shards_.push_back(only_shard());
-  for (const ShardLine& line : context_.config.cluster_shards) {
-    const Shard* report = sentinels_.report_on(line.name);
-    Shard& shard =
-        shards_.emplace_back(report != nullptr ? *report : Shard{line.name, {line.address}});
-    recognise(shard.primary);
+  for (const ShardLine& line : lines_) recognise(shards_.emplace_back(shard_of(line)).primary);
+  for (Shard& shard : shards_) {
+    if (sentinels_.report_on(shard.name) == nullptr && !shard.primary.is_me)
+      add_primarys_report(shard);
     for (Node& replica : shard.replicas) recognise(replica);
   }
-
   Shard* own = sentinels_.have_been_heard() ? find_own_shard() : nullptr;
   own_ = own;
   leads_ = own != nullptr && own->primary.is_me && !replication_.role.is_replica() &&
            (leads_ || is_vouched_for(*own));
   me_ = {.address = {"", main_port(context_.config)}, .id = id_for(run_id_), .is_me = true};
-  if (own != nullptr) add_known_replicas(*own);
+  if (leads_ && sentinels_.report_on(own->name) == nullptr) add_attached_replicas(*own);
+  if (own != nullptr && replication_.role.is_replica() && find_me(*own) == nullptr) {
+    // No other node lists it yet, unless its primary gives no report at all.
+    if (!is_alone() || replication_.upstream.primary_hands_over)
+      me_.health = Node::Health::kLoading;
+    own->replicas.push_back(me_);
+  }
   for (const Shard& shard : shards_) {
     if (const Node* listed = find_me(shard)) me_ = *listed;
   }
   report_standing();
 }
 
+Shard Membership::shard_of(const ShardLine& line) const {
+  const Shard* report = sentinels_.report_on(line.name);
+  if (report == nullptr) return {line.name, {line.address}};
+  Shard shard = *report;
+  const auto found = successors_.find(line.name);
+  if (found == successors_.end() || found->second.epoch != shard.epoch) return shard;
+  const auto promoted = std::ranges::find(shard.replicas, found->second.address, &Node::address);
+  if (promoted == shard.replicas.end()) return shard;
+  std::swap(*promoted, shard.primary);
+  shard.primary.health = Node::Health::kOnline;
+  sort_by_address(shard.replicas);
+  return shard;
+}
+
+void Membership::add_primarys_report(Shard& shard) const {
+  if (const std::vector<Node>* replicas = peers_.replicas_of(shard.name))
+    shard.replicas = *replicas;
+  if (peers_.is_down(shard.name)) shard.primary.health = Node::Health::kFailed;
+}
+
+void Membership::note_successor(const Shard& shard, const Address& successor) {
+  if (!is_usable({successor})) return;
+  if (has_sentinels()) {
+    successors_[shard.name] = {shard.epoch, successor};
+  } else if (const auto line = std::ranges::find(lines_, shard.name, &ShardLine::name);
+             line != lines_.end()) {
+    line->address = successor;
+  }
+}
+
+// The old primary stops before the new one begins, so neither need wait for anyone's word.
+void Membership::follow_switchover() {
+  const Upstream& upstream = replication_.upstream;
+  const bool was_handing_over = was_handing_over_;
+  was_handing_over_ =
+      upstream.is_handing_over() || upstream.switchover() == Upstream::Switchover::kRefused;
+  const uint64_t generation = replication_.role.generation();
+  if (std::exchange(role_generation_, generation) == generation || own_ == nullptr) return;
+  const auto& followed = replication_.role.primary();
+  const bool was_undone = was_handing_over && !followed;
+  if (followed && upstream.is_handing_over()) note_successor(*own_, *followed);
+  if (was_undone || upstream.switchover() == Upstream::Switchover::kPromoted)
+    note_successor(*own_, me_.address);
+}
+
+bool Membership::would_survive_failover(int64_t offset) const {
+  const Replicas& attached = replication_.replicas;
+  if (!leads_ || attached.count_behind(offset) != 0) return false;
+  if (!has_sentinels()) return true;
+  // One that is cut off from here may be the very one that Sentinel is promoting.
+  std::set<std::string> candidates;
+  for (const Node& replica : own_->replicas) {
+    if (replica.health != Node::Health::kFailed && !replica.is_me)
+      candidates.insert(replica.run_id.empty() ? replica.id : replica.run_id);
+  }
+  const size_t needed = std::max<size_t>(candidates.size(), own_->replicas.empty() ? 0 : 1);
+  return std::cmp_greater_equal(attached.count_acknowledging(offset), needed);
+}
+
 // A line alone cannot tell whether its primary was replaced while it was down.
 bool Membership::is_vouched_for(const Shard& shard) const {
-  return context_.config.cluster_sentinels.empty() || sentinels_.report_on(shard.name) != nullptr;
+  return !has_sentinels() || sentinels_.report_on(shard.name) != nullptr;
 }
 
 Shard Membership::only_shard() const {
@@ -74,7 +144,7 @@ void Membership::recognise(Node& node) {
   node.id = id_for(address);
   if (node.run_id == run_id_) addresses_with_own_run_id_.insert(address);
   node.is_me = addresses_with_own_run_id_.contains(address) || is_own_address(node.address);
-  if (node.is_me) node.health = Node::Health::kOnline;
+  if (node.is_me && node.health == Node::Health::kFailed) node.health = Node::Health::kOnline;
 }
 
 bool Membership::is_own_port(int64_t port) const {
@@ -112,10 +182,7 @@ Shard* Membership::find_own_shard() {
   return found == shards_.end() ? nullptr : &*found;
 }
 
-// Without a Sentinel's list, a replica knows of itself and a primary of those that follow it.
-void Membership::add_known_replicas(Shard& shard) const {
-  if (replication_.role.is_replica() && find_me(shard) == nullptr) shard.replicas.push_back(me_);
-  if (!leads_ || sentinels_.report_on(shard.name) != nullptr) return;
+void Membership::add_attached_replicas(Shard& shard) const {
   for (const Replica* replica : replication_.replicas.attached()) {
     if (replica->port <= 0 || !is_host(replica->host)) continue;
     Node& node = shard.replicas.emplace_back(Node{{replica->host, replica->port}});
@@ -123,6 +190,7 @@ void Membership::add_known_replicas(Shard& shard) const {
     node.offset = replica->acknowledged;
     if (replica->state != Replica::State::kOnline) node.health = Node::Health::kLoading;
   }
+  sort_by_address(shard.replicas);
 }
 
 void Membership::report_standing() {

@@ -21,6 +21,13 @@ bool Relay::spread(std::string_view channel, std::string_view message) {
   return comes_back;
 }
 
+bool Relay::spread_in_shard(std::string_view channel, std::string_view message) {
+  if (!membership_.follows() || !upstream_.is_up()) return false;
+  send(membership_.own_shard()->primary.address,
+       std::to_array<std::string_view>({"CLUSTER", "RELAY", channel, message, "SHARD"}));
+  return true;
+}
+
 void Relay::send(const Address& address, Texts request) {
   const Config& config = context_.config;
   const std::string name = to_string(address);

@@ -7,28 +7,7 @@
 namespace venn::cluster {
 namespace {
 
-constexpr int64_t kRoundMilliseconds = 500;
-constexpr int64_t kSentinelPatienceMilliseconds = 3000;
-constexpr size_t kShardsPerRound = 8;
 constexpr size_t kQuestionsPerShard = 3;
-
-Address read_address(std::string_view host, std::string_view port) {
-  return {std::string(host), parse_integer(port).value_or(0)};
-}
-
-bool is_usable(const Node& node) {
-  return is_host(node.address.host) && node.address.port > 0 && node.address.port <= UINT16_MAX;
-}
-
-Node read_node(const Answer& entry) {
-  Node node{read_address(entry.field("ip"), entry.field("port")),
-            std::string(entry.field("runid"))};
-  node.offset = parse_integer(entry.field("slave-repl-offset")).value_or(0);
-  if (entry.field("master-link-status") == "err") node.health = Node::Health::kLoading;
-  if (entry.field("flags").find("s_down") != std::string_view::npos)
-    node.health = Node::Health::kFailed;
-  return node;
-}
 
 // In the middle of a failover the lists are still the old ones, but `leader` is the promoted node.
 std::optional<Shard> read_shard(const std::string& name, const Answer& primary,
@@ -36,14 +15,15 @@ std::optional<Shard> read_shard(const std::string& name, const Answer& primary,
   if (leader.elements.size() != 2 || replicas.type != Answer::Type::kArray) return {};
   Shard shard{name, read_node(primary)};
   shard.epoch = parse_integer(primary.field("config-epoch")).value_or(0);
-  const Address leading = read_address(leader.elements[0].text, leader.elements[1].text);
+  const Address leading{leader.elements[0].text,
+                        parse_integer(leader.elements[1].text).value_or(0)};
   for (const Answer& entry : replicas.elements) {
     Node& replica = shard.replicas.emplace_back(read_node(entry));
     if (replica.address == leading) std::swap(replica, shard.primary);
   }
   if (shard.primary.health == Node::Health::kLoading) shard.primary.health = Node::Health::kOnline;
   if (!is_usable(shard.primary) || !std::ranges::all_of(shard.replicas, is_usable)) return {};
-  std::ranges::sort(shard.replicas, {}, [](const Node& node) { return to_string(node.address); });
+  sort_by_address(shard.replicas);
   return shard;
 }
 
@@ -54,18 +34,21 @@ bool SentinelLink::tick(std::string_view own_shard) {
     begin_round(own_shard);
   if (!conversation_) return false;
   const bool has_news = read_answers(*conversation_);
-  conversation_->fail_if_silent_for(kSentinelPatienceMilliseconds);
+  conversation_->fail_if_silent_for(kAnswerMilliseconds);
   if (conversation_->failure().empty()) return has_news;
   give_up(conversation_->failure());
   return true;
 }
 
+Conversation SentinelLink::call() const {
+  Conversation conversation(context_.dialer.dial(address_, Dialer::Mode::kPolled), context_.clock);
+  conversation.log_in(context_.config.cluster_sentinel_user, context_.config.cluster_sentinel_pass);
+  return conversation;
+}
+
 void SentinelLink::begin_round(std::string_view own_shard) {
   const Config& config = context_.config;
-  if (!conversation_) {
-    conversation_.emplace(context_.dialer.dial(address_, Dialer::Mode::kPolled), context_.clock);
-    conversation_->log_in(config.cluster_sentinel_user, config.cluster_sentinel_pass);
-  }
+  if (!conversation_) conversation_ = call();
   for (size_t index = 0; const ShardLine& shard : config.cluster_shards) {
     if (!is_due(shard.name, index++) && shard.name != own_shard) continue;
     // The epoch comes first, so that the address is never older than it.
@@ -80,8 +63,8 @@ void SentinelLink::begin_round(std::string_view own_shard) {
 bool SentinelLink::is_due(const std::string& name, size_t index) const {
   const Shard* last = report_on(name);
   const bool may_change_soon = last == nullptr || last->primary.health == Node::Health::kFailed;
-  const size_t turns = ((context_.config.cluster_shards.size() - 1) / kShardsPerRound) + 1;
-  return may_change_soon || !is_reachable() || index % turns == round_ % turns;
+  return may_change_soon || !is_reachable() ||
+         has_turn(index, context_.config.cluster_shards.size(), round_);
 }
 
 bool SentinelLink::read_answers(Conversation& conversation) {
@@ -142,14 +125,19 @@ bool Sentinels::tick(std::string_view own_shard) {
 }
 
 const Shard* Sentinels::report_on(const std::string& name) const {
-  const Shard* best = nullptr;
+  const SentinelLink* source = source_on(name);
+  return source != nullptr ? source->report_on(name) : nullptr;
+}
+
+const SentinelLink* Sentinels::source_on(const std::string& name) const {
+  const SentinelLink* best = nullptr;
   std::pair<int64_t, bool> best_rank;
   for (const SentinelLink& link : links_) {
     const Shard* report = link.report_on(name);
     if (report == nullptr) continue;
     const std::pair rank{report->epoch, link.is_reachable()};
     if (best != nullptr && rank <= best_rank) continue;
-    best = report;
+    best = &link;
     best_rank = rank;
   }
   return best;

@@ -15,10 +15,10 @@ bool has_at_most_one_key(const Command& command) {
 
 }  // namespace
 
-void SlotRouter::check(const Caller& caller, const Request& request) {
+bool SlotRouter::check(const Caller& caller, const Request& request) {
   layout_.catch_up();
   const Command& command = *request.command;
-  if (layout_.serves_every_slot() && has_at_most_one_key(command)) return;
+  if (layout_.serves_every_slot() && has_at_most_one_key(command)) return true;
   Survey survey;
   unsigned flags = command.flags;
   if (command.has(kRunsQueue) && caller.transaction) {
@@ -29,7 +29,8 @@ void SlotRouter::check(const Caller& caller, const Request& request) {
     add(survey, command, request.words);
   }
   const Verdict verdict = judge(survey, caller, command.keys.routing, flags);
-  if (verdict != Verdict::kHere) refuse(verdict, survey.slot.value_or(0), caller);
+  if (verdict > Verdict::kWait) refuse(verdict, survey.slot.value_or(0), caller);
+  return verdict == Verdict::kHere;
 }
 
 std::optional<HashSlot> SlotRouter::check_in_script(const Caller& caller, const Request& request) {
@@ -83,6 +84,7 @@ void SlotRouter::add(Survey& survey, const Command& command, Texts words) const 
     survey.has_several_keys |= key != survey.first_key;
     const bool is_present = database_.find_live(key) != nullptr;
     (is_present ? survey.has_present_keys : survey.has_missing_keys) = true;
+    survey.has_departing_keys |= !is_present && held_.contains(key);
   });
 }
 
@@ -96,16 +98,19 @@ SlotRouter::Verdict SlotRouter::judge(const Survey& survey, const Caller& caller
   if (survey.crosses_slots) return kCrossSlot;
   if (membership.own_shard() == nullptr) return kDown;
 
-  const bool accepts_replica = caller.reads_from_replica || routing == Routing::kByChannels;
-  const bool only_reads = (flags & (kWrite | kAnnounces)) == 0;
-  const bool may_serve =
-      membership.leads() || (membership.follows() && accepts_replica && only_reads);
+  const bool only_reads = caller.reads_from_replica && (flags & (kWrite | kAnnounces)) == 0;
+  const bool may_serve = membership.leads() ||
+                         (membership.follows() && (only_reads || routing == Routing::kByChannels));
+  // Its successor would send the client back until it has been promoted.
+  if (!may_serve && availability_.is_failing_over) return kWait;
   const bool is_own = owner == membership.own_shard();
   // A primary by the others' account and a replica by its own can only wait for them to agree.
   if (!may_serve) return owner->primary.is_me ? kDown : kMoved;
   if (!layout_.is_moving(*survey.slot)) return is_own ? kHere : kMoved;
 
   if (routing == Routing::kExports) return kHere;
+  // Until its replicas know that a key has left, a failover would bring the old copy back.
+  if (survey.has_departing_keys) return kWait;
   const SlotRecord record = layout_.record_of(*survey.slot);
   if (is_own && !record.leaving_for.empty() && survey.has_missing_keys)
     return survey.has_present_keys ? kTryAgain : kAsk;

@@ -2,6 +2,7 @@
 
 #include "venn/commands/clients/description.h"
 #include "venn/commands/families.h"
+#include "venn/commands/server/config_file.h"
 
 namespace venn {
 namespace {
@@ -34,8 +35,11 @@ Instance::Instance(Config& config, const Surroundings& surroundings)
       identity{random_id(surroundings.environment.random), engine.timer.steady_milliseconds()},
       dialer(surroundings.dialer),
       idle_conversations(surroundings.environment.clock),
-      cluster({config, dialer, surroundings.environment.clock, engine.log}, engine.keyspace,
-              engine.replication, engine.channels, identity.run_id) {
+      cluster({config, dialer, surroundings.environment.clock, engine.log},
+              {config, engine.availability, engine.keyspace, engine.replication, engine.journal,
+               engine.holds, engine.channels, identity.run_id}) {
+  if (!config.file.empty())
+    cluster.rewrite_config_file = [this] { families::rewrite_config_file(*this); };
   rename_commands(commands, config);
   if (config.cluster_enabled) engine.gate.router = &cluster.router;
 }
@@ -43,8 +47,8 @@ Instance::Instance(Config& config, const Surroundings& surroundings)
 void Instance::tick() {
   engine.tick();
   idle_conversations.tick();
-  // Neither a script nor a load may have the slots change under it.
-  if (!engine.availability.is_busy && !engine.availability.is_loading) cluster.tick();
+  // A script must not have the slots change under it.
+  if (!engine.availability.is_busy) cluster.tick();
 }
 
 }  // namespace venn

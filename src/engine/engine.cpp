@@ -46,6 +46,7 @@ void Engine::tick() {
   settle();
   start_due_forks();
   note_latest_fork();
+  replication.replicas.feed();
   failover.advance();
   shutdown.advance();
   housekeeping.tick();

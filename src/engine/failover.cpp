@@ -1,5 +1,7 @@
 #include "venn/engine/failover.h"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 namespace venn {
@@ -12,6 +14,7 @@ std::string_view Failover::state() const {
 void Failover::begin(Options options) {
   options_ = std::move(options);
   began_at_ = timer_.steady_milliseconds();
+  target_seen_at_ = began_at_;
   asked_at_.reset();
   availability_.is_failing_over = true;
   log_.notice("Failing over: writes wait until a replica has caught up");
@@ -36,6 +39,10 @@ void Failover::await_catching_up() {
     stream.ask_for_acknowledgements();
     asked_at_ = stream.offset();
   }
+  if (std::ranges::any_of(replication_.replicas.attached(),
+                          [this](const Replica* replica) { return is_wanted(*replica); })) {
+    target_seen_at_ = timer_.steady_milliseconds();
+  }
   const int64_t waited = timer_.steady_milliseconds() - began_at_;
   const bool is_late = options_.timeout != 0 && waited >= options_.timeout;
   if (const auto target = caught_up_target()) {
@@ -45,15 +52,31 @@ void Failover::await_catching_up() {
     replication_.upstream.hand_over_to(*options_.target);
   } else if (is_late) {
     abort("no replica caught up in time");
+  } else if (options_.timeout == 0 && is_target_lost()) {
+    abort("its target has left");
   }
 }
 
-// A target that cannot be reached may have been promoted, so this waits for an answer.
+// A replica that loses its link tries again each second.
+bool Failover::is_target_lost() const {
+  constexpr int64_t kPatienceMilliseconds = 5000;
+  return timer_.steady_milliseconds() - target_seen_at_ > kPatienceMilliseconds;
+}
+
+bool Failover::is_wanted(const Replica& replica) const {
+  return options_.target ? Address{replica.host, replica.port} == options_.target
+                         : replica.port != 0;
+}
+
+// A target that has been asked may have been promoted, so this then waits for an answer.
 void Failover::await_promotion() {
-  const Upstream::Handover handover = replication_.upstream.handover();
-  if (handover == Upstream::Handover::kRefused) {
+  using enum Upstream::Switchover;
+  const Upstream::Switchover progress = replication_.upstream.switchover();
+  if (progress == kRefused) {
     abort("its target refused");
-  } else if (handover == Upstream::Handover::kNone) {
+  } else if (progress == kBegun && !options_.is_forced && is_target_lost()) {
+    abort("its target cannot be reached");
+  } else if (progress == kAccepted) {
     availability_.is_failing_over = false;
     log_.notice("The failover is complete");
   }
@@ -62,11 +85,10 @@ void Failover::await_promotion() {
 // The request itself must have left too, or this server would be ahead and need a full sync.
 std::optional<Address> Failover::caught_up_target() const {
   for (const Replica* replica : replication_.replicas.attached()) {
-    Address address{replica->host, replica->port};
-    const bool is_wanted = options_.target ? address == options_.target : address.port != 0;
-    const bool has_all = replica->state == Replica::State::kOnline &&
-                         replica->acknowledged >= goal_ && replica->link->unsent() == 0;
-    if (is_wanted && has_all) return address;
+    const bool has_all =
+        replica->state == Replica::State::kOnline && replica->acknowledged >= goal_ &&
+        replica->fed == replication_.stream.offset() && replica->link->unsent() == 0;
+    if (is_wanted(*replica) && has_all) return Address{replica->host, replica->port};
   }
   return {};
 }

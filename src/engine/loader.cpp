@@ -18,6 +18,7 @@ bool Loader::load_stored(const Poll& poll) {
       dispatcher_.advance(replayer, execution,
                           commands_.request_from(words, Sender::kServer, spare));
       replayer.reply.discard_from(0);
+      execution.has_changed_data = false;
       // A few bytes of log can be seconds of work.
       if (timer_.is_slice_over())
         on_progress(availability_.loaded_bytes, availability_.bytes_to_load);

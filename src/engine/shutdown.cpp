@@ -25,6 +25,9 @@ void Shutdown::abort() {
 void Shutdown::advance() {
   if (!is_pending() || availability_.is_loading || holds_.has_writers()) return;
   if (availability_.is_busy && options_.saves) return;  // half of a script must not be saved
+  const bool may_wait = options_.waits_for_replicas && !availability_.is_busy &&
+                        timer_.steady_milliseconds() < give_up_at_;
+  if (may_wait && !replication_.upstream.drain()) return;
   if (must_wait_for_replicas()) return;
   availability_.is_shutting_down = false;
   acknowledgements_.flush();

@@ -48,16 +48,18 @@ Handshake::Handshake(const Config& config, const History& history, Upstream& ups
   unanswered_.push_back({"REPLCONF", "capa", "eof", "capa", "psync2", "capa", "venn"});
   // Without this Valkey keeps to RDB 11, and fails the sync if a hash has a field that expires.
   unanswered_.push_back({"REPLCONF", "version", "9.0.0"});
+  if (config.cluster_enabled) unanswered_.push_back({"REPLCONF", "cluster", "yes"});
   unanswered_.push_back(history.is_active()
                             ? Request{"PSYNC", history.id(), std::to_string(history.offset() + 1)}
                             : Request{"PSYNC", "?", "-1"});
-  if (upstream.handover() != Upstream::Handover::kNone) unanswered_.back().emplace_back("FAILOVER");
+  if (upstream.is_handing_over()) unanswered_.back().emplace_back("FAILOVER");
   upstream_.on_connecting();
   send_next_request();
 }
 
 void Handshake::send_next_request() {
   const Request& request = unanswered_.front();
+  if (request[0] == "PSYNC" && upstream_.is_handing_over()) upstream_.on_offered();
   encode_request(output_, std::vector<std::string_view>(request.begin(), request.end()));
 }
 
@@ -88,6 +90,8 @@ std::optional<std::string> Handshake::take_line() {
 void Handshake::on_answer(const std::string& answer) {
   const Request request = std::move(unanswered_.front());
   unanswered_.pop_front();
+  if (request[0] == "REPLCONF" && request[1] == "cluster")
+    upstream_.primary_hands_over = answer.starts_with('+');
   const bool is_vital = unanswered_.empty() || request[0] == "AUTH";
   if (is_vital && answer.starts_with('-')) {
     upstream_.on_refused();
@@ -135,7 +139,7 @@ void Handshake::store_snapshot_bytes() {
 }
 
 void Handshake::load_snapshot(const LoadProgress& on_progress) {
-  position_.database = persistence_.import_snapshot(*snapshot_, on_progress);
+  position_.database = persistence_.import_snapshot(*snapshot_, position_, on_progress);
   upstream_.on_snapshot_loaded(position_);
   stage_ = Stage::kDone;
 }

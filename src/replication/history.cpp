@@ -10,8 +10,17 @@ std::string random_id(Random& random) {
   return fmt::format("{:016x}{:016x}{:08x}", random(), random(), random() >> 32);
 }
 
-History::History(const Config& config, Random& random)
-    : config_(config), random_(random), id_(random_id(random)), previous_id_(id_.size(), '0') {}
+History::History(const Config& config, Random& random, Lineage& lineage)
+    : config_(config),
+      random_(random),
+      lineage_(lineage),
+      id_(random_id(random)),
+      number_(Lineage::number_of(id_)),
+      previous_id_(id_.size(), '0') {}
+
+size_t History::backlog_excess() const {
+  return backlog_size_ - std::min(backlog_size_, static_cast<size_t>(config_.repl_backlog_size));
+}
 
 bool History::needs_select(size_t database) {
   const bool is_needed = must_select_ || database_ != database;
@@ -22,7 +31,6 @@ bool History::needs_select(size_t database) {
 
 void History::append(std::string_view bytes) {
   offset_ += std::ssize(bytes);
-  const auto kept = static_cast<size_t>(config_.repl_backlog_size);
   while (!bytes.empty()) {
     if (backlog_.empty() || backlog_.back().size() == kBlockSize)
       backlog_.emplace_back().reserve(kBlockSize);
@@ -30,12 +38,20 @@ void History::append(std::string_view bytes) {
     backlog_.back() += part;
     backlog_size_ += part.size();
     bytes.remove_prefix(part.size());
-    for (; backlog_size_ >= kept + kBlockSize; backlog_size_ -= kBlockSize) backlog_.pop_front();
+  }
+}
+
+void History::trim(int64_t needed_from) {
+  constexpr size_t kBlocksInAStep = 512;
+  for (size_t freed = 0; freed < kBlocksInAStep; ++freed) {
+    if (backlog_excess() < kBlockSize || first_kept() + int64_t{kBlockSize} > needed_from) return;
+    backlog_.pop_front();
+    backlog_size_ -= kBlockSize;
   }
 }
 
 void History::restrict_next(const Reach& reach) {
-  for (const ServerKind kind : {ServerKind::kRedis, ServerKind::kValkey}) {
+  for (const ServerKind kind : {ServerKind::kRedis7, ServerKind::kRedis, ServerKind::kValkey}) {
     if (!reach.includes(kind)) applies_from_.at(static_cast<size_t>(kind)) = offset_ + 1;
   }
 }
@@ -46,23 +62,20 @@ StreamPosition History::mark_snapshot() {
   return {id_, offset_, database_};
 }
 
-std::optional<std::string> History::bytes_after(std::string_view id, int64_t have,
-                                                ServerKind kind) const {
-  if (have < applies_from_.at(static_cast<size_t>(kind))) return {};
+bool History::can_resume(std::string_view id, int64_t have, ServerKind kind) const {
   const bool shares_history = id == id_ || (id == previous_id_ && have < fork_offset_);
-  const int64_t first_kept = offset_ - static_cast<int64_t>(backlog_size_);
-  if (!is_active_ || !shares_history || have > offset_ || have < first_kept) return {};
-  auto skipped = static_cast<size_t>(have - first_kept);
-  std::string bytes;
-  for (const std::string& block : backlog_) {
-    if (skipped < block.size()) bytes.append(block, skipped);
-    skipped -= std::min(skipped, block.size());
-  }
-  return bytes;
+  return is_active_ && shares_history && have >= first_kept() && have <= offset_ &&
+         have >= applies_from_.at(static_cast<size_t>(kind));
+}
+
+std::string_view History::bytes_after(int64_t have) const {
+  const auto at = static_cast<size_t>(have - first_kept());
+  return std::string_view(backlog_[at / kBlockSize]).substr(at % kBlockSize);
 }
 
 void History::restart(const StreamPosition& position) {
   id_ = position.id;
+  number_ = Lineage::number_of(id_);
   offset_ = position.offset;
   database_ = position.database;
   previous_id_.assign(id_.size(), '0');
@@ -75,6 +88,7 @@ void History::restart(const StreamPosition& position) {
 
 void History::fork(std::string new_id) {
   previous_id_ = std::exchange(id_, std::move(new_id));
+  number_ = Lineage::number_of(id_);
   fork_offset_ = offset_ + 1;
   must_select_ = true;
 }

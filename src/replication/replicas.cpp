@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "venn/resp/output_buffer.h"
 #include "venn/storage/storage_error.h"
 
 namespace venn {
@@ -50,10 +51,9 @@ int64_t Replicas::count_behind(int64_t offset) const {
 }
 
 size_t Replicas::buffered() const {
-  size_t bytes = 0;
+  size_t bytes = history_.backlog_excess();
   for (const Replica& replica : replicas_) {
-    if (replica.state != kIntroducing)
-      bytes += replica.held_stream.memory_usage() + replica.link->memory_usage();
+    if (replica.state != kIntroducing) bytes += replica.link->memory_usage();
   }
   return bytes;
 }
@@ -61,16 +61,14 @@ size_t Replicas::buffered() const {
 void Replicas::sync_from(Link& link, std::string_view id, int64_t next_offset) {
   Replica& replica = of(link);
   replica.is_server = true;
-  const auto missed =
-      next_offset > 0 ? history_.bytes_after(id, next_offset - 1, replica.kind) : std::nullopt;
-  if (!missed) {
+  if (next_offset <= 0 || !history_.can_resume(id, next_offset - 1, replica.kind)) {
     if (id != "?") ++stats.refused_partial;
     sync_in_full(link);
     return;
   }
   ++stats.partial;
   link.send(fmt::format("+CONTINUE {}\r\n", history_.id()));
-  link.send(*missed);
+  replica.fed = next_offset - 1;
   go_online(replica);
 }
 
@@ -114,19 +112,33 @@ void Replicas::acknowledge(Link& link, int64_t offset) {
   if (replica.state == kLoading) go_online(replica);
 }
 
-void Replicas::send(std::string_view bytes) {
+void Replicas::feed() {
+  int64_t needed_from = history_.offset();
   for (Replica& replica : replicas_) {
-    if (replica.state == kOnline) {
-      replica.link->send(bytes);
-    } else if (replica.state >= kSnapshotting && replica.wants_stream && replica.link->is_open()) {
-      replica.held_stream.append(bytes);
-      replica.link->enforce_limit(replica.held_stream.size());
-    }
+    if (!replica.has_place_in_stream()) continue;
+    feed(replica);
+    needed_from = std::min(needed_from, replica.fed);
   }
+  history_.trim(needed_from);
+}
+
+// A link holds no more than one write takes. The rest waits in the backlog, which all share.
+void Replicas::feed(Replica& replica) {
+  constexpr size_t kWindow = size_t{512} * 1024;
+  Link& link = *replica.link;
+  while (replica.state == kOnline && link.is_open() && replica.fed < history_.offset() &&
+         link.unsent() < kWindow) {
+    const std::string_view part = history_.bytes_after(replica.fed);
+    replica.fed += std::ssize(part);
+    link.send(part);
+  }
+  if (replica.fed < history_.offset())
+    link.enforce_limit(static_cast<size_t>(history_.offset() - replica.fed) + link.unsent());
 }
 
 void Replicas::on_sent(Link& link) {
   Replica& replica = of(link);
+  if (replica.state == kOnline) feed(replica);
   if (replica.state != kReceiving) return;
   replica.heard_at = now();
   if (link.unsent() == 0) send_snapshot_part(replica);
@@ -183,6 +195,7 @@ void Replicas::start_due_snapshot() {
       continue;
     }
     replica.state = kSnapshotting;
+    replica.fed = position.offset;
     if (replica.speaks_psync)
       replica.link->send(fmt::format("+FULLRESYNC {} {}\r\n", position.id, position.offset));
   }
@@ -239,14 +252,7 @@ void Replicas::send_snapshot_part(Replica& replica) {
 void Replicas::go_online(Replica& replica) {
   replica.state = kOnline;
   replica.heard_at = now();
-  OutputBuffer& held = replica.held_stream;
-  while (!held.empty()) {
-    std::array<std::string_view, 1> space;
-    const std::string_view piece = held.peek(held.position(), space)[0];
-    replica.link->send(piece);
-    held.consume(piece.size());
-  }
-  held.trim();
+  feed(replica);
   log_.notice(fmt::format("Replica {} is online", replica.link->address()));
   if (replica.is_server && replica.kind != ServerKind::kVenn && !config_.renames.empty()) {
     log_.warning(fmt::format(

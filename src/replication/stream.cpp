@@ -14,11 +14,11 @@ void ReplicationStream::add_effects(size_t database, std::string_view effects,
 
 void ReplicationStream::add_bytes(std::string_view bytes) {
   history_.append(bytes);
-  replicas_.send(bytes);
+  replicas_.feed();
 }
 
 void ReplicationStream::pass_on(std::string_view bytes, const Reach& reach) {
-  if (!reach.redis || !reach.valkey) restrict_next(reach);
+  if (reach != Reach()) restrict_next(reach);
   add_bytes(bytes);
 }
 

@@ -7,6 +7,11 @@
 
 namespace venn {
 
+bool Upstream::drain() {
+  if (link_ != nullptr) link_->close();
+  return link_ == nullptr || !link_->is_open();
+}
+
 void Upstream::follow(std::optional<Address> primary) {
   if (!primary && role_.is_replica()) history_.fork();
   log_.notice(primary ? fmt::format("Following the primary {}, port {}", quote(primary->host),
@@ -15,7 +20,8 @@ void Upstream::follow(std::optional<Address> primary) {
   role_.change(std::move(primary));
   drop_link();
   state_ = State::kDown;
-  handover_ = Handover::kNone;
+  switchover_ = Switchover::kNone;
+  primary_hands_over = is_candidate = false;
   down_since_.reset();
   // Replicas reconnect to learn the new history, and mostly resume.
   replicas_.close_all();
@@ -23,7 +29,19 @@ void Upstream::follow(std::optional<Address> primary) {
 
 void Upstream::hand_over_to(const Address& replica) {
   follow(replica);
-  handover_ = Handover::kOffered;
+  switchover_ = Switchover::kBegun;
+}
+
+void Upstream::take_over() {
+  follow({});
+  switchover_ = Switchover::kPromoted;
+}
+
+void Upstream::ask_to_lead(int64_t milliseconds) {
+  log_.notice("Asking the primary to hand over to this server");
+  std::string bytes;
+  encode_request(bytes, {"REPLCONF", "FAILOVER", std::to_string(milliseconds)});
+  link_->send(bytes);
 }
 
 void Upstream::halt(std::string_view cause) {
@@ -38,7 +56,7 @@ void Upstream::halt(std::string_view cause) {
 
 void Upstream::drop_link() {
   if (link_ == nullptr) return;
-  std::exchange(link_, nullptr)->close();
+  std::exchange(link_, nullptr)->abort();
   unapplied_.clear();
   unapplied_reach_ = {};
   state_ = State::kDown;
@@ -46,12 +64,16 @@ void Upstream::drop_link() {
 }
 
 void Upstream::on_refused() {
-  if (handover_ == Handover::kOffered) handover_ = Handover::kRefused;
+  if (is_handing_over()) switchover_ = Switchover::kRefused;
+}
+
+void Upstream::on_accepted() {
+  if (is_handing_over()) switchover_ = Switchover::kAccepted;
 }
 
 void Upstream::on_receiving_snapshot() {
   state_ = State::kSyncing;
-  handover_ = Handover::kNone;
+  on_accepted();
 }
 
 void Upstream::on_snapshot_loaded(const StreamPosition& position) {
@@ -62,7 +84,7 @@ void Upstream::on_snapshot_loaded(const StreamPosition& position) {
 
 void Upstream::on_resumed(std::string_view primary_id) {
   log_.notice("Resumed the primary's stream");
-  handover_ = Handover::kNone;
+  on_accepted();
   if (primary_id.empty() || primary_id == history_.id()) return;
   history_.fork(std::string(primary_id));
   replicas_.close_all();
@@ -105,11 +127,12 @@ void Upstream::each_second() {
   if (state_ == State::kHalted && config_.skip_foreign_types && !was_skipping_at_halt_)
     state_ = State::kDown;
   if (link_ == nullptr) return;
-  if (clock_.steady_milliseconds() - link_->heard_at() > config_.repl_timeout * 1000) {
-    log_.warning("The primary timed out");
-    drop_link();
+  if (clock_.steady_milliseconds() - link_->heard_at() <= config_.repl_timeout * 1000) {
+    acknowledge();
+    return;
   }
-  acknowledge();
+  log_.warning("The primary timed out");
+  drain();
 }
 
 }  // namespace venn

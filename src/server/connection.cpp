@@ -50,10 +50,10 @@ void Connection::on_read(std::error_code error, size_t count) {
     session_->on_input(count);
   } else if (error == asio::error::operation_aborted) {
     session_->trim_input();
-  } else if (error == asio::error::eof && session_->caller.role != Role::kReplica) {
+  } else if (error == asio::error::eof && session_->caller.reads_replies()) {
     session_->outbox.close_after_sending();
   } else {
-    session_->outbox.close();
+    session_->outbox.abort();
   }
   owner_.on_input(*this);
 }

@@ -9,7 +9,7 @@
 namespace venn {
 
 void PrimaryLink::tick() {
-  if (engine_.availability.is_loading) return;
+  if (engine_.availability.is_loading || engine_.availability.is_shutting_down) return;
   const ServerRole& role = engine_.replication.role;
   if (generation_ != role.generation()) {
     generation_ = role.generation();

@@ -51,7 +51,11 @@ class Server {
     listeners_.accept_into(reception_);
     instance_.identity.memory_at_start = engine_.budget.used();
     supervisor_.tell("STATUS=Loading the data");
-    if (engine_.load([this] { io_.poll(); })) {
+    const auto serve_probes = [this] {
+      instance_.tick();
+      io_.poll();
+    };
+    if (engine_.load(serve_probes)) {
       tick();
       announce_readiness();
       io_.run();

@@ -100,6 +100,11 @@ size_t Stream::write_records(std::span<const std::string_view> pieces, std::erro
   return total;
 }
 
+void Stream::hang_up() {
+  std::error_code ignored;
+  socket_.shutdown(Socket::shutdown_both, ignored);  // NOLINT(bugprone-unused-return-value)
+}
+
 void Stream::close() {
   if (std::exchange(was_closed_, true)) return;
   if (tls_) tls_->say_goodbye();

@@ -68,7 +68,7 @@ void SyncAttempt::load_snapshot() {
 void SyncAttempt::send_sign_of_life() {
   const std::string_view blank_line = "\n";
   std::error_code error;
-  if (stream_.write_some({&blank_line, 1}, error) == 0) stream_.close();
+  if (stream_.write_some({&blank_line, 1}, error) == 0) stream_.hang_up();
 }
 
 // Follows every wait, so that nothing is done for a primary that is no longer this server's.

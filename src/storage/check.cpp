@@ -31,7 +31,8 @@ Finding check_log(File& file, ByteReader& bytes, const SetContext& sets) {
   };
   try {
     SkippedKeys skipped;
-    const uint64_t end = replay_frames(file, bytes, skipped, [&](Texts) { ++commands; });
+    Lineage lineage;
+    const uint64_t end = replay_frames(file, bytes, skipped, lineage, [&](Texts) { ++commands; });
     if (end == bytes.size())
       return {true, fmt::format("{} is a sound log of {}", bytes.name(), contents())};
     return unsound(fmt::format("{} has a torn tail from offset {}", bytes.name(), end), end);

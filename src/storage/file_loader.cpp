@@ -8,13 +8,14 @@
 
 namespace venn {
 
-FileLoader::FileLoader(const Config& config, Keyspace& keyspace, SkippedKeys& skipped, Log& log,
-                       File& file, std::string name, LoadProgress on_progress)
-    : config_(config),
-      keyspace_(keyspace),
-      skipped_(skipped),
-      log_(log),
-      clock_(keyspace.shared().environment.clock),
+FileLoader::FileLoader(const StorageContext& context, File& file, std::string name,
+                       LoadProgress on_progress)
+    : config_(context.config),
+      keyspace_(context.keyspace),
+      skipped_(context.skipped),
+      lineage_(context.lineage),
+      log_(context.log),
+      clock_(context.clock()),
       on_progress_(std::move(on_progress)),
       file_(file),
       bytes_(file, std::move(name)),
@@ -31,9 +32,9 @@ rdb::ReadSummary FileLoader::load_snapshot(bool drops_overdue_keys) {
 
 LogExtent FileLoader::load_log(const Replay& replay) {
   read_log_signature(bytes_);
-  rdb::read_snapshot(bytes_, keyspace_, skipped_, {});
+  lineage_.adopt(rdb::read_snapshot(bytes_, keyspace_, skipped_, {}).lineage);
   const uint64_t base_size = bytes_.offset();
-  const LogExtent extent{base_size, replay_frames(file_, bytes_, skipped_, replay)};
+  const LogExtent extent{base_size, replay_frames(file_, bytes_, skipped_, lineage_, replay)};
   if (extent.whole_size < bytes_.size()) {
     accept_torn_tail(extent.whole_size, "venn-check");
     file_.truncate(extent.whole_size);
@@ -55,6 +56,7 @@ void FileLoader::load_redis_log(const Replay& replay, bool is_last) {
 rdb::ReadSummary FileLoader::read_snapshot(bool drops_overdue_keys) {
   const rdb::ReadOptions options{config_.skip_foreign_types, drops_overdue_keys};
   rdb::ReadSummary summary = rdb::read_snapshot(bytes_, keyspace_, skipped_, options);
+  lineage_.adopt(summary.lineage);
   for (const auto& [type, count] : summary.skipped)
     log_.warning(fmt::format("Skipped {} of type {} in {}", count, type, bytes_.name()));
   return summary;

@@ -11,16 +11,20 @@ namespace venn {
 
 Persistence::Persistence(const Config& config, Keyspace& keyspace, FileSystem& files,
                          Background& background, Log& log)
-    : context_{config, keyspace, skipped_, files, background, log},
+    : lineage_(keyspace.shared().environment.random()),
+      context_{config, keyspace, skipped_, lineage_, files, background, log},
       child_(background, context_.clock()),
       append_log_(context_, child_),
-      snapshots_(context_, child_, append_log_),
-      skip_marker_(config, files, context_.clock(), log) {}
+      snapshots_(context_, child_, append_log_) {}
 
 void Persistence::load(const Replay& replay, const LoadProgress& on_progress) {
   is_loading_ = true;
-  if (skip_marker_.exists()) skipped_.note();
+  if (skip_marker_.read()) skipped_.note();
+  // Before, so that clients are told the truth meanwhile; and after, since it is the newest.
+  const std::string slots = context_.config.cluster_enabled ? slots_file_.read().value_or("") : "";
+  load_slots(slots);
   recover(context_, append_log_, snapshots_, replay, on_progress);
+  load_slots(slots);
   skipped_.forget_all();  // a primary's stream always starts from a snapshot of its own
   is_loading_ = false;
 }
@@ -29,7 +33,35 @@ void Persistence::record_skipped_keys() {
   skipped_.note();
   if (is_loading_) return;  // the log that is written next says so
   if (append_log_.is_on()) append_log_.append(0, kSkippedKeysRecord);
-  skip_marker_.put();
+  update_skip_marker();
+}
+
+void Persistence::update_skip_marker() {
+  constexpr std::string_view kText =
+      "Venn left keys of other types out of this data. While this file is here, it gives no full "
+      "sync to Redis or Valkey. See sync-despite-skipped-keys.\n";
+  skipped_.any() ? skip_marker_.put(std::string(kText)) : skip_marker_.remove();
+}
+
+void Persistence::load_slots(std::string_view saved) {
+  if (context_.keyspace.slot_ledger().decode(saved)) return;
+  throw StorageError(
+      fmt::format("{} is malformed. Remove it, and other nodes give the slots' owners",
+                  quote(slots_file_.path())));
+}
+
+void Persistence::save_slots() {
+  if (!has_unsaved_slots()) return;
+  const SlotLedger& ledger = context_.keyspace.slot_ledger();
+  saved_slots_ = ledger.version();
+  if (!context_.config.cluster_enabled) return;
+  ledger.records().empty() ? slots_file_.remove() : slots_file_.put(ledger.encode());
+}
+
+bool Persistence::flush() {
+  const bool is_logged = append_log_.flush();
+  save_slots();
+  return is_logged;
 }
 
 void Persistence::start_save() {
@@ -55,9 +87,14 @@ void Persistence::apply_config() {
 void Persistence::start_export(const StreamPosition& position,
                                std::function<void(std::shared_ptr<File>)> done) {
   if (is_busy()) throw StorageError("Another save or rewrite is in progress");
+  if (!lineage_.is_shared()) {
+    lineage_.share();
+    // A frame for the mark, by which the replicas will know this data.
+    if (append_log_.is_on()) append_log_.append(0, "*1\r\n$4\r\nPING\r\n");
+  }
   const auto file = closed_in_background(make_scratch_file(), context_.background);
   child_.start(
-      *file, [&] { rdb::write_snapshot(*file, context_.keyspace, skipped_, position); },
+      *file, [&] { rdb::write_snapshot(*file, context_, position); },
       [this, file, done = std::move(done)](const Background::Failure& failure) {
         if (!failure.empty())
           context_.log.warning(fmt::format("Cannot write a snapshot for replicas: {}", failure));
@@ -69,18 +106,31 @@ std::unique_ptr<File> Persistence::make_scratch_file() {
   return StagedFile(context_.files, context_.snapshot_path()).release();
 }
 
-size_t Persistence::import_snapshot(File& snapshot, const LoadProgress& on_progress) {
+size_t Persistence::import_snapshot(File& snapshot, const StreamPosition& position,
+                                    const LoadProgress& on_progress) {
   Keyspace& keyspace = context_.keyspace;
   Keyspace loaded(keyspace.shared().environment, context_.config.set_limits, keyspace.size());
   loaded.shared().usage = keyspace.shared().usage;
   if (context_.config.cluster_enabled) loaded[0].index_slots();
   SkippedKeys skipped;
-  FileLoader loader(context_.config, loaded, skipped, context_.log, snapshot,
-                    "the primary's snapshot", on_progress);
-  const size_t database = loader.load_snapshot(false).stream_database;
+  Lineage lineage;
+  const StorageContext aside{context_.config,     loaded,      skipped, lineage, context_.files,
+                             context_.background, context_.log};
+  const size_t database = FileLoader(aside, snapshot, "the primary's snapshot", on_progress)
+                              .load_snapshot(false)
+                              .stream_database;
+
+  // It has every write up to its position, which may be later than the last one that it names.
+  Lineage included = lineage;
+  included.advance(Lineage::number_of(position.id), position.offset);
+  rescues_.save_if_diverged(loaded, included, [&, size = snapshot.size()] {
+    if (on_progress) on_progress(size, size);
+  });
+
   keyspace.adopt(loaded);
+  lineage_.adopt(lineage.is_unknown() ? included : lineage);
   skipped_ = std::move(skipped);
-  skipped_.any() ? skip_marker_.put() : skip_marker_.remove();
+  update_skip_marker();
   append_log_.restart();
   return database;
 }
@@ -92,6 +142,7 @@ void Persistence::tick(bool may_fork) {
   child_.collect();
   append_log_.tick();
   skip_marker_.tick();
+  slots_file_.tick();
 }
 
 void Persistence::shut_down(bool save) {

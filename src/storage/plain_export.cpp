@@ -33,7 +33,7 @@ uint64_t export_without_deadlines(File& snapshot, const std::string& name, Keysp
   rdb::read_snapshot(bytes, scratch, skipped, {.drops_overdue_keys = true});
   uint64_t stripped = 0;
   for (Database& database : scratch) stripped += strip_member_deadlines(database);
-  rdb::write_snapshot(exported, scratch, skipped);
+  rdb::write_snapshot(exported, scratch, skipped, Lineage());
   return stripped;
 }
 

@@ -79,13 +79,7 @@ class Recovery {
   FileLoader loader(File& file, const std::string& path) {
     const uint64_t before = std::exchange(opened_bytes_, opened_bytes_ + file.size());
     total_bytes_ = std::max(total_bytes_, opened_bytes_);
-    return {context_.config,
-            context_.keyspace,
-            context_.skipped,
-            context_.log,
-            file,
-            quote(path),
-            [this, before](uint64_t loaded, uint64_t) {
+    return {context_, file, quote(path), [this, before](uint64_t loaded, uint64_t) {
               loaded_bytes_ = before + loaded;
               report_progress();
             }};

@@ -96,7 +96,7 @@ int64_t Snapshots::seconds_since_start() const {
 // In the background this is all the child's work, so that the loop waits neither for a sync nor
 // for the old file's blocks to be freed.
 void Snapshots::write(StagedFile& staged) const {
-  rdb::write_snapshot(staged.file(), context_.keyspace, context_.skipped);
+  rdb::write_snapshot(staged.file(), context_);
   staged.commit();
 }
 

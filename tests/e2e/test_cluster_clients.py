@@ -8,6 +8,7 @@ import pytest
 from harness.cluster import (
     Shards,
     await_serving,
+    hasten,
     ports_serving,
     slot_of,
     start_sentinel,
@@ -114,8 +115,7 @@ def test_failover_in_the_middle_of_a_move(servers, start_writers):
     shards = Shards(servers, sentinel_ports=[dead, port])
     old, new = shards["a"], shards.add_replica("a")
     assert old.client().error("GET", "a") == "CLUSTERDOWN The cluster is down"
-    sentinel = start_sentinel(servers, port, shards.ports)
-    sentinel.client()("SENTINEL", "DEBUG", "INFO-PERIOD", 500, "PUBLISH-PERIOD", 300)
+    hasten(start_sentinel(servers, port, shards.ports))
     other = shards.client("c")
     until(lambda: ports_serving(other, 0) == [old.port, new.port], "c to learn of the replica")
     for name in shards:

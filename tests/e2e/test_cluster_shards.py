@@ -190,7 +190,9 @@ def test_shard_channels_follow_their_slots(shards, protocol):
     for listener in listeners:
         assert listener("SSUBSCRIBE", TAG) == [b"ssubscribe", TAG.encode(), 1]
     assert shards.client("b").error("SSUBSCRIBE", TAG) == to("MOVED", shards["a"])
-    assert replica.client().error("SPUBLISH", TAG, 1) == to("MOVED", shards["a"])
+    assert replica.client()("SPUBLISH", TAG, "up") == 1
+    for listener in listeners:
+        assert listener.read() == [b"smessage", TAG.encode(), b"up"]
     shards.open_move(SLOT, "a", "b")
     client = shards.client("a")
     assert client("SPUBLISH", TAG, "hi") == 1
@@ -257,12 +259,8 @@ def test_a_lone_node_s_first_line_must_have_every_slot(servers):
     assert client("SET", ONE, 1) == "OK"
 
 
-def test_unowned_slots_and_unlogged_moves_are_warned_of(servers):
-    shards = Shards(servers, {"a": "0 16383"}, appendonly="no")
-    shards["a"].await_log("Slots that no shard owns: 16382")
-    assert "appendonly is off" not in shards["a"].log
-    shards.client("a")("CLUSTER", "ADDSLOTS", 1)
-    shards["a"].await_log("appendonly is off")
+def test_unowned_slots_are_warned_of(servers):
+    Shards(servers, {"a": "0 16383"})["a"].await_log("Slots that no shard owns: 16382")
 
 
 def test_a_shard_that_no_sentinel_monitors_takes_no_write(servers):

@@ -1,11 +1,13 @@
 """FAILOVER: a planned change of roles that loses no acknowledged write."""
 
 import itertools
+import math
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from harness.data import assert_replicated
+from harness.data import assert_replicated, names
 from harness.poll import until
 from harness.process import frozen
 from harness.resp import Error, encode
@@ -86,11 +88,64 @@ def test_writes_wait_for_a_lagging_replica_and_then_go_on(servers, ending):
             assert client("SMEMBERS", "s") == [b"unconfirmed"]
             assert client.error("FAILOVER") == "ERR FAILOVER already in progress."
             assert "not allowed while failing over" in client.error("REPLICAOF", "NO", "ONE")
-            assert client.error("PSYNC", "?", -1).startswith("NOMASTERLINK")
             client("FAILOVER", "ABORT")
         assert writer.read() == 1
         await_info(client, master_failover_state="no-failover", role="master")
     assert_replicated(primary, replica)
+
+
+@pytest.mark.parametrize("comes_back", [True, False])
+def test_a_target_that_loses_its_link_holds_no_write_for_ever(servers, comes_back):
+    old, new, client = start_pair(servers)
+    with frozen(new):
+        client("SADD", "s", "unconfirmed")
+        client.pipeline([("FAILOVER",), ("CLIENT", "KILL", "TYPE", "replica")])
+        if not comes_back:
+            assert client("SADD", "s", "held") == 1
+    await_info(
+        client, master_failover_state="no-failover", role="slave" if comes_back else "master"
+    )
+    assert_replicated(*((new, old) if comes_back else (old, new)))
+
+
+@pytest.mark.venn_only
+@pytest.mark.parametrize("secure", [False, True], ids=["plain", "tls"])
+@pytest.mark.parametrize("then", ["promotion", "transaction", "psync", "shutdown", "kill link"])
+def test_a_busy_replica_applies_all_that_it_has_received(servers, authority, then, secure):
+    tls = authority if secure else None
+    primary, replica, client = start_pair(servers, tls=tls, save="3600 1")
+    client("SADD", "big", *names(50_000))
+    assert client("WAIT", 1, 0) == 1
+    reader, admin = replica.client(), replica.client()
+    heavy, began = ("SORT_RO", "big", "ALPHA", "LIMIT", 0, 1), time.monotonic()
+    reader(*heavy)
+    # Long enough for the replica to send an acknowledgement, which fails.
+    repeats = math.ceil(2.5 / (time.monotonic() - began))
+    reader.pipeline([("MULTI",), ("SCARD", "early"), *[heavy] * repeats, ("SCARD", "early")])
+    history = admin.info("replication")["master_replid"]
+    reader.write(encode("EXEC"))
+    until(lambda: "calls=1," not in admin.info("commandstats")["cmdstat_sort_ro"], "the EXEC")
+    client("SADD", "early", "waits for the transaction")
+    for number in range(500):
+        client("SADD", "later", number)
+    primary.kill()
+
+    if then == "shutdown":
+        replica.restart()
+        admin = replica.client()
+    elif then == "psync":
+        successor = replica.client()
+        successor.write(encode("PSYNC", history, 1, "FAILOVER"))
+        await_info(admin, role="master")
+    elif then == "transaction":
+        admin.pipeline([("MULTI",), ("SLAVEOF", "NO", "ONE"), ("EXEC",)])
+    else:
+        if then == "kill link":
+            admin("CLIENT", "KILL", "TYPE", "master")
+        admin("REPLICAOF", "NO", "ONE")
+    assert (admin("SCARD", "early"), admin("SCARD", "later")) == (2, 500)
+    if then != "shutdown":
+        assert reader.read()[-1] == 1
 
 
 def test_force_goes_ahead_at_the_timeout(servers):

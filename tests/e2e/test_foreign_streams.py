@@ -123,7 +123,7 @@ def payloads_of(servers, kind):
 
 
 def test_each_peers_payload_reaches_the_other(servers, server, client):
-    replicas = [servers.replica_of(server, kind=peer) for peer in ("redis", "valkey")]
+    replicas = [servers.replica_of(server, kind=peer) for peer in ("redis", "redis7", "valkey")]
     for key, payload in (payloads_of(servers, "redis") | payloads_of(servers, "valkey")).items():
         client.pipeline([("RESTORE", key, 0, payload), ("RESTORE", key, 10**9, payload, "REPLACE")])
     assert_replicated(server, *replicas)
@@ -140,7 +140,13 @@ def write_what_the_other_peer_lacks(servers, primary, kind):
 
 @pytest.mark.parametrize(
     ("head", "tail", "full_syncs"),
-    [("redis", "valkey", 2), ("valkey", "redis", 2), ("redis", "redis", 1), ("redis", "venn", 1)],
+    [
+        ("redis", "valkey", 2),
+        ("valkey", "redis", 2),
+        ("redis", "redis7", 2),
+        ("redis", "redis", 1),
+        ("redis", "venn", 1),
+    ],
 )
 @pytest.mark.parametrize("when", ["live", "from the backlog"])
 def test_venn_passes_on_only_what_applies(servers, head, tail, full_syncs, when):
@@ -173,7 +179,7 @@ def migrated(servers):
     return migrate
 
 
-@peers
+@pytest.mark.parametrize("peer", ["redis", "redis7", "valkey"])
 def test_the_way_back_resumes_and_keeps_other_types(migrated, peer):
     old, new = migrated(peer)
     follow(old, new)

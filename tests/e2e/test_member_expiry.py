@@ -175,7 +175,7 @@ def test_a_snapshot_is_redis_format_again_once_no_deadline_is_left(server, clien
     assert (server.dir / "dump.rdb").read_bytes().startswith(b"VENNDB002")
     client("SPERSIST", "timed", "MEMBERS", len(HELD), *HELD)
     client("SAVE")
-    assert (server.dir / "dump.rdb").read_bytes().startswith(b"REDIS0011")
+    assert (server.dir / "dump.rdb").read_bytes().startswith(b"REDIS0009")
 
 
 def test_a_replica_is_exact_after_its_primary_has_gone(servers, server, client):

@@ -35,7 +35,9 @@ def scripted_target(replies, then_closes):
         thread.join()
 
 
-@pytest.mark.parametrize("route", ["venn venn", "venn redis", "venn valkey", "redis venn"])
+@pytest.mark.parametrize(
+    "route", ["venn venn", "venn redis", "venn redis7", "venn valkey", "redis venn"]
+)
 def test_keys_arrive_whole_with_their_lifetimes(servers, route):
     source, target = (servers.start(kind=kind) for kind in route.split())
     here, there = source.client(), target.client()

@@ -11,6 +11,8 @@ directions = pytest.mark.parametrize(
     [
         ("redis", "venn"),
         ("venn", "redis"),
+        pytest.param("redis7", "venn", marks=pytest.mark.venn_only),
+        pytest.param("venn", "redis7", marks=pytest.mark.venn_only),
         pytest.param("valkey", "venn", marks=pytest.mark.venn_only),
         pytest.param("venn", "valkey", marks=pytest.mark.venn_only),
     ],

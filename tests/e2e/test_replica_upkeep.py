@@ -1,6 +1,7 @@
 """What a replica may count on from its primary, and from its own settings."""
 
 import contextlib
+import re
 import signal
 
 import pytest
@@ -83,6 +84,23 @@ def test_a_resync_from_a_backlog_larger_than_the_output_limit(servers):
         assert_replicated(primary, replica)
     stats = client.info("stats")
     assert (stats["sync_full"], stats["sync_partial_ok"]) == (1, 1)
+
+
+@pytest.mark.venn_only
+def test_lagging_replicas_share_one_copy_of_the_stream(servers, server, client):
+    replicas = [servers.replica_of(server) for _ in range(3)]
+    before = client.info("memory")["mem_replication_backlog"]
+    with frozen(replicas[0]), frozen(replicas[1]), frozen(replicas[2]):
+        client.pipeline(("SET", "k", "x" * 1_000_000) for _ in range(50))
+        assert 30_000_000 < client.info("memory")["mem_replication_backlog"] - before < 51_000_000
+        links = client("CLIENT", "LIST", "TYPE", "replica").decode()
+        assert [int(size) < 1_000_000 for size in re.findall(r"omem=(\d+)", links)] == [True] * 3
+    assert_replicated(server, *replicas)
+    until(
+        lambda: client.info("memory")["mem_replication_backlog"] < 2_000_000,
+        "the backlog to shrink",
+    )
+    assert client.info("stats")["sync_full"] == 3
 
 
 def write_more_than_sockets_hold(client):

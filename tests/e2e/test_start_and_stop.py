@@ -8,20 +8,27 @@ import pytest
 from harness.data import names
 from harness.disk import FALLIBLE_DISK, full_disk
 from harness.poll import until
-from harness.process import READY
+from harness.process import READY, free_port
 from harness.programs import peer, run
 from harness.resp import Error, encode
+from harness.rows import rows
 
 pytestmark = pytest.mark.venn_only
 
 
 @pytest.fixture
-def loading(servers):
+def loading(servers, request):
     """Gives a server in the middle of a load that outlasts any test, and a client of it."""
     folder = servers.folder()
     log = encode("SADD", "a", *names(200_000)) + encode("SADD", "b", *names(200_000, "other"))
     (folder / "appendonly.aof").write_bytes(log + encode("SUNIONSTORE", "c", "a", "b") * 200_000)
-    server = servers.spawn(dir=folder, appendonly="yes", save="3600 1", requirepass="pw")
+    port, flags = free_port(), []
+    if hasattr(request, "param"):
+        (folder / "dump.rdb.slots").write_text("0,9,b,,,1\n")
+        shards = [f"a 127.0.0.1 {port} 0-16383", f"b 127.0.0.1 {free_port()}"]
+        flags = ["--cluster-enabled yes", *(f"--cluster-shard {shard}" for shard in shards)]
+    settings = {"appendonly": "yes", "save": "3600 1", "requirepass": "pw"}
+    server = servers.spawn(*flags, dir=folder, port=port, **settings)
     server.await_log("is starting")
     client = server.client()
     assert client("AUTH", "pw") == "OK"
@@ -47,6 +54,39 @@ def test_probes_are_answered_during_a_load_which_can_be_ended(loading, ending):
     assert waiter.last_words() == b""
     assert READY not in server.log
     assert {path: path.read_bytes() for path in server.dir.iterdir()} == files
+
+
+def test_the_loading_flags_are_those_of_redis(servers, client):
+    ours, theirs = rows(client), rows(servers.start(kind="redis").client())
+    common = ours.keys() & theirs.keys()
+    assert len(common) > 150
+    differing = {
+        n for n in common if ("loading" in ours[n].flags) != ("loading" in theirs[n].flags)
+    }
+    assert differing == set()
+
+
+def test_a_sentinel_s_commands_are_answered_during_a_load(loading):
+    server, probe = loading
+    listener = server.client()
+    listener.pipeline([("AUTH", "pw"), ("SUBSCRIBE", "__sentinel__:hello")])
+    assert probe("PUBLISH", "__sentinel__:hello", "hi") == 1
+    assert listener.read()[2] == b"hi"
+    assert probe.error("PING").startswith("LOADING")
+    queue = [("WATCH", "c"), ("UNWATCH",), ("MULTI",), ("CONFIG", "SET", "timeout", 7), ("EXEC",)]
+    assert probe.pipeline(queue)[-1] == ["OK"]
+    assert probe.error("CONFIG", "SET", "appendonly", "no").startswith("LOADING")
+
+
+@pytest.mark.parametrize("loading", ["cluster"], indirect=True)
+def test_a_loading_node_gives_the_slots_as_they_are_now(loading):
+    server, probe = loading
+    runs = probe("CLUSTER", "SLOTS")
+    assert [(*run[:2], run[2][1] == server.port) for run in runs] == [
+        (0, 9, False),
+        (10, 16383, True),
+    ]
+    assert probe.info("persistence")["loading"] == 1
 
 
 def test_a_data_command_waits_for_the_load(servers):

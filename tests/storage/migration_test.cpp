@@ -49,6 +49,15 @@ TEST(Fixtures, FilesOfEarlierVersionsOpen) {
   EXPECT_EQ(contents_of(*value), fixture_contents()["0/mixed"]);
 }
 
+TEST(Fixtures, RdbNineOpens) {
+  const Contents expected = {{"0/kept", {"a", "b", "7"}}};
+  Node node({}, {{kDump, fixture("venn-rdb-9.rdb")}});
+  EXPECT_EQ(node.load().contents(), expected);
+  EXPECT_FALSE(node.persistence.lineage().is_unknown());
+  const auto value = restore_value("k", fixture("venn-rdb-9.dump"), node.keyspace.shared().sets);
+  EXPECT_EQ(contents_of(*value), expected.at("0/kept"));
+}
+
 TEST(ForeignTypes, EveryFormIsSkippedAndCounted) {
   const std::map<std::string, Words> counts = {
       {"redis-6.2.rdb", {"2 of type list", "2 of type hash", "2 of type zset", "1 of type stream"}},

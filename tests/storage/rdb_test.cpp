@@ -50,7 +50,7 @@ TEST(Rdb, EveryFormSurvivesASave) {
     Node node;
     fill_with_every_form(node, count);
     node.persistence.save();
-    EXPECT_THAT(node.disk.contents(kDump), StartsWith("REDIS0011"));
+    EXPECT_THAT(node.disk.contents(kDump), StartsWith("REDIS0009"));
     EXPECT_TRUE(node.after_restart() == node.contents()) << count;
   }
 }

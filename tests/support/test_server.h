@@ -101,6 +101,9 @@ class Client : public Transport {
 
   void wake() override {}
   void release_input() override { session.trim_input(); }
+  void hang_up() override {
+    if (!session.is_suspended()) session.outbox.abort();
+  }
 
   void send_bytes(std::string_view bytes) {
     session.input().append(bytes);

@@ -1,38 +1,70 @@
 #pragma once
 
+#include <functional>
+
+#include "venn/cluster/promotion.h"
 #include "venn/cluster/relay.h"
 #include "venn/cluster/slot_router.h"
 #include "venn/engine/clients/channels.h"
+#include "venn/engine/slices/holds.h"
 
 namespace venn::cluster {
 
 // Builds the parts of Cluster mode, and drives them. With the mode off they stay empty and idle.
 class Cluster {
  public:
-  Cluster(const LinkContext& context, Keyspace& keyspace, const Replication& replication,
-          Channels& channels, const std::string& run_id);
+  // The parts of the engine that it works with.
+  struct Server {
+    Config& config;
+    const Availability& availability;
+    Keyspace& keyspace;
+    Replication& replication;
+    Journal& journal;
+    const Holds& holds;
+    Channels& channels;
+    const std::string& run_id;
+  };
+
+  Cluster(const LinkContext& context, const Server& server);
 
   void tick();
+  // Takes in a planned switch at once, and has it outlive a restart.
+  void follow_role();
+  // For a node whose record of the slots has that digest.
+  ShardReport report(std::string_view slots_digest);
+  // Whether a change of roles that this node made by itself would outlive a restart.
+  bool can_hand_over() const {
+    return membership.is_alone() || membership.has_sentinels() || !context_.config.file.empty();
+  }
+
+  // Does what CONFIG REWRITE does, and never throws.
+  std::function<void()> rewrite_config_file = [] {};
 
   Sentinels sentinels;
+  Peers peers;
   Membership membership;
   Layout layout;
   SlotRouter router;
   Relay relay;
+  Promotion promotion;
 
  private:
+  bool hear_peers();
+  void hear_of_successor(const Shard& reported);
+  void agree_on_slots(const Peers::News& news);
   void close_channels_of_lost_slots();
   void warn_of_unowned_slots();
-  void warn_of_unlogged_moves();
   void warn_of_stray_keys();
 
   LinkContext context_;
+  Server server_;
   const Database& database_;
-  Channels& channels_;
   int64_t next_refresh_at_ = 0;  // steady milliseconds
   uint64_t layout_version_ = 0;
+  uint64_t role_generation_ = 0;
+  bool has_switched_ = false;
+  bool was_linked_ = false;
   size_t unowned_slots_ = 0;
-  bool has_warned_of_no_log_ = false;
   bool has_looked_for_strays_ = false;
 };
 

@@ -3,7 +3,8 @@
 #include <vector>
 
 #include "venn/cluster/membership.h"
-#include "venn/db/slot_ledger.h"
+#include "venn/db/keyspace.h"
+#include "venn/engine/execution/journal.h"
 
 namespace venn::cluster {
 
@@ -16,8 +17,12 @@ class Layout {
     const Shard* owner;
   };
 
-  Layout(const Config& config, SlotLedger& ledger, Membership& membership, const ServerRole& role)
-      : config_(config), ledger_(ledger), membership_(membership), role_(role) {}
+  Layout(const Config& config, Keyspace& keyspace, Membership& membership, const ServerRole& role)
+      : config_(config),
+        shared_(keyspace.shared()),
+        ledger_(keyspace.slot_ledger()),
+        membership_(membership),
+        role_(role) {}
 
   // One of these must precede a use. The first notices only what cannot wait for the next tick.
   void catch_up() {
@@ -44,6 +49,10 @@ class Layout {
   SlotRecord record_of(HashSlot slot) const;
   const SlotLedger& ledger() const { return ledger_; }
   void put(HashSlot slot, const SlotRecord& record);
+  // The same for a decision of this node's, which goes to its log and its replicas.
+  void decide(HashSlot slot, const SlotRecord& record, Journal& journal);
+  // Every slot's record, as SlotRuns.
+  const std::string& description();
 
  private:
   static constexpr uint16_t kMoving = 0x8000;
@@ -53,6 +62,7 @@ class Layout {
   uint16_t entry_for(const SlotRecord& record) const;
 
   const Config& config_;
+  SharedState& shared_;
   SlotLedger& ledger_;
   Membership& membership_;
   const ServerRole& role_;
@@ -60,6 +70,8 @@ class Layout {
   std::map<std::string, uint16_t> indexes_;
   std::vector<ShardLine> lines_;
   std::string own_name_;
+  std::string description_;
+  uint64_t described_version_ = 0;
   uint64_t ledger_version_ = UINT64_MAX;
   uint64_t role_generation_ = 0;
   uint64_t version_ = 0;

@@ -15,6 +15,8 @@ class Relay {
 
   // True if it will come back here in the primary's stream, and so must not be delivered now.
   bool spread(std::string_view channel, std::string_view message);
+  // The same for SPUBLISH, which only a replica passes on, to its primary.
+  bool spread_in_shard(std::string_view channel, std::string_view message);
   void tick();
 
  private:

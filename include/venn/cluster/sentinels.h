@@ -6,17 +6,8 @@
 #include <set>
 
 #include "venn/cluster/shard.h"
-#include "venn/engine/outgoing/conversation.h"
 
 namespace venn::cluster {
-
-// What the links to other servers work with.
-struct LinkContext {
-  const Config& config;
-  Dialer& dialer;
-  Clock& clock;
-  Log& log;
-};
 
 // Asks one Sentinel, twice a second, who is in each shard.
 class SentinelLink {
@@ -32,6 +23,8 @@ class SentinelLink {
   bool is_reachable() const { return has_answered_ && complaint_.empty(); }
   // The last that it gave. Null if it has never monitored that name.
   const Shard* report_on(const std::string& name) const;
+  // A new connection to it, which is logging in.
+  Conversation call() const;
 
  private:
   void begin_round(std::string_view own_shard);
@@ -63,6 +56,8 @@ class Sentinels {
   bool have_been_heard() const { return have_been_heard_; }
   // That of the latest failover. Null if none of them has monitored that name.
   const Shard* report_on(const std::string& name) const;
+  // The one that gave it.
+  const SentinelLink* source_on(const std::string& name) const;
 
  private:
   LinkContext context_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "venn/cluster/layout.h"
+#include "venn/engine/execution/availability.h"
 #include "venn/engine/execution/router.h"
 
 namespace venn::cluster {
@@ -8,25 +9,40 @@ namespace venn::cluster {
 // Serves a request here, or says where to send it, as a node of Redis Cluster would.
 class SlotRouter final : public Router {
  public:
-  SlotRouter(const Config& config, Layout& layout, const Database& database)
-      : config_(config), layout_(layout), database_(database) {}
+  SlotRouter(const Config& config, const Availability& availability, Layout& layout,
+             Keyspace& keyspace)
+      : config_(config),
+        availability_(availability),
+        layout_(layout),
+        database_(keyspace[0]),
+        held_(keyspace.shared().held) {}
 
-  void check(const Caller& caller, const Request& request) override;
+  bool check(const Caller& caller, const Request& request) override;
   std::optional<HashSlot> check_in_script(const Caller& caller, const Request& request) override;
   std::optional<HashSlot> slot_for(const Request& request) const override;
 
  private:
-  enum class Verdict : uint8_t { kHere, kMoved, kAsk, kTryAgain, kCrossSlot, kUnowned, kDown };
+  enum class Verdict : uint8_t {
+    kHere,
+    kWait,
+    kMoved,
+    kAsk,
+    kTryAgain,
+    kCrossSlot,
+    kUnowned,
+    kDown
+  };
 
   // What matters about the keys of a request or a transaction.
   struct Survey {
     std::optional<HashSlot> slot;
     std::string_view first_key;
     bool crosses_slots = false;
-    // These three are kept only for a slot that is moving.
+    // These four are kept only for a slot that is moving.
     bool has_several_keys = false;
     bool has_present_keys = false;
     bool has_missing_keys = false;
+    bool has_departing_keys = false;
   };
 
   void add(Survey& survey, const Command& command, Texts words) const;
@@ -34,8 +50,10 @@ class SlotRouter final : public Router {
   [[noreturn]] void refuse(Verdict verdict, HashSlot slot, const Caller& caller) const;
 
   const Config& config_;
+  const Availability& availability_;
   Layout& layout_;
   const Database& database_;
+  const TextCounts& held_;
 };
 
 }  // namespace venn::cluster

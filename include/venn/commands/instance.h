@@ -43,14 +43,15 @@ class Instance {
   template <typename Part>
   Part& part() {
     Replication& replication = engine.replication;
-    return std::get<std::remove_const_t<Part>&>(std::tie(
-        identity, tls_reloader, engine.config, engine.log, engine.files, engine.commands,
-        engine.stats, engine.availability, engine.keyspace, engine.watched_keys, engine.persistence,
-        replication, replication.role, replication.replicas, replication.stream,
-        replication.upstream, engine.journal, engine.timer, engine.scheduler, engine.budget,
-        engine.room, engine.observers, engine.invoker, engine.channels, engine.clients,
-        engine.shutdown, engine.failover, engine.notifier, engine.tracker, scripts, denials, users,
-        dialer, idle_conversations, engine.gate, cluster.layout, cluster.relay));
+    return std::get<std::remove_const_t<Part>&>(
+        std::tie(identity, tls_reloader, engine.config, engine.log, engine.files, engine.commands,
+                 engine.stats, engine.availability, engine.keyspace, engine.watched_keys,
+                 engine.persistence, replication, replication.role, replication.replicas,
+                 replication.stream, replication.upstream, engine.journal, engine.timer,
+                 engine.scheduler, engine.budget, engine.room, engine.observers, engine.invoker,
+                 engine.channels, engine.clients, engine.shutdown, engine.failover, engine.notifier,
+                 engine.tracker, scripts, denials, users, dialer, idle_conversations, engine.gate,
+                 cluster, cluster.layout, cluster.relay, cluster.promotion));
   }
 
   CommandTable commands;

@@ -40,6 +40,8 @@ class Failover {
  private:
   void await_catching_up();
   void await_promotion();
+  bool is_wanted(const Replica& replica) const;
+  bool is_target_lost() const;
   std::optional<Address> caught_up_target() const;
 
   Availability& availability_;
@@ -49,6 +51,7 @@ class Failover {
   Log& log_;
   Options options_;
   int64_t began_at_ = 0;  // steady milliseconds
+  int64_t target_seen_at_ = 0;
   // The stream's offsets before and after the request for acknowledgements.
   int64_t goal_ = 0;
   std::optional<int64_t> asked_at_;

@@ -9,7 +9,8 @@
 
 namespace venn {
 
-// The way to a stop: writes pause, transactions end, replicas catch up, and the data is saved.
+// The way to a stop: writes pause, transactions end, a primary's last writes are applied, replicas
+// catch up, and the data is saved.
 class Shutdown {
  public:
   struct Options {

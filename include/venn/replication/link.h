@@ -21,7 +21,9 @@ class Link {
   // Closes the link if the other end may not fall this many bytes behind.
   virtual void enforce_limit(size_t backlog) = 0;
   // These only mark the link. Its owner destroys it later.
+  // A primary's stays open until what has arrived on it is applied, unless it is aborted.
   virtual void close() = 0;
+  virtual void abort() = 0;
   virtual void close_after_sending() = 0;
 };
 

@@ -9,7 +9,6 @@
 #include "venn/db/environment.h"
 #include "venn/replication/history.h"
 #include "venn/replication/link.h"
-#include "venn/resp/output_buffer.h"
 #include "venn/storage/persistence.h"
 
 namespace venn {
@@ -25,23 +24,26 @@ struct Replica {
   };
 
   bool is_attached() const { return state != State::kIntroducing && link->is_open(); }
+  bool has_place_in_stream() const {
+    return state >= State::kSnapshotting && wants_stream && link->is_open();
+  }
 
   Link* link = nullptr;
   State state = State::kIntroducing;
   std::string host;
   int64_t port = 0;
-  ServerKind kind = ServerKind::kRedis;  // the others say what they are
-  bool is_server = false;                // and no tool that only fetches a snapshot
+  ServerKind kind = ServerKind::kRedis7;  // the others say what they are
+  bool is_server = false;                 // and no tool that only fetches a snapshot
   bool takes_eof_mark = false;
   bool wants_stream = true;
   bool speaks_psync = true;
+  int64_t fed = 0;  // the offset up to which its link has been given the stream, or a snapshot
   int64_t acknowledged = 0;
   int64_t heard_at = 0;  // steady milliseconds
 
   std::shared_ptr<File> snapshot;
   uint64_t snapshot_sent = 0;
   std::string eof_mark;
-  OutputBuffer held_stream;  // what has happened since its snapshot
 };
 
 struct SyncStats {
@@ -76,7 +78,8 @@ class Replicas {
   void sync_from(Link& link, std::string_view id, int64_t next_offset);
   void sync_in_full(Link& link);
   void acknowledge(Link& link, int64_t offset);
-  void send(std::string_view bytes);
+  // Gives each link what it has room for, and lets go of the backlog that none needs.
+  void feed();
   void on_sent(Link& link);
   void remove(Link& link);
   void close_all();
@@ -97,6 +100,7 @@ class Replicas {
   void on_snapshot(const std::shared_ptr<File>& snapshot);
   void send_snapshot_part(Replica& replica);
   void go_online(Replica& replica);
+  void feed(Replica& replica);
 
   const Config& config_;
   Environment environment_;

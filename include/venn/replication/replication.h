@@ -9,7 +9,7 @@ struct Replication {
   Replication(const Config& config, const Environment& environment, Persistence& persistence,
               Log& log)
       : role(config.replicaof),
-        history(config, environment.random),
+        history(config, environment.random, persistence.lineage()),
         replicas(config, environment, history, persistence, log),
         stream(config, role, history, replicas),
         upstream(config, environment.clock, role, history, replicas, stream, log) {}

@@ -17,8 +17,15 @@ class Upstream {
     kUp,
     kHalted,  // by data that Venn lacks; trying again would only find it again
   };
-  // Whether the primary-to-be is being asked to take over from this server.
-  enum class Handover : uint8_t { kNone, kOffered, kRefused };
+  // A planned switch, as far as it has led to this server's present role.
+  enum class Switchover : uint8_t {
+    kNone,
+    kBegun,    // it follows its former replica, which has not been asked to lead yet
+    kOffered,  // that has been asked, and may be leading
+    kRefused,
+    kAccepted,
+    kPromoted,  // its former primary has asked it to lead
+  };
 
   Upstream(const Config& config, Clock& clock, ServerRole& role, History& history,
            Replicas& replicas, ReplicationStream& stream, Log& log)
@@ -38,15 +45,25 @@ class Upstream {
   std::optional<int64_t> down_since() const { return down_since_; }  // steady milliseconds
   const std::string& halt_cause() const { return halt_cause_; }
 
-  // Follows another primary, or none.
+  // Hangs up. True once all that had arrived is applied, and until then it is to be asked again.
+  bool drain();
+  // Follows another primary, or none. The link should be drained first.
   void follow(std::optional<Address> primary);
   // Follows a replica of this server's, and asks it to become a primary.
   void hand_over_to(const Address& replica);
-  Handover handover() const { return handover_; }
+  // The other end of that.
+  void take_over();
+  Switchover switchover() const { return switchover_; }
+  bool is_handing_over() const {
+    return switchover_ == Switchover::kBegun || switchover_ == Switchover::kOffered;
+  }
+  // Asks the primary to hand over to this server within that time. The link must be up.
+  void ask_to_lead(int64_t milliseconds);
   void halt(std::string_view cause);
 
   // The course of an attempt to sync.
   void on_connecting() { state_ = State::kConnecting; }
+  void on_offered() { switchover_ = Switchover::kOffered; }
   void on_refused();
   void on_receiving_snapshot();
   void on_failed() { state_ = State::kDown; }
@@ -62,7 +79,13 @@ class Upstream {
   void acknowledge();
   void each_second();
 
+  // Whether the primary that answered last is a Venn in Cluster mode, which can be asked to lead.
+  bool primary_hands_over = false;
+  // Whether Sentinel should choose this replica before any other.
+  bool is_candidate = false;
+
  private:
+  void on_accepted();
   void drop_link();
 
   const Config& config_;
@@ -73,7 +96,7 @@ class Upstream {
   ReplicationStream& stream_;
   Log& log_;
   State state_ = State::kDown;
-  Handover handover_ = Handover::kNone;
+  Switchover switchover_ = Switchover::kNone;
   Link* link_ = nullptr;
   std::optional<int64_t> down_since_;
   std::string halt_cause_;

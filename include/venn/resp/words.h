@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -10,5 +11,12 @@ namespace venn {
 // single quotes take only \'. Escapes are undone in place, so the words are views into the line.
 // False if a quote is left open, or is closed in the middle of a word.
 bool split_words(std::span<char> line, std::vector<std::string_view>& words);
+
+// Takes the text before the next separator, and that too, off the front.
+inline std::string_view take_until(std::string_view& text, char separator) {
+  const std::string_view part = text.substr(0, text.find(separator));
+  text.remove_prefix(std::min(part.size() + 1, text.size()));
+  return part;
+}
 
 }  // namespace venn

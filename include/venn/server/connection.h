@@ -34,6 +34,7 @@ class Connection final : public Transport, public std::enable_shared_from_this<C
 
   void wake() override;
   void release_input() override;
+  void hang_up() override { stream_.hang_up(); }
   void on_woken() {
     is_woken_ = false;
     pump();

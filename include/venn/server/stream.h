@@ -44,6 +44,8 @@ class Stream {
   // Sends what the socket takes at once. The next call must begin with the bytes that it did not.
   size_t write_some(std::span<const std::string_view> pieces, std::error_code& error);
 
+  // Writes fail from now on, and reads end once they have had what has arrived.
+  void hang_up();
   // Makes what is under way fail, a `Connector`'s work included.
   void close();
   bool was_closed() const { return was_closed_; }

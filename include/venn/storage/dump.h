@@ -66,7 +66,7 @@ std::string dump_value(const Value& value);
 Value::Ptr restore_value(std::string_view label, std::string_view payload,
                          const SetContext& context);
 
-// Whether both Redis and Valkey accept a payload's version.
+// Whether every Redis and Valkey accepts a payload's version.
 bool is_portable_payload(std::string_view payload);
 
 }  // namespace venn

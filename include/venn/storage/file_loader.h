@@ -13,8 +13,7 @@ namespace venn {
 class FileLoader {
  public:
   // `name` is how messages refer to the file.
-  FileLoader(const Config& config, Keyspace& keyspace, SkippedKeys& skipped, Log& log, File& file,
-             std::string name, LoadProgress on_progress);
+  FileLoader(const StorageContext& context, File& file, std::string name, LoadProgress on_progress);
 
   bool is_venn_log() { return bytes_.next_is(kLogName); }
 
@@ -34,6 +33,7 @@ class FileLoader {
   const Config& config_;
   Keyspace& keyspace_;
   SkippedKeys& skipped_;
+  Lineage& lineage_;
   Log& log_;
   Clock& clock_;
   LoadProgress on_progress_;

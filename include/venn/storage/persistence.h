@@ -7,7 +7,8 @@
 #include "venn/storage/child_slot.h"
 #include "venn/storage/log/append_log.h"
 #include "venn/storage/persistence_status.h"
-#include "venn/storage/skip_marker.h"
+#include "venn/storage/rescues.h"
+#include "venn/storage/side_file.h"
 #include "venn/storage/snapshots.h"
 #include "venn/storage/storage_context.h"
 #include "venn/storage/stream_position.h"
@@ -37,16 +38,17 @@ class Persistence {
     if (!skipped_.any()) record_skipped_keys();
   }
   SkippedKeys& skipped_keys() { return skipped_; }
+  Lineage& lineage() { return lineage_; }
 
   // Whether `append` wants effects: the log is on, or is being turned on.
   bool is_logging() const { return append_log_.is_on(); }
   // Takes the effects of one command or transaction: RESP commands, to be run in `database`.
   // They are replayed whole or not at all. No I/O.
   void append(size_t database, std::string_view effects) { append_log_.append(database, effects); }
-  bool needs_flush() const { return append_log_.needs_flush(); }
+  bool needs_flush() const { return append_log_.needs_flush() || has_unsaved_slots(); }
   // Called before replies leave: one write, and under `always` one sync. False, not a throw, on
   // failure.
-  bool flush() { return append_log_.flush(); }
+  bool flush();
   // To be asked until it is true: see AppendLog. Never throws.
   bool sync_towards(SyncGoal& goal) { return append_log_.sync_towards(goal); }
   // Redis's MISCONF error while writes must be refused, else empty. Asked before every write.
@@ -72,8 +74,10 @@ class Persistence {
   // An already unlinked file in `dir`, to receive a primary's snapshot.
   std::unique_ptr<File> make_scratch_file();
   // Loads a primary's snapshot aside and, only if that succeeds whole, replaces the data with it
-  // and restarts the log from it. Returns the database that the stream continues in.
-  size_t import_snapshot(File& snapshot, const LoadProgress& on_progress = {});
+  // and restarts the log from it. Data that it does not include is saved aside first. Returns the
+  // database that the stream continues in.
+  size_t import_snapshot(File& snapshot, const StreamPosition& position,
+                         const LoadProgress& on_progress = {});
 
   // Every few milliseconds: collects a finished child, follows save points and the rewrite
   // threshold, starts the second's sync, and retries after a fault. Never throws.
@@ -83,17 +87,28 @@ class Persistence {
   void shut_down(bool save);
 
   PersistenceStatus status() const;
+  RescueStatus rescue_status() const { return rescues_.status(); }
   const ForkStats& forks() const { return child_.forks(); }
 
  private:
   void record_skipped_keys();
+  void update_skip_marker();
+  void load_slots(std::string_view saved);
+  bool has_unsaved_slots() const {
+    return context_.keyspace.slot_ledger().version() != saved_slots_ && !is_loading_;
+  }
+  void save_slots();
 
   SkippedKeys skipped_;
+  Lineage lineage_;
   StorageContext context_;
   ChildSlot child_;
   AppendLog append_log_;
   Snapshots snapshots_;
-  SkipMarker skip_marker_;
+  Rescues rescues_{context_};
+  SideFile skip_marker_{context_, ".skipped-keys"};
+  SideFile slots_file_{context_, ".slots"};
+  uint64_t saved_slots_ = 0;  // the ledger's version
   bool is_loading_ = false;
 };
 

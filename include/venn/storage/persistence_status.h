@@ -2,12 +2,19 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string>
 
 namespace venn {
 
 struct ForkStats {
   uint64_t count = 0;
   int64_t latest_microseconds = 0;
+};
+
+struct RescueStatus {
+  size_t files;
+  std::string newest;
+  bool last_ok;
 };
 
 // Figures for INFO.

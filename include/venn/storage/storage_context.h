@@ -7,6 +7,7 @@
 #include "venn/db/keyspace.h"
 #include "venn/storage/background.h"
 #include "venn/storage/file_system.h"
+#include "venn/storage/lineage.h"
 #include "venn/storage/skipped_keys.h"
 
 namespace venn {
@@ -30,6 +31,7 @@ struct StorageContext {
   const Config& config;
   Keyspace& keyspace;
   SkippedKeys& skipped;
+  Lineage& lineage;
   FileSystem& files;
   Background& background;
   Log& log;

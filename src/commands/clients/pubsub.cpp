@@ -45,9 +45,16 @@ void publish(Call& call, const Channels& channels, Journal& journal, cluster::Re
   journal.announce(call.request);
 }
 
-void spublish(Call& call, const Channels& channels, Journal& journal) {
+void spublish(Call& call, const Channels& channels, Journal& journal, cluster::Relay& relay) {
   const auto channel = call.args.next();
-  call.reply.integer(channels.publish_to_shard(channel, call.args.next()));
+  const auto message = call.args.next();
+  if (!call.caller.applies_effects() && relay.spread_in_shard(channel, message)) {
+    const auto& listeners = channels.listeners(Channels::Kind::kShardChannel);
+    const auto found = listeners.find(channel);
+    call.reply.integer(found == listeners.end() ? 0 : found->second.size());
+    return;
+  }
+  call.reply.integer(channels.publish_to_shard(channel, message));
   journal.announce(call.request);
 }
 

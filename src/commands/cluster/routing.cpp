@@ -41,8 +41,12 @@ void cluster_relay(Call& call, const Channels& channels, Journal& journal) {
   require_cluster(call);
   const auto channel = call.args.next();
   const auto message = call.args.next();
-  call.reply.integer(channels.publish(channel, message));
-  journal.announce(std::to_array<std::string_view>({"PUBLISH", channel, message}));
+  const bool is_sharded = call.args.accept("shard");
+  call.args.expect_end();
+  call.reply.integer(is_sharded ? channels.publish_to_shard(channel, message)
+                                : channels.publish(channel, message));
+  journal.announce(
+      std::to_array<std::string_view>({is_sharded ? "SPUBLISH" : "PUBLISH", channel, message}));
 }
 
 }  // namespace
@@ -56,14 +60,14 @@ Rows cluster_routing() {
        "slot", "Counts this node's keys in a slot."},
       {"cluster|getkeysinslot", 4, kStale | kSeesAllKeys, kNoKeys, cluster_getkeysinslot,
        "slot count", "Lists up to that many of them."},
-      {"cluster|relay", 4, kAdmin | kAnnounces | kStale | kNoScript | kWhileLoading, kNoKeys,
-       with_parts<cluster_relay>, "name message",
+      {"cluster|relay", -4, kAdmin | kAnnounces | kStale | kNoScript | kWhileLoading, kNoKeys,
+       with_parts<cluster_relay>, "name message [SHARD]",
        "Publishes on that channel in this shard alone. Nodes send it to each other. Venn's own."},
       {"readonly", 1, kOnConnection, kNoKeys, set_replica_reads<true>, "",
        "Lets a replica serve this connection's reads.", "+@connection"},
       {"readwrite", 1, kOnConnection, kNoKeys, set_replica_reads<false>, "", "Undoes READONLY.",
        "+@connection"},
-      {"asking", 1, kOnConnection, kNoKeys, asking, "",
+      {"asking", 1, kFast | kStale, kNoKeys, asking, "",
        "Lets the next command or transaction use a slot that is arriving.", "+@connection"},
   });
   return kRows;

@@ -20,15 +20,17 @@ const Shard& led_shard(const Layout& layout, const Gate& gate) {
   return *layout.membership().own_shard();
 }
 
-// The outcome is logged, not the request: ids follow addresses, which a failover changes.
-void record_slot(Call& call, Layout& layout, HashSlot slot, const SlotRecord& record) {
-  if (record == layout.record_of(slot)) return;
+// Only the two ends of a move raise a slot's epoch, so a mistake anywhere else corrects itself.
+void record_slot(Call& call, Layout& layout, HashSlot slot, SlotRecord record) {
+  const SlotRecord old = layout.record_of(slot);
+  const std::string& me = layout.membership().own_shard()->name;
+  const bool takes = record.owner == me && (old.owner.empty() || !old.arriving_from.empty());
+  record.epoch = old.epoch + (record.owner != old.owner && (takes || old.owner == me) ? 1 : 0);
+  if (record == old) return;
   if (layout.membership().is_alone())
     throw CommandError("ERR With no cluster-shard lines, this node owns every slot");
-  layout.put(slot, record);
-  ++call.shared.changes;
-  call.log_as(
-      {"SLOTRECORD", Decimal(slot).text(), record.owner, record.leaving_for, record.arriving_from});
+  call.states_effects = true;
+  layout.decide(slot, record, call.context.journal);
 }
 
 void apply_slot_record(Call& call, Layout& layout) {
@@ -39,8 +41,10 @@ void apply_slot_record(Call& call, Layout& layout) {
   for (const std::string_view name : names) {
     if (!name.empty() && !is_shard_name(name)) throw CommandError("ERR Invalid shard name");
   }
-  layout.put(slot, {std::string(names[0]), std::string(names[1]), std::string(names[2])});
-  ++call.shared.changes;
+  const int64_t epoch =
+      call.args.empty() ? 0 : call.args.integer_in(0, INT64_MAX / 2, "ERR Invalid epoch");
+  call.args.expect_end();
+  layout.put(slot, {std::string(names[0]), std::string(names[1]), std::string(names[2]), epoch});
   call.reply.ok();
 }
 
@@ -134,6 +138,38 @@ void cluster_delslots(Call& call, Layout& layout, const Gate& gate) {
   call.reply.ok();
 }
 
+Job cluster_commit(Call& call, Layout& layout, ReplicationStream& stream) {
+  require_cluster(call);
+  const int64_t give_up_at =
+      call.context.timer.steady_milliseconds() +
+      call.args.integer_in(0, INT32_MAX, "ERR timeout is not an integer or out of range");
+  const auto is_safe = [&] {
+    layout.catch_up();
+    return layout.membership().would_survive_failover(call.caller.written_offset);
+  };
+  layout.refresh();
+  if (!is_safe()) stream.ask_for_acknowledgements();
+  while (!is_safe()) {
+    if (!layout.membership().leads())
+      throw CommandError("TRYAGAIN This node no longer leads its shard");
+    if (!call.may_wait() || call.context.timer.steady_milliseconds() >= give_up_at) {
+      throw CommandError(
+          "NOREPLICAS A replica that could be promoted lacks these writes. If it is gone for good, "
+          "SENTINEL RESET forgets it");
+    }
+    co_await Call::wait();
+  }
+  call.reply.ok();
+}
+
+void cluster_failover(Call& call, cluster::Promotion& promotion) {
+  // Either way it is Sentinel that decides.
+  const bool is_forced = call.args.accept("force") || call.args.accept("takeover");
+  call.args.expect_end();
+  promotion.begin(is_forced);
+  call.reply.ok();
+}
+
 void cluster_bumpepoch(Call& call, const Layout& layout) {
   const Shard* own = layout.membership().own_shard();
   call.reply.status(fmt::format("STILL {}", own != nullptr ? own->epoch : 0));
@@ -165,18 +201,24 @@ Rows slot_moves() {
        "slot (IMPORTING node-id | MIGRATING node-id | NODE node-id | STABLE)",
        "Begins or ends a slot's move. A shard's name serves as its primary's id."},
       {"cluster|addslots", -3, kReassigns, kNoKeys, in_cluster<cluster_addslots<kSlots>>, "slot...",
-       "Takes slots that have no owner. No other node is told."},
+       "Takes slots that have no owner."},
       {"cluster|addslotsrange", -4, kReassigns, kNoKeys, in_cluster<cluster_addslots<kRanges>>,
        "(first last)...", "The same, for ranges."},
       {"cluster|delslots", -3, kReassigns, kNoKeys, in_cluster<cluster_delslots<kSlots>>, "slot...",
-       "Leaves slots without an owner. No other node is told."},
+       "Leaves slots without an owner."},
       {"cluster|delslotsrange", -4, kReassigns, kNoKeys, in_cluster<cluster_delslots<kRanges>>,
        "(first last)...", "The same, for ranges."},
+      {"cluster|commit", 3, kNoScript, kNoKeys, with_parts<cluster_commit>, "timeout",
+       "Waits until this connection's writes would survive a failover. MIGRATE sends it. Venn's "
+       "own.",
+       "+@blocking +@keyspace"},
+      {"cluster|failover", -2, kAdmin | kStale | kNoScript, kNoKeys, in_cluster<cluster_failover>,
+       "[FORCE | TAKEOVER]", "Has this replica lead its shard, once it has every write."},
       {"cluster|bumpepoch", 2, kAdmin | kStale, kNoKeys, in_cluster<cluster_bumpepoch>, "",
-       "Answers STILL, for redis-cli: no epoch decides who owns a slot."},
+       "Answers STILL, for redis-cli: each slot has an epoch of its own."},
       {"cluster|forget", 3, kAdmin | kStale | kNoScript, kNoKeys, in_cluster<cluster_forget>,
        "shard", "Drops the cluster-shard line of a shard that has no slots."},
-      {"slotrecord", 5, kReassigns | kUnlisted, kNoKeys, with_parts<apply_slot_record>, "", ""},
+      {"slotrecord", -5, kReassigns | kUnlisted, kNoKeys, with_parts<apply_slot_record>, "", ""},
   });
   return kRows;
 }

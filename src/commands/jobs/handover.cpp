@@ -106,6 +106,33 @@ Job Handover::recall_changed() {
   for (const std::string_view key : stale) {
     if (call_.db.find(key) != nullptr)
       note_error("TRYAGAIN A key was changed while it was being moved, and has stayed here");
+  }
+  co_await recall(stale);
+}
+
+Job Handover::commit() {
+  if (confirmed_.empty()) co_return;
+  // Its refusal should come before this end gives up.
+  target_.ask({"CLUSTER", "COMMIT", Decimal(patience_ - (patience_ / 4)).text()});
+  std::optional<Answer> answer;
+  co_await await(answer);
+  // Redis, and a server outside Cluster mode, give no such promise.
+  const auto lacks_it = [](std::string_view error) {
+    return error.starts_with("ERR unknown") || error == errors::kNoCluster;
+  };
+  if (answer && lacks_it(answer->text)) co_return;
+  is_accepted_ = false;
+  if (answer) judge(*answer, Answer::Type::kStatus);
+  if (!is_accepted_) co_await recall(std::exchange(confirmed_, {}));
+}
+
+Job Handover::recall_all(std::string error) {
+  note_error(std::move(error));
+  return recall(std::exchange(confirmed_, {}));
+}
+
+Job Handover::recall(Keys keys) {
+  for (const std::string_view key : keys) {
     if (call_.config.cluster_enabled) {
       target_.ask({"ASKING"});
       co_await await_answer();
@@ -117,16 +144,24 @@ Job Handover::recall_changed() {
 
 Job Handover::await_answer(Answer::Type expected) {
   is_accepted_ = false;
+  std::optional<Answer> answer;
+  co_await await(answer);
+  if (answer) judge(*answer, expected);
+}
+
+void Handover::judge(const Answer& answer, Answer::Type expected) {
+  is_accepted_ = answer.type == expected;
+  if (answer.type == Answer::Type::kError) {
+    note_error("ERR Target instance replied with error: " + answer.text);
+  } else if (!is_accepted_) {
+    note_cut_off();  // this is not a server whose word a key can rest on
+  }
+}
+
+Job Handover::await(std::optional<Answer>& answer) {
   while (!is_cut_off_) {
-    if (const std::optional<Answer> answer = target_.next_answer()) {
-      is_accepted_ = answer->type == expected;
-      if (answer->type == Answer::Type::kError) {
-        note_error("ERR Target instance replied with error: " + answer->text);
-      } else if (!is_accepted_) {
-        note_cut_off();  // this is not a server whose word a key can rest on
-      }
-      co_return;
-    }
+    answer = target_.next_answer();
+    if (answer) co_return;
     target_.fail_if_silent_for(patience_);
     if (call_.caller.unblocking != Unblocking::kNone) target_.fail("CLIENT UNBLOCK");
     if (!target_.failure().empty()) {

@@ -83,18 +83,41 @@ Conversation call_target(const Call& call, Dialer& dialer) {
 
 // A write happens at its end, so the gate has its say again. Keys can change during any wait.
 Job prepare_deletion(Call& call, jobs::Handover& handover, Gate& gate) {
-  while (true) {
-    if (handover.has_changed_keys()) {
-      co_await handover.recall_changed();
-    } else if (call.may_wait() && gate.check_write(kWrite) == Progress::kWaiting) {
-      co_await Call::wait();
-    } else {
-      co_return;
+  std::string refusal;
+  try {
+    while (true) {
+      if (handover.has_changed_keys()) {
+        co_await handover.recall_changed();
+      } else if (call.may_wait() && gate.check_write(kWrite) == Progress::kWaiting) {
+        co_await Call::wait();
+      } else {
+        co_return;
+      }
     }
+  } catch (const CommandError& error) {
+    if (!call.config.cluster_enabled) throw;
+    refusal = error.what();
+  }
+  // A copy there would take the key's place if a client deleted it here.
+  co_await handover.recall_all(std::move(refusal));
+}
+
+// The keys stay detained meanwhile, so no client is sent after them: see SlotRouter.
+Job await_own_replicas(Call& call, Replication& replication, int64_t patience) {
+  constexpr int64_t kLongestMilliseconds = 1000;
+  if (!call.may_wait() || replication.replicas.attached().empty()) co_return;
+  co_await Job::Pause{true, Stop::kSliceOver};  // which hands the deletion over
+  const SliceTimer& timer = call.context.timer;
+  const int64_t give_up_at = timer.steady_milliseconds() + std::min(patience, kLongestMilliseconds);
+  replication.stream.ask_for_acknowledgements();
+  while (replication.replicas.count_behind(call.caller.written_offset) != 0 &&
+         timer.steady_milliseconds() < give_up_at) {
+    co_await Call::wait();
   }
 }
 
-Job migrate(Call& call, Dialer& dialer, IdleConversations& idle, Gate& gate) {
+Job migrate(Call& call, Dialer& dialer, IdleConversations& idle, Gate& gate,
+            Replication& replication) {
   call.states_effects = call.detains_keys = true;
   const MigrateOptions options(call.request);
   call.args.take(kMigrateKeyAt);
@@ -113,8 +136,11 @@ Job migrate(Call& call, Dialer& dialer, IdleConversations& idle, Gate& gate) {
   co_await handover.introduce(options.credentials, database);
   if (handover.first_error().empty()) co_await handover.copy(items, options.may_replace);
   if (!options.keeps_keys) {
+    if (call.config.cluster_enabled) co_await handover.commit();
     co_await prepare_deletion(call, handover, gate);
     delete_migrated(call, handover.confirmed());
+    if (call.config.cluster_enabled && !handover.confirmed().empty())
+      co_await await_own_replicas(call, replication, patience);
   }
   if (!handover.first_error().empty()) throw CommandError(handover.first_error());
   if (call.may_wait()) idle.keep(purpose, std::move(target));

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "venn/commands/families.h"
+#include "venn/commands/server/config_file.h"
 #include "venn/commands/with_parts.h"
 #include "venn/config/foreign_directives.h"
 #include "venn/config/loader.h"
@@ -149,17 +150,11 @@ std::string rewrite_with_users(std::string_view old_text, Config config,
   return rewrite_users(rewrite_config(old_text, config), users.config_lines(), config.users);
 }
 
-void config_rewrite(Call& call, const ServerRole& role, const access::Users& users,
-                    FileSystem& files, Log& log) {
-  const std::string& path = call.config.file;
-  if (path.empty()) throw CommandError("ERR The server is running without a config file");
-  try {
-    const std::string old_text = std::filesystem::exists(path) ? read_config_file(path) : "";
-    replace_file(files, path, rewrite_with_users(old_text, as_shown(call.config, role), users));
-  } catch (const std::runtime_error& error) {
-    log.warning(fmt::format("CONFIG REWRITE failed: {}", error.what()));
-    throw CommandError(fmt::format("ERR Rewriting config file: {}", error.what()));
-  }
+void config_rewrite(Call& call) {
+  if (call.config.file.empty())
+    throw CommandError("ERR The server is running without a config file");
+  if (const auto failure = rewrite_config_file(call.context.instance))
+    throw CommandError("ERR Rewriting config file: " + *failure);
   call.reply.ok();
 }
 
@@ -179,6 +174,18 @@ bool follows_secret_setting(Texts request, size_t at) {
 
 }  // namespace
 
+std::optional<std::string> rewrite_config_file(Instance& instance) try {
+  const Engine& engine = instance.engine;
+  const std::string& path = engine.config.file;
+  const std::string old_text = std::filesystem::exists(path) ? read_config_file(path) : "";
+  const Config config = as_shown(engine.config, engine.replication.role);
+  replace_file(engine.files, path, rewrite_with_users(old_text, config, instance.users));
+  return {};
+} catch (const std::runtime_error& error) {
+  instance.engine.log.warning(fmt::format("CONFIG REWRITE failed: {}", error.what()));
+  return error.what();
+}
+
 Rows configuration() {
   static constexpr auto kRows = std::to_array<CommandRow>({
       {"config", -2, 0, kNoKeys, {}, "", "Manages settings."},
@@ -187,8 +194,8 @@ Rows configuration() {
       {"config|set", -4, kAdmin | kStale | kNoScript | kWhileLoading, kNoKeys,
        with_parts<config_set>, "(setting value)...", "Changes settings: all of them, or none.", "",
        follows_secret_setting},
-      {"config|rewrite", 2, kAdmin | kStale | kNoScript | kWhileLoading, kNoKeys,
-       with_parts<config_rewrite>, "", "Writes the current settings into the config file."},
+      {"config|rewrite", 2, kAdmin | kStale | kNoScript | kWhileLoading, kNoKeys, config_rewrite,
+       "", "Writes the current settings into the config file."},
       {"config|resetstat", 2, kAdmin | kStale | kNoScript | kWhileLoading, kNoKeys,
        with_parts<config_resetstat>, "", "Zeroes INFO's statistics."},
   });

@@ -33,7 +33,9 @@ void check_failover_target(const Address& target, const std::vector<const Replic
 }
 
 void fail_over(Call& call, Failover& failover, const Replication& replication) {
-  if (call.config.cluster_enabled) throw CommandError("ERR FAILOVER not allowed in cluster mode.");
+  // Only a Sentinel's own switch leaves it in agreement with the shard.
+  if (call.config.cluster_enabled && !call.caller.is_sentinel() && !failover.is_active())
+    throw CommandError("ERR FAILOVER not allowed in cluster mode.");
   if (call.args.size() == 1 && call.args.accept("abort")) {
     if (!failover.is_active()) throw CommandError("ERR No failover in progress.");
     failover.abort("a client asked for that");

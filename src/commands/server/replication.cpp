@@ -7,17 +7,31 @@
 namespace venn::families {
 namespace {
 
+std::optional<Address> take_primary_address(Call& call) {
+  const auto host = call.args.next();
+  if (is_word(host, "no") && call.args.accept("one")) return {};
+  if (call.caller.role == Role::kReplica)
+    throw CommandError("ERR Command is not valid when client is a replica.");
+  return Address{std::string(checked_label(host, "Host names")),
+                 call.args.integer_in(0, UINT16_MAX, "ERR Invalid master port")};
+}
+
+bool prepare_replicaof(Call& call, Replication& replication, const Failover& failover,
+                       cluster::Promotion& promotion) {
+  std::optional<Address> primary;
+  try {
+    primary = take_primary_address(call);
+  } catch (const CommandError&) {
+    return true;  // the command itself reports it
+  }
+  if (failover.is_active() || primary == replication.role.primary()) return true;
+  return (primary || promotion.await_handover(call.caller.is_sentinel())) &&
+         replication.upstream.drain();
+}
+
 void replicaof(Call& call, const ServerRole& role, Upstream& upstream, const Failover& failover) {
   if (failover.is_active()) throw CommandError("ERR REPLICAOF not allowed while failing over.");
-  const auto host = call.args.next();
-  std::optional<Address> primary;
-  if (!is_word(host, "no") || !call.args.accept("one")) {
-    if (call.caller.role == Role::kReplica)
-      throw CommandError("ERR Command is not valid when client is a replica.");
-    primary = {std::string(checked_label(host, "Host names")),
-               call.args.integer_in(0, UINT16_MAX, "ERR Invalid master port")};
-  }
-
+  std::optional<Address> primary = take_primary_address(call);
   if (primary != role.primary() || upstream.state() == Upstream::State::kHalted) {
     upstream.follow(std::move(primary));
   } else if (primary) {
@@ -30,7 +44,9 @@ void replicaof(Call& call, const ServerRole& role, Upstream& upstream, const Fai
 // False if the caller is a replica already, or no client at all.
 bool may_sync(const Caller& caller, const Replication& replication, const Failover& failover) {
   if (caller.role != Role::kClient) return false;
-  if (failover.is_active()) throw CommandError("NOMASTERLINK Can't SYNC while failing over");
+  // Until the roles change it serves a sync, or a target that lost its link could never catch up.
+  if (failover.is_active() && replication.role.is_replica())
+    throw CommandError("NOMASTERLINK Can't SYNC while failing over");
   if (replication.role.is_replica() && !replication.upstream.is_up())
     throw CommandError("NOMASTERLINK Can't SYNC while not connected with my master");
   return true;
@@ -43,22 +59,33 @@ void full_sync(Call& call, Session& session, Replication& replication, const Fai
   call.caller.role = Role::kReplica;
 }
 
-// This server's primary has stepped down, and asks it to lead.
-void take_over(std::string_view history_id, Replication& replication) {
-  if (!replication.role.is_replica())
-    throw CommandError("ERR PSYNC FAILOVER can't be sent to a master.");
-  if (history_id != replication.history.id())
-    throw CommandError("ERR PSYNC FAILOVER replid must match my replid.");
-  replication.upstream.follow({});
+bool prepare_psync(Call& call, Replication& replication, const Failover& failover) {
+  const bool takes_over = call.request.size() == 4 && is_word(call.request[3], "failover") &&
+                          call.request[1] == replication.history.id() && !failover.is_active();
+  return !takes_over || replication.upstream.drain();
 }
 
-void psync(Call& call, Session& session, Replication& replication, const Failover& failover) {
+// This server's primary has stepped down, and asks it to lead.
+void take_over(std::string_view history_id, Replication& replication, cluster::Cluster& cluster) {
+  if (!replication.role.is_replica()) {
+    // A refusal would have the other lead again, though this one has been promoted in its place.
+    if (history_id == replication.history.previous_id()) return;
+    throw CommandError("ERR PSYNC FAILOVER can't be sent to a master.");
+  }
+  if (history_id != replication.history.id())
+    throw CommandError("ERR PSYNC FAILOVER replid must match my replid.");
+  replication.upstream.take_over();
+  cluster.follow_role();
+}
+
+void psync(Call& call, Session& session, Replication& replication, const Failover& failover,
+           cluster::Cluster& cluster) {
   const auto id = call.args.next();
   const int64_t next_offset = call.args.integer();
   const bool is_handover = call.args.accept("failover");
   call.args.expect_end();
   if (is_handover && call.caller.role == Role::kClient && !failover.is_active())
-    take_over(id, replication);
+    take_over(id, replication, cluster);
   if (!may_sync(call.caller, replication, failover)) return;
   // What it missed is sent at once, and under a replica's output limit.
   call.caller.role = Role::kReplica;
@@ -80,6 +107,8 @@ void describe_replica(Replica& replica, std::string_view option, std::string_vie
     replica.host = checked_label(value, "Host names");
   } else if (is_word(option, "capa")) {
     replica.takes_eof_mark |= is_word(value, "eof");
+    if (is_word(value, "rdb-channel-repl") && replica.kind == ServerKind::kRedis7)
+      replica.kind = ServerKind::kRedis;
     if (is_word(value, "venn")) replica.kind = ServerKind::kVenn;
   } else if (is_word(option, "rdb-only")) {
     replica.wants_stream = to_integer(value) == 0;
@@ -88,9 +117,29 @@ void describe_replica(Replica& replica, std::string_view option, std::string_vie
   }
 }
 
-// ACK and GETACK travel inside the stream, and get no reply.
+// What nodes in Cluster mode ask of each other. False if the request is none of those.
+bool answer_node(Call& call, Session& session, Replication& replication, Failover& failover,
+                 cluster::Cluster& cluster) {
+  if (!call.config.cluster_enabled || call.args.size() != 2) return false;
+  if (call.args.accept("shard")) {
+    cluster.report(call.args.next()).write(call.reply);
+  } else if (cluster.can_hand_over() && call.args.accept("cluster")) {
+    call.reply.ok();
+  } else if (call.caller.role == Role::kReplica && call.args.accept("failover")) {
+    const Replica& asker = replication.replicas.of(session.outbox);
+    const int64_t timeout = call.args.integer_in(1, INT32_MAX, errors::kSyntax);
+    if (!replication.role.is_replica() && !failover.is_active())
+      failover.begin({Address{asker.host, asker.port}, timeout});
+  } else {
+    return false;
+  }
+  return true;
+}
+
+// ACK, GETACK and FAILOVER travel on a replica's link, and get no reply.
 void replconf(Call& call, Session& session, Replication& replication, Scheduler& scheduler) {
   if (call.args.size() % 2 != 0) throw CommandError(errors::kSyntax);
+  if (with_parts<answer_node>(call)) return;
   if (call.args.accept("ack")) {
     const auto offset = parse_integer(call.args.next());
     if (!offset || call.caller.role != Role::kReplica) return;
@@ -219,11 +268,12 @@ Job wait_for_log(Call& call, Persistence& persistence, const ServerRole& role) {
 
 Rows replication() {
   constexpr std::string_view kPrimary = "host port | NO ONE";
+  constexpr unsigned kChangesRole = kAdmin | kStale | kChangesAllKeys | kNoScript;
   static constexpr auto kRows = std::to_array<CommandRow>({
-      {"replicaof", 3, kAdmin | kStale | kChangesAllKeys | kNoScript, kNoKeys,
-       with_parts<replicaof>, kPrimary, "Follows a primary, or becomes one."},
-      {"slaveof", 3, kAdmin | kStale | kChangesAllKeys | kNoScript, kNoKeys, with_parts<replicaof>,
-       kPrimary, "The same as REPLICAOF."},
+      {"replicaof", 3, kChangesRole, kNoKeys, with_parts<replicaof>, kPrimary,
+       "Follows a primary, or becomes one.", "", nullptr, with_parts<prepare_replicaof>},
+      {"slaveof", 3, kChangesRole, kNoKeys, with_parts<replicaof>, kPrimary,
+       "The same as REPLICAOF.", "", nullptr, with_parts<prepare_replicaof>},
       {"role", 1, kFast | kStale | kNoScript | kWhileLoading, kNoKeys, with_parts<role>, "",
        "Describes this server's part in replication.", "+@admin +@dangerous"},
       {"wait", 3, 0, kNoKeys, with_parts<wait_for_replicas>, "numreplicas timeout",
@@ -232,8 +282,9 @@ Rows replication() {
        "Waits until this connection's writes are synced to the log.", "+@blocking +@connection"},
       {"sync", 1, kAdmin | kNoMulti | kNoScript, kNoKeys, with_parts<full_sync>, "",
        "Sends a snapshot, then every change."},
-      {"psync", -3, kAdmin | kNoMulti | kNoScript, kNoKeys, with_parts<psync>,
-       "replicationid offset [FAILOVER]", "Resumes a replica's stream, or starts one."},
+      {"psync", -3, kChangesRole | kNoMulti, kNoKeys, with_parts<psync>,
+       "replicationid offset [FAILOVER]", "Resumes a replica's stream, or starts one.", "", nullptr,
+       with_parts<prepare_psync>},
       {"replconf", -1, kWhileBusy | kAdmin | kStale | kNoScript | kWhileLoading, kNoKeys,
        with_parts<replconf>, "[(option value)...]",
        "Carries what a replica and its primary tell each other."},

@@ -4,8 +4,6 @@
 
 #include <fmt/format.h>
 
-#include "venn/replication/history.h"
-
 namespace venn {
 
 std::string_view Outbox::type() const {
@@ -91,8 +89,8 @@ OutputLimit Outbox::limit() const {
   const Config& config = context_.config;
   if (caller_.role != Role::kReplica)
     return caller_.subscriptions.size() > 0 ? config.pubsub_output : config.normal_output;
-  // A replica that resumes is sent up to a whole backlog at once.
-  const auto backlog = config.repl_backlog_size + int64_t{2 * History::kBlockSize};
+  // A replica that resumes may be a whole backlog behind, which is trimmed in blocks.
+  const auto backlog = config.repl_backlog_size + int64_t{OutputBuffer::kChunkSize};
   OutputLimit limit = config.replica_output;
   for (int64_t* bytes : {&limit.hard, &limit.soft}) {
     if (*bytes != 0) *bytes = std::max(*bytes, backlog);
@@ -129,6 +127,10 @@ void Outbox::enforce_limit(size_t backlog) {
 }
 
 void Outbox::close() {
+  caller_.role == Role::kPrimary&& is_open() ? transport_.hang_up() : abort();
+}
+
+void Outbox::abort() {
   state_ = State::kClosed;
   transport_.wake();
 }

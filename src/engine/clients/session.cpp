@@ -19,6 +19,7 @@ Session::~Session() {
   context_.acknowledgements.forget(outbox);
   context_.replication.replicas.remove(outbox);
   context_.replication.upstream.detach(outbox);
+  if (caller.role == Role::kPrimary) context_.scheduler.wake_all();  // for a change of role
   context_.budget.recount(counted_, {});
 }
 
@@ -132,6 +133,7 @@ Progress Session::run_request() {
   if (caller.role == Role::kPrimary) {
     context_.replication.upstream.on_applied(outbox, request.words, request.bytes,
                                              caller.transaction.has_value(), caller.db->index());
+    if (has_written) context_.replication.history.note_write();
   }
   pipeline_.pop();
   return Progress::kDone;

@@ -1,5 +1,6 @@
 #include "venn/engine/execution/dispatcher.h"
 
+#include <algorithm>
 #include <array>
 
 #include "venn/engine/slices/due_members.h"
@@ -50,7 +51,7 @@ Progress Dispatcher::advance(Caller& caller, Execution& execution, const Request
   context.journal.commit();
 
   if (shared.changes != changes) execution.has_changed_data = true;
-  if (execution.has_changed_data) caller.written_offset = replication_.stream.offset();
+  if (execution.has_changed_data) note_write(caller);
   if (progress == Progress::kDone && execution.holds_anything()) jobs_.end(execution);
   if (caller.asking != 0 && progress == Progress::kDone && !caller.transaction) --caller.asking;
   return progress;
@@ -69,6 +70,15 @@ Progress Dispatcher::begin(Caller& caller, Execution& execution, const Request& 
   if (caller.transaction && !command.has(kUnqueued)) {
     caller.transaction->add(command, request.words);
     caller.reply.status("QUEUED");
+    return Progress::kDone;
+  }
+  try {
+    if (command.has(kAdmin | kRunsQueue) && !is_prepared(caller, request)) [[unlikely]] {
+      holds_.leave_line(execution.claim);  // what it waits for must not wait for it
+      return Progress::kWaiting;
+    }
+  } catch (const CommandError& error) {
+    reject(caller, request, error);
     return Progress::kDone;
   }
   if (!holds_.is_idle() && !may_use_keys(caller, execution, request)) return Progress::kWaiting;
@@ -101,6 +111,27 @@ Progress Dispatcher::begin_effect(Caller& caller, Execution& execution, const Re
     return begin(caller, execution, request, true);
   invoker_.run_replacements(caller, translation);
   return Progress::kDone;
+}
+
+bool Dispatcher::is_prepared(Caller& caller, const Request& request) {
+  const auto prepare = [&](Command& command, Texts words) {
+    if (command.prepare == nullptr) return true;
+    Call call(invoker_.context(), caller, command, words);
+    return command.prepare(call);
+  };
+  if (caller.applies_effects()) return true;
+  if (!caller.transaction) return prepare(*request.command, request.words);
+  if (caller.transaction->is_doomed || (caller.transaction->flags & kAdmin) == 0) return true;
+  return std::ranges::all_of(caller.transaction->queued, [&](const Transaction::Queued& queued) {
+    return prepare(*queued.command, queued.request.words());
+  });
+}
+
+// A primary's write is noted once it has been passed on. A replica's own belong to no history.
+void Dispatcher::note_write(Caller& caller) {
+  caller.written_offset = replication_.stream.offset();
+  if (!replication_.role.is_replica() || caller.role == Role::kReplay)
+    replication_.history.note_write();
 }
 
 bool Dispatcher::may_use_keys(Caller& caller, Execution& execution, const Request& request) {

@@ -93,7 +93,7 @@ Progress Gate::check(const Caller& caller, const Request& request) {
   }
   if (availability_.is_restricted() && is_held_back(caller, command, flags))
     return Progress::kWaiting;
-  check_route(caller, request);
+  if (!check_route(caller, request)) return Progress::kWaiting;
   Progress progress = (flags & kWrite) != 0 ? check_write(flags) : Progress::kDone;
   if (is_writing_script(flags) && progress == Progress::kDone) progress = prepare_for_script();
   if (command.has(kHealthCheck)) check_disk();

@@ -71,7 +71,7 @@ void Journal::hand_over(Effects& effects) {
   if (effects.count_ > 0 && persistence_.is_logging())
     persistence_.append(effects.first_database_, effects.finish());
   if (std::exchange(effects.sets_member_deadlines_, false) && is_streaming())
-    stream_.restrict_next(kOnlyThisVenn);
+    stream_.restrict_next(kOnlyVenn);
   if (Effects& streamed = apart ? *apart : effects; streamed.count_ > 0 && is_streaming())
     stream_.add_effects(streamed.first_database_, streamed.finish(), streamed.count_ > 1);
   if (!effects.announcements_.empty()) stream_.add_bytes(std::exchange(effects.announcements_, {}));

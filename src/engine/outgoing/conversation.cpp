@@ -34,6 +34,7 @@ std::optional<Answer> Conversation::next_answer() try {
   if (!std::exchange(is_logging_in_, false)) return answer;
   if (answer->type != Answer::Type::kError) return next_answer();
   wire_->status().failure = "it answered AUTH with " + quote(answer->text);
+  has_refused_login_ = true;
   unanswered_ = 0;
   return {};
 } catch (const ProtocolError& error) {

@@ -134,8 +134,8 @@ void JobRunner::isolate(Execution& execution) {
 // A write happens at its end, so the gate has its say until then.
 bool JobRunner::may_still_write(const Call& call) {
   if (!call.command.has(kWrite) || call.caller.applies_effects()) return true;
-  gate_.check_route(call.caller, {&call.command, call.request});
-  return gate_.check_write(call.command.flags) != Progress::kWaiting;
+  return gate_.check_route(call.caller, {&call.command, call.request}) &&
+         gate_.check_write(call.command.flags) != Progress::kWaiting;
 }
 
 bool JobRunner::may_take_last_step(Execution& execution) {

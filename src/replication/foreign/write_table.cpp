@@ -11,9 +11,9 @@ namespace {
 using enum Meaning;
 
 constexpr Reach kAll;
-constexpr Reach kPeers{.first_venn = false};
-constexpr Reach kRedis{.valkey = false, .first_venn = false};
-constexpr Reach kValkey{.redis = false, .first_venn = false};
+constexpr Reach kCurrent{.redis7 = false};
+constexpr Reach kRedis{.redis7 = false, .valkey = false};
+constexpr Reach kValkey{.redis7 = false, .redis = false};
 
 struct WriteGroup {
   Meaning meaning;
@@ -25,8 +25,7 @@ struct WriteGroup {
 // clang-format off
 constexpr auto kWriteGroups = std::to_array<WriteGroup>({
   // Commands that Venn has.
-  {kNamesNoKey, kAll, "exec multi ping publish replconf select"},
-  {kNamesNoKey, kPeers, "script spublish"},
+  {kNamesNoKey, kAll, "exec multi ping publish replconf script select spublish"},
   {kWritesFirstKey, kAll,
    "append decr decrby getdel getex getset incr incrby persist pfadd pfcount pfmerge psetex sadd "
    "sdiffstore setbit setex setnx setrange sinterstore smove spop srem sunionstore"},
@@ -43,37 +42,38 @@ constexpr auto kWriteGroups = std::to_array<WriteGroup>({
   {kRestores, kAll, "restore"},
 
   // Further commands on sets and strings.
-  {kWritesFirstKey, kPeers, "bitfield incrbyfloat"},
+  {kWritesFirstKey, kAll, "bitfield incrbyfloat"},
   {kWritesFirstKey, kRedis, "increx"},
-  {kWritesSecondKey, kPeers, "pfdebug"},
-  {kSwapsDatabases, kPeers, "swapdb"},
-  {kScript, kPeers, "eval evalsha"},
-  {kSetMany, kPeers, "msetex"},
+  {kWritesSecondKey, kAll, "pfdebug"},
+  {kSwapsDatabases, kAll, "swapdb"},
+  {kScript, kAll, "eval evalsha"},
+  {kSetMany, kCurrent, "msetex"},
   {kDeletesOnCondition, kRedis, "delex"},
   {kDeletesOnCondition, kValkey, "delifeq"},
-  {kRestoresAsking, kPeers, "restore-asking"},
+  {kRestoresAsking, kAll, "restore-asking"},
 
   // Other types.
-  {kForeignEdit, kPeers,
-   "geoadd hincrby hincrbyfloat hmset hpersist hset hsetnx linsert lpush lpushx lset rpush "
+  {kForeignEdit, kAll,
+   "geoadd hincrby hincrbyfloat hmset hset hsetnx linsert lpush lpushx lset rpush "
    "rpushx xack xadd xautoclaim xclaim xdel xgroup xreadgroup xsetid xtrim zadd zincrby"},
   {kForeignEdit, kRedis,
    "arinsert armset arset vadd vsetattr xackdel xcfgset xdelex xidmprecord xnack"},
-  {kForeignRemoval, kPeers,
-   "blmove brpoplpush hdel hexpire hexpireat hgetdel hgetex hpexpire hpexpireat hsetex lmove "
-   "lpop lrem ltrim rpop rpoplpush zpopmax zpopmin zrem zremrangebylex zremrangebyrank "
-   "zremrangebyscore"},
+  {kForeignRemoval, kAll,
+   "blmove brpoplpush hdel lmove lpop lrem ltrim rpop rpoplpush zpopmax zpopmin zrem "
+   "zremrangebylex zremrangebyrank zremrangebyscore"},
+  {kForeignEdit, kCurrent, "hpersist"},
+  {kForeignRemoval, kCurrent, "hexpire hexpireat hgetdel hgetex hpexpire hpexpireat hsetex"},
   {kForeignRemoval, kRedis, "ardel ardelrange arring arseek vrem"},
-  {kForeignAnyKey, kPeers, "blmpop blpop brpop bzmpop bzpopmax bzpopmin lmpop zmpop"},
-  {kForeignStore, kPeers, "geosearchstore zdiffstore zinterstore zrangestore zunionstore"},
-  {kForeignOptionalStore, kPeers, "georadius georadiusbymember sort"},
-  {kFunction, kPeers, "function"},
+  {kForeignAnyKey, kAll, "blmpop blpop brpop bzmpop bzpopmax bzpopmin lmpop zmpop"},
+  {kForeignStore, kAll, "geosearchstore zdiffstore zinterstore zrangestore zunionstore"},
+  {kForeignOptionalStore, kAll, "georadius georadiusbymember sort"},
+  {kFunction, kAll, "function"},
 
   // The modules that come with Redis 8, by prefix. Each writes only its own type.
   {kForeignAnyKey, kRedis, "_ft. bf. cf. cms. ft. json. tdigest. topk. ts."},
 
   // These delete keys by slot, or reach out to another server.
-  {kNeverSafe, kPeers, "migrate"},
+  {kNeverSafe, kAll, "migrate"},
   {kNeverSafe, kRedis, "sflush trimslots"},
   {kNeverSafe, kValkey, "cluster"},
 });

@@ -94,6 +94,7 @@ bool AppendLog::sync_towards(SyncGoal& goal) {
 
 void AppendLog::write_frame() {
   if (frame_.empty()) return;
+  if (context_.lineage.is_shared()) frame_.add_mark(context_.lineage);
   const std::string_view frame = frame_.seal();
   if (rewrite_) rewrite_->add(frame);
   try {

@@ -33,6 +33,10 @@ bool FrameHeader::matches(std::string_view commands) const {
   return commands_checksum == frame_checksum(commands.data(), commands.size());
 }
 
+void FrameBuilder::add_mark(const Lineage& lineage) {
+  encode_request(bytes_, {"PING", kLineageSign + lineage.encode_newest()});
+}
+
 std::string_view FrameBuilder::seal() {
   store(bytes_.data(), FrameHeader::of(std::string_view(bytes_).substr(sizeof(FrameHeader))));
   return bytes_;

@@ -66,7 +66,8 @@ void read_log_signature(ByteReader& bytes) {
                                  bytes.name(), quote(signature)));
 }
 
-uint64_t replay_frames(File& file, ByteReader& bytes, SkippedKeys& skipped, const Replay& replay) {
+uint64_t replay_frames(File& file, ByteReader& bytes, SkippedKeys& skipped, Lineage& lineage,
+                       const Replay& replay) {
   const uint64_t end = size_without_trailing_zeros(file);
   std::string commands;
   while (true) {
@@ -78,8 +79,15 @@ uint64_t replay_frames(File& file, ByteReader& bytes, SkippedKeys& skipped, cons
     commands = bytes.take(header.size);
     if (!header.matches(commands)) fail_at_frame(bytes, start, "a frame has the wrong checksum");
     const auto run = [&](Texts command, std::string_view encoded) {
-      encoded == kSkippedKeysRecord ? skipped.note()
-                                    : replay_command(replay, command, bytes, start);
+      if (encoded == kSkippedKeysRecord) {
+        skipped.note();
+      } else if (command.size() == 2 && command[0] == "PING" &&
+                 command[1].starts_with(kLineageSign)) {
+        if (!lineage.decode(command[1].substr(1)))
+          fail_at_frame(bytes, start, "a mark of the lineage is malformed");
+      } else {
+        replay_command(replay, command, bytes, start);
+      }
     };
     if (!for_each_command(commands, run))
       fail_at_frame(bytes, start, "a frame does not hold commands");

@@ -23,7 +23,7 @@ LogRewrite::~LogRewrite() {
 
 void LogRewrite::write_base(const std::function<void()>& on_progress) {
   file().append(kLogSignature);
-  rdb::write_snapshot(file(), context_.keyspace, context_.skipped, {}, on_progress);
+  rdb::write_snapshot(file(), context_, {}, on_progress);
   file().sync();
 }
 

@@ -117,6 +117,8 @@ class SnapshotReader {
     if (name == kSkippedKeysField) skipped_.note();
     if (name == kSkippedExpiryField) read_skipped_expiry(value);
     if (name == kSlotLedgerField) read_slot_ledger(value);
+    if (name == kLineageField && !summary_.lineage.decode(value))
+      bytes_.fail("the lineage is malformed");
     if (name == kStreamDatabaseField && purpose_ == Purpose::kLoad) {
       const int64_t index = std::max<int64_t>(parse_integer(value).value_or(0), 0);
       summary_.stream_database = database_at(static_cast<uint64_t>(index)).index();

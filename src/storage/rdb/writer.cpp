@@ -43,7 +43,7 @@ void write_database(Encoder& out, const Database& database) {
 }  // namespace
 
 void write_snapshot(File& file, const Keyspace& keyspace, const SkippedKeys& skipped,
-                    const std::optional<StreamPosition>& position,
+                    const Lineage& lineage, const std::optional<StreamPosition>& position,
                     const std::function<void()>& on_progress) {
   constexpr size_t kBufferSize = size_t{256} << 10;
   Encoder out(
@@ -59,6 +59,7 @@ void write_snapshot(File& file, const Keyspace& keyspace, const SkippedKeys& ski
   if (skipped.any()) write_field(out, kSkippedKeysField, "1");
   if (const SlotLedger& ledger = keyspace.slot_ledger(); !ledger.records().empty())
     write_field(out, kSlotLedgerField, ledger.encode());
+  if (!lineage.is_unknown()) write_field(out, kLineageField, lineage.encode());
   if (position) {
     write_field(out, kStreamDatabaseField, std::to_string(position->database));
     write_field(out, kStreamIdField, position->id);

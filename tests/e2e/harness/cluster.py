@@ -110,7 +110,7 @@ class Shards(dict):
         return found
 
 
-def start_sentinel(servers, port, primaries, *lines, tls=None):
+def start_sentinel(servers, port, primaries, *lines, tls=None, kind="redis", quorum=1):
     """`primaries` maps each shard's name to its port. In a line, {name} stands for each shard."""
     conf = servers.folder() / "sentinel.conf"
     text = [f"bind {HOST}", "port 0" if tls else f"port {port}"]
@@ -119,13 +119,19 @@ def start_sentinel(servers, port, primaries, *lines, tls=None):
         text += [f"{name.replace('_', '-')} {path}" for name, path in tls.settings().items()]
     lines = ["sentinel down-after-milliseconds {name} 2000", *lines]
     for name, primary in primaries.items():
-        text.append(f"sentinel monitor {name} {HOST} {primary} 1")
+        text.append(f"sentinel monitor {name} {HOST} {primary} {quorum}")
         text += [line.format(name=name) for line in lines if "{name}" in line]
     conf.write_text("\n".join([*text, *(line for line in lines if "{name}" not in line), ""]))
     context = tls and tls.context(tls.client)
-    command = [peer("redis", "sentinel"), conf]
+    command = [peer(kind, "sentinel"), conf]
     sentinel = servers.adopt(Server(command, conf.parent, port, clean_exit=False, tls=context))
     sentinel.await_log("+monitor")
+    return sentinel
+
+
+def hasten(sentinel):
+    """Sentinel's usual periods would stretch a test to a minute."""
+    sentinel.client()("SENTINEL", "DEBUG", "INFO-PERIOD", 300, "PUBLISH-PERIOD", 200)
     return sentinel
 
 

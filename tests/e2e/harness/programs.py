@@ -25,13 +25,13 @@ def installed(name):
 
 
 def peer(name, program="server"):
-    """Returns a program of Redis or Valkey."""
-    path = PEERS / name / "bin" / f"{name}-{program}"
+    """Returns a program of "redis", "redis7" or "valkey"."""
+    path = PEERS / name / "bin" / f"{name.removesuffix('7')}-{program}"
     return path if path.exists() else missing(f"{path.name} from scripts/install-peers")
 
 
 def binary(name):
-    """Returns the server of "venn", "redis" or "valkey"."""
+    """Returns the server of "venn", or of a peer."""
     return SERVER if name == "venn" else peer(name)
 
 

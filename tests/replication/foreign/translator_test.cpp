@@ -128,14 +128,16 @@ TEST(Portability, EachPeerLacksSomeOfTheOthersWrites) {
   const auto restore = [](std::string_view payload) {
     return fmt::format("RESTORE k 0 {}", payload);
   };
-  for (const std::string& line : Words{"SADD s a b", "SET k ifne PXAT 1", "SET k v IFEQ ifne",
-                                       "BITOP xor k a", restore(kOldSet)})
+  for (const std::string& line :
+       Words{"SADD s a b", "SET k ifne PXAT 1", "BITOP xor k a", restore(kOldSet)})
     EXPECT_TRUE(with_words(line, is_portable)) << line;
   for (const std::string& line : Words{"SET k v IFNE a", "BITOP ONE k a", restore(kRedisSet)})
-    EXPECT_EQ(reach(line), Reach{.valkey = false}) << line;
-  EXPECT_EQ(reach(restore(kValkeySet)), Reach{.redis = false});
-  EXPECT_EQ(reach("SWAPDB 0 1"), Reach{.first_venn = false});
-  EXPECT_EQ(reach("DELEX k"), (Reach{true, false, false}));
+    EXPECT_EQ(reach(line), (Reach{.redis7 = false, .valkey = false})) << line;
+  EXPECT_EQ(reach(restore(kValkeySet)), (Reach{.redis7 = false, .redis = false}));
+  EXPECT_EQ(reach("SWAPDB 0 1"), Reach{});
+  EXPECT_EQ(reach("SET k v IFEQ ifne"), Reach{.redis7 = false});
+  EXPECT_EQ(reach("MSETEX 1 k v"), Reach{.redis7 = false});
+  EXPECT_EQ(reach("DELEX k"), (Reach{.redis7 = false, .valkey = false}));
   EXPECT_EQ(reach("SQUERYSTORE k 1 a a"), (Reach{false, false, false}));
 }
 

@@ -27,6 +27,11 @@ class Handover final : ChangeFeed::Listener {
   // target's copy of such a key is stale, so this deletes it there and counts it as unconfirmed.
   Job recall_changed();
   bool has_changed_keys() const;
+  // Waits until a failover of the target's shard would keep the copies. If it cannot promise that,
+  // they are recalled.
+  Job commit();
+  // For keys that must stay here after all, with that error.
+  Job recall_all(std::string error);
 
   const Keys& confirmed() const { return confirmed_; }
   const std::string& first_error() const { return first_error_; }
@@ -37,8 +42,11 @@ class Handover final : ChangeFeed::Listener {
 
   Job offer(const Item& item, bool may_replace);
   Job settle();
+  Job recall(Keys keys);
   // Sets `is_accepted_`.
   Job await_answer(Answer::Type expected = Answer::Type::kStatus);
+  Job await(std::optional<Answer>& answer);
+  void judge(const Answer& answer, Answer::Type expected);
   void note_cut_off();
   void note_error(std::string error);
 

@@ -20,6 +20,8 @@ class Transport {
   virtual void wake() = 0;
   // Asks it to stop any read that is under way, and then to call `Session::trim_input`.
   virtual void release_input() = 0;
+  // Nothing more is sent, and the input ends with what has arrived by now.
+  virtual void hang_up() = 0;
 };
 
 // A session's outgoing side: what may be sent now, what must stay back, and how much may pile up.
@@ -82,6 +84,7 @@ class Outbox final : public Link {
   }
   void enforce_limit(size_t backlog) override;
   void close() override;
+  void abort() override;
   void close_after_sending() override;
   // Gives back the memory of empty buffers.
   void trim();

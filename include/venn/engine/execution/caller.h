@@ -60,6 +60,7 @@ struct Caller {
   bool is_restricted() const { return user != nullptr && !user->is_unrestricted(); }
   // Whether it may only manage its subscriptions, since RESP2 cannot tell a message from a reply.
   bool only_listens() const { return subscriptions.size() > 0 && reply.protocol() == 2; }
+  bool is_sentinel() const { return name.starts_with("sentinel-"); }  // as each names itself
   // Whether its command is one of several that take effect together.
   bool is_in_unit() const { return transaction || role == Role::kScript; }
 

@@ -152,6 +152,9 @@ struct CommandRow {
   std::string_view category_changes = {};
   // Whether a word of the request must be kept from SLOWLOG and MONITOR.
   bool (*is_secret)(Texts request, size_t at) = nullptr;
+  // For an administrative command that must wait even inside a transaction, which cannot. This is
+  // asked until it is true, before the command or its EXEC begins. It may throw a refusal.
+  bool (*prepare)(Call& call) = nullptr;
 };
 
 // The heading under which COMMAND DOCS and the manual list a command.

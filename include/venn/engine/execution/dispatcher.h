@@ -8,7 +8,7 @@ namespace venn {
 class Dispatcher {
  public:
   Dispatcher(Gate& gate, Holds& holds, Invoker& invoker, JobRunner& jobs, EffectFilter& filter,
-             const Replication& replication)
+             Replication& replication)
       : gate_(gate),
         holds_(holds),
         invoker_(invoker),
@@ -26,6 +26,8 @@ class Dispatcher {
  private:
   Progress begin(Caller& caller, Execution& execution, const Request& request, bool is_timed);
   Progress begin_effect(Caller& caller, Execution& execution, const Request& request);
+  bool is_prepared(Caller& caller, const Request& request);
+  void note_write(Caller& caller);
   bool may_use_keys(Caller& caller, Execution& execution, const Request& request);
   void reject(Caller& caller, const Request& request, const CommandError& refusal);
 
@@ -34,7 +36,7 @@ class Dispatcher {
   Invoker& invoker_;
   JobRunner& jobs_;
   EffectFilter& filter_;
-  const Replication& replication_;
+  Replication& replication_;
 };
 
 }  // namespace venn

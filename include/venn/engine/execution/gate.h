@@ -31,9 +31,9 @@ class Gate {
   Progress check(const Caller& caller, const Request& request);
   // The part of that for a write with these flags.
   Progress check_write(unsigned flags);
-  // And the part that depends on who owns its slot.
-  void check_route(const Caller& caller, const Request& request) const {
-    if (router != nullptr) router->check(caller, request);
+  // And the part that depends on who owns its slot. False if it must wait.
+  bool check_route(const Caller& caller, const Request& request) const {
+    return router == nullptr || router->check(caller, request);
   }
 
   // For scripts, whose commands can neither wait nor have keys evicted under them.

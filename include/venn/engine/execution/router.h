@@ -17,8 +17,9 @@ class Router {
  public:
   virtual ~Router() = default;
 
-  // Throws Misrouted if it does not. EXEC stands for its transaction.
-  virtual void check(const Caller& caller, const Request& request) = 0;
+  // Throws Misrouted if it does not. EXEC stands for its transaction. False if that will be known
+  // in a moment, and the request is to wait.
+  virtual bool check(const Caller& caller, const Request& request) = 0;
   // The same for a command in that caller's script, which no client can redirect. Returns its slot.
   virtual std::optional<HashSlot> check_in_script(const Caller& caller, const Request& request) = 0;
   // That of its first key.

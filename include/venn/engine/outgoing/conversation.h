@@ -34,6 +34,7 @@ class Conversation {
   size_t unanswered() const { return unanswered_; }
   // Empty while there is none.
   const std::string& failure() const { return wire_->status().failure; }
+  bool has_refused_login() const { return has_refused_login_; }
   void fail(std::string cause);
   // Fails it if it has owed an answer for that long, with nothing sent or received.
   void fail_if_silent_for(int64_t milliseconds);
@@ -44,6 +45,7 @@ class Conversation {
   size_t parsed_ = 0;  // of the bytes received
   size_t unanswered_ = 0;
   bool is_logging_in_ = false;
+  bool has_refused_login_ = false;
   uint64_t steps_seen_ = 0;
   int64_t active_at_;  // steady milliseconds
 };

@@ -9,7 +9,7 @@ namespace venn {
 // link as level. So such a write must never be sent.
 Reach reach_of(Texts request);
 
-// Whether Redis 8.8, Valkey 9.1 and every Venn apply this write.
+// Whether Redis 7.0 and later, Valkey and Venn apply this write.
 inline bool is_portable(Texts request) { return reach_of(request) == Reach(); }
 
 }  // namespace venn

@@ -43,26 +43,28 @@ enum class Meaning : uint8_t {
   kNeverSafe,
 };
 
-enum class ServerKind : uint8_t { kRedis, kValkey, kVenn };
+// A Redis gives no version, so one that shows no sign of being 8 or later is taken for 7.0.
+enum class ServerKind : uint8_t { kRedis7, kRedis, kValkey, kVenn };
 
 // The servers that apply a write.
 struct Reach {
   // A Venn applies it, or else halts and says so.
   bool includes(ServerKind kind) const {
+    if (kind == ServerKind::kRedis7) return redis7;
     return kind == ServerKind::kVenn || (kind == ServerKind::kRedis ? redis : valkey);
   }
   void narrow_to(const Reach& other) {
-    *this = {redis && other.redis, valkey && other.valkey, first_venn && other.first_venn};
+    *this = {redis7 && other.redis7, redis && other.redis, valkey && other.valkey};
   }
 
+  bool redis7 = true;
   bool redis = true;
   bool valkey = true;
-  bool first_venn = true;  // version 0.1
 
   bool operator==(const Reach&) const = default;
 };
 
-inline constexpr Reach kOnlyThisVenn{false, false, false};
+inline constexpr Reach kOnlyVenn{false, false, false};
 
 struct WriteKind {
   std::string_view name;

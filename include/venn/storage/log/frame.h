@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "venn/storage/lineage.h"
+
 namespace venn {
 
 // A log is this signature, an RDB snapshot and then frames. See docs/persistence.md.
@@ -14,6 +16,9 @@ inline constexpr std::string_view kLogSignature = "VENNLOG0001\n";
 // Says that keys were skipped. To a reader that does not know it, it is a harmless command.
 inline constexpr std::string_view kSkippedKeysRecord =
     "*2\r\n$4\r\nPING\r\n$17\r\nvenn-skipped-keys\r\n";
+
+// A PING of this and a mark gives the lineage's newest mark, as of the commands before it.
+inline constexpr char kLineageSign = '@';
 
 struct LogExtent {
   uint64_t base_size;   // where the frames start
@@ -44,6 +49,7 @@ class FrameBuilder {
     bytes_ += effects;
   }
 
+  void add_mark(const Lineage& lineage);
   // The finished frame, which lasts until `clear`.
   std::string_view seal();
   void clear();

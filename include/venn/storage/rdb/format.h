@@ -6,9 +6,12 @@
 // The constants of Redis's snapshot format. See docs/persistence.md.
 namespace venn::rdb {
 
-// The newest version that both Redis and Valkey load.
-inline constexpr uint16_t kVersion = 11;
-inline constexpr std::string_view kSignature = "REDIS0011";
+// It holds sets and strings, and Valkey and every Redis from 5.0 on load it.
+inline constexpr uint16_t kVersion = 9;
+inline constexpr std::string_view kSignature = "REDIS0009";
+
+// The newest version that both Redis 8 and Valkey load.
+inline constexpr uint16_t kLastCommonVersion = 11;
 // Venn's own version, which adds sets with deadlines. It is written only where there is such a set,
 // and is numbered so that Redis and Valkey refuse it.
 inline constexpr uint16_t kVennVersion = 1002;
@@ -59,6 +62,7 @@ inline constexpr std::string_view kSkippedKeysField = "venn-skipped-keys";
 inline constexpr std::string_view kSlotLedgerField = "venn-slots";
 // One for each skipped key that expires: a SkippedExpiryHeader, and then the key.
 inline constexpr std::string_view kSkippedExpiryField = "venn-skipped-expiry";
+inline constexpr std::string_view kLineageField = "venn-lineage";
 inline constexpr std::string_view kStreamIdField = "repl-id";
 inline constexpr std::string_view kStreamOffsetField = "repl-offset";
 inline constexpr std::string_view kStreamDatabaseField = "repl-stream-db";

@@ -5,6 +5,7 @@
 
 #include "venn/db/keyspace.h"
 #include "venn/storage/byte_reader.h"
+#include "venn/storage/lineage.h"
 #include "venn/storage/skipped_keys.h"
 
 namespace venn::rdb {
@@ -20,6 +21,7 @@ struct ReadSummary {
   std::map<std::string_view, uint64_t> skipped;
   uint64_t keys = 0;  // of Venn's own types
   size_t stream_database = 0;
+  Lineage lineage;
 };
 
 bool starts_with_snapshot(ByteReader& bytes);

@@ -29,7 +29,8 @@ void add_candidacy(Fields out, const Config& config, const Upstream& upstream,
   // A replica that has stopped for good, or would refuse writes, must not be promoted.
   const bool is_fit =
       upstream.state() != Upstream::State::kHalted && stored.write_refusal().empty();
-  out.add("slave_priority", is_fit ? config.replica_priority : 0);
+  const int64_t priority = upstream.is_candidate ? 1 : config.replica_priority;
+  out.add("slave_priority", is_fit ? priority : 0);
   out.add("slave_read_only", config.replica_read_only);
   out.add("replica_announced", config.replica_announced);
 }
@@ -64,6 +65,10 @@ void replication(Fields& out, const Config& config, const Replication& state,
 
   const History& history = state.history;
   out.add("has_skipped_keys", stored.has_skipped_keys());
+  const RescueStatus rescues = stored.rescue_status();
+  out.add("rescue_snapshots", rescues.files);
+  if (rescues.files != 0) out.add("rescue_last_snapshot", quote(rescues.newest));
+  out.add("rescue_last_status", rescues.last_ok ? "ok" : "err");
   out.add("master_failover_state", failover.state());
   out.add("master_replid", history.id());
   out.add("master_replid2", history.previous_id());

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <optional>
+
+#include "venn/cluster/membership.h"
+
+namespace venn::cluster {
+
+// How a shard's replica comes to lead without losing a write: its primary, if that answers, runs a
+// Failover to it. Where there are Sentinels, one of them must have asked for that.
+class Promotion {
+ public:
+  Promotion(const LinkContext& context, const Membership& membership, const Sentinels& sentinels,
+            Replication& replication)
+      : context_(context),
+        membership_(membership),
+        sentinels_(sentinels),
+        replication_(replication) {}
+
+  // For CLUSTER FAILOVER. Throws CommandError if it cannot begin.
+  void begin(bool is_forced);
+  // For REPLICAOF NO ONE, to be asked until it is true: the primary has handed over, or is out of
+  // reach. Throws CommandError if it answers, but this replica has not caught up in time.
+  bool await_handover(bool is_sentinels_order);
+  void tick();
+
+ private:
+  // Times are in steady milliseconds.
+  struct Wait {
+    int64_t began_at;
+    int64_t last_asked_at;
+    bool has_asked_primary = false;
+  };
+  struct Candidacy {
+    int64_t give_up_at;
+    bool is_forced;
+    int64_t next_request_at = 0;
+    std::optional<Conversation> request = {};
+    bool is_accepted = false;
+    std::string obstacle = "no Sentinel has seen that this replica is the best one";
+  };
+
+  int64_t now() const { return context_.clock.steady_milliseconds(); }
+  bool is_primary_down() const;
+  bool is_sentinels_choice() const;
+  void ask_sentinel(Candidacy& candidacy) const;
+
+  LinkContext context_;
+  const Membership& membership_;
+  const Sentinels& sentinels_;
+  Replication& replication_;
+  std::optional<Wait> wait_;
+  std::optional<Candidacy> candidacy_;
+};
+
+}  // namespace venn::cluster

@@ -1,0 +1,162 @@
+"""A shard changes its primary, planned or not, and loses no write and no key."""
+
+import pytest
+
+from harness.cluster import HOST, Shards, hasten, ports_serving, slot_of, start_sentinel, tag_within
+from harness.data import names
+from harness.poll import until
+from harness.process import free_port, frozen
+from harness.resp import encode
+from harness.watched_cluster import WatchedCluster, ask, entry
+from harness.writers import Writers
+
+pytestmark = pytest.mark.venn_only
+
+HALVES = {"a": "0-8191", "b": "8192-16383"}
+TAG = tag_within(0, 99)  # in shard a
+SLOT, KEY = slot_of(TAG), f"{{{TAG}}}s"
+
+
+@pytest.mark.parametrize("order", ["sentinel", "coordinated", "cluster failover"])
+def test_a_planned_switch_loses_nothing(servers, order):
+    kind = "valkey" if order == "coordinated" else "redis"
+    cluster = WatchedCluster(servers, {"a": 2}, HALVES, kind=kind)
+    with Writers(cluster.ports(), [TAG]) as writers:
+        for _ in range(2):
+            writers.await_more()
+            chosen = cluster.replicas("a")[-1]
+            if order == "cluster failover":
+                assert ask(chosen, "CLUSTER", "FAILOVER") == "OK"
+            else:
+                cluster.order_switch("a", *(["COORDINATED"] if kind == "valkey" else []))
+            cluster.await_switch("a")
+            assert order != "cluster failover" or cluster.shards["a"] is chosen
+        writers.await_more()
+    assert writers.lost(cluster.shards.sets()) == []
+    assert set(writers.refusals) <= {"DISCONNECTED"}
+    for node in cluster.nodes["a"]:
+        is_replica = node is not cluster.shards["a"]
+        assert (f"replicaof {HOST}" in (node.dir / "venn.conf").read_text()) == is_replica
+
+
+def test_a_coordinated_switch_outside_cluster_mode_loses_nothing(servers):
+    confs = [servers.folder() / "venn.conf" for _ in range(2)]
+    for conf in confs:
+        conf.touch()
+    old = servers.start(confs[0])
+    new = servers.replica_of(old, confs[1])
+    sentinel = hasten(start_sentinel(servers, free_port(), {"venn": old.port}, kind="valkey"))
+    with Writers([old.port, new.port], [TAG]) as writers:
+        writers.await_more()
+        until(
+            lambda: ask(sentinel, "SENTINEL", "FAILOVER", "venn", "COORDINATED") == "OK",
+            "a replica",
+        )
+        sentinel.await_log(f"+switch-master venn {HOST} {old.port} {HOST} {new.port}")
+        writers.await_more()
+    assert writers.lost({KEY.encode(): ask(new, "SMEMBERS", KEY)}) == []
+    assert ask(old, "ROLE")[:3] == [b"slave", HOST.encode(), new.port]
+
+
+@pytest.mark.parametrize("order", ["CLUSTER FAILOVER", "REPLICAOF NO ONE"])
+def test_a_switch_without_sentinel_reaches_every_node_and_outlives_restarts(servers, order):
+    shards = Shards(servers, HALVES)
+    old, new, other = shards["a"], shards.add_replica("a"), shards.add_replica("a")
+    nodes = [old, new, other, shards["b"]]
+
+    def await_new_layout():
+        wanted = [new.port, *sorted([old.port, other.port])]
+        for node in nodes:
+            client = node.client()
+            until(lambda c=client: ports_serving(c, SLOT) == wanted, "the new roles")
+
+    assert "Only Sentinel" in new.client().error("CLUSTER", "FAILOVER", "FORCE")
+    assert "to a replica" in old.client().error("CLUSTER", "FAILOVER")
+    with Writers([old.port], [TAG]) as writers:
+        writers.await_more()
+        assert new.client()(*order.split()) == "OK"
+        await_new_layout()
+        writers.await_more()
+    assert writers.refusals == []
+    for node in nodes:
+        node.restart()
+    await_new_layout()
+    assert writers.lost({KEY.encode(): new.client()("SMEMBERS", KEY)}) == []
+
+
+def test_a_replica_that_cannot_catch_up_is_not_promoted(servers):
+    shards = Shards(servers, HALVES, cluster_manual_failover_timeout=300, appendonly="no")
+    replica, primary = shards.add_replica("a").client(), shards.client("a")
+    # A failover that is under way keeps the primary from handing over to this one.
+    lagging = shards.add_replica("a")
+    with frozen(lagging):
+        primary("CONFIG", "SET", "repl-ping-replica-period", 1)
+        primary("SADD", KEY, 1)
+        primary("CLIENT", "SETNAME", "sentinel-test")
+        primary("FAILOVER", "TO", HOST, lagging.port)
+        replica("CONFIG", "SET", "cluster-manual-failover-timeout", 2500)
+        assert "did not catch up" in replica.error("REPLICAOF", "NO", "ONE")
+        primary("FAILOVER", "ABORT")
+    assert (primary("ROLE")[0], replica("ROLE")[0]) == (b"master", b"slave")
+
+
+@pytest.mark.parametrize("order", ["timeout", "force"])
+def test_a_silent_primary_is_replaced(servers, order):
+    cluster = WatchedCluster(servers, {"a": 1}, HALVES)
+    (replica,) = cluster.replicas("a")
+    with frozen(cluster.shards["a"]):
+        if order == "force":
+            assert ask(replica, "CLUSTER", "FAILOVER", "FORCE") == "OK"
+        until(lambda: ask(replica, "SADD", KEY, 1) == 1, "the replica to lead")
+    cluster.await_switch("a")
+    assert cluster.shards.sets() == {KEY.encode(): [b"1"]}
+
+
+def test_a_key_stays_at_its_source_until_the_target_s_replica_has_it(servers):
+    cluster = WatchedCluster(servers, {"b": 1}, HALVES)
+    shards, (replica,) = cluster.shards, cluster.replicas("b")
+    source = shards.client("a")
+    source("SADD", KEY, *names(100_000))
+    shards.open_move(SLOT, "a", "b")
+    migration = ["MIGRATE", HOST, shards["b"].port, KEY, 0, 2000]
+    with frozen(replica):
+        assert "NOREPLICAS" in source.error(*migration)
+        # The target no longer hears of it, but Sentinel may still promote it.
+        shards.client("b")("CLIENT", "KILL", "TYPE", "replica")
+        assert "NOREPLICAS" in source.error(*migration)
+    assert source("SCARD", KEY) == 100_000
+    assert shards.client("b")("DBSIZE") == 0
+
+    cluster.settle()
+    source(*shards.migration("b", [KEY]))
+    shards["b"].kill()
+    until(lambda: ask(replica, "CLUSTER", "SETSLOT", SLOT, "NODE", "b") == "OK", "the failover")
+    assert ask(replica, "SCARD", KEY) == 100_000
+    moved = f"MOVED {SLOT} {HOST}:{replica.port}"
+    until(lambda: source.ask("SCARD", KEY) == moved, "the source to learn of the new owner")
+
+
+def test_no_client_follows_a_key_before_the_source_s_replica_has_let_it_go(servers):
+    shards = Shards(servers, HALVES)
+    replica, source, writer = shards.add_replica("a"), shards.client("a"), shards.client("a")
+    watcher = shards.client("a")
+    source("SADD", KEY, 1)
+    shards.open_move(SLOT, "a", "b")
+    with frozen(replica):
+        source.write(encode(*shards.migration("b", [KEY])))
+        until(lambda: watcher("DBSIZE") == 0, "the key to leave")
+        writer.write(encode("SADD", KEY, 2))
+        until(lambda: watcher.info("clients")["blocked_clients"] == 2, "both to wait")
+    assert source.read() == "OK"
+    assert writer.read().startswith("ASK")
+
+
+def test_only_sentinel_changes_the_primary_of_a_shard_that_it_watches(servers):
+    cluster = WatchedCluster(servers, {"a": 1}, HALVES)
+    assert ask(cluster.shards["a"], "FAILOVER") == "ERR FAILOVER not allowed in cluster mode."
+    (replica,) = cluster.replicas("a")
+    assert ask(replica, "REPLICAOF", "NO", "ONE") == "OK"
+    assert ask(cluster.shards["a"], "SADD", KEY, 1) == 1
+    assert ask(replica, "SADD", KEY, 2).startswith("MOVED")
+    seen = entry(ask(cluster.sentinels[0], "SENTINEL", "MASTER", "a"))
+    assert int(seen[b"port"]) == cluster.shards["a"].port
