@@ -127,7 +127,7 @@ def test_each_peers_payload_reaches_the_other(servers, server, client):
     for key, payload in (payloads_of(servers, "redis") | payloads_of(servers, "valkey")).items():
         client.pipeline([("RESTORE", key, 0, payload), ("RESTORE", key, 10**9, payload, "REPLACE")])
     assert_replicated(server, *replicas)
-    assert client.info("stats")["sync_full"] == 2
+    assert client.info("stats")["sync_full"] == len(replicas)
 
 
 def write_what_the_other_peer_lacks(servers, primary, kind):

@@ -154,13 +154,13 @@ TEST(SkippedKeys, TravelToReplicasUntilASyncLacksNothing) {
   Node lacking(skipping(), {{kDump, fixture("redis-8.8.rdb")}});
   lacking.load().persistence.skipped_keys().set(3, "hash", SkippedKeys::Expiry{1234, false});
   Node replica;
-  replica.load().persistence.import_snapshot(*exported_by(lacking));
+  replica.load().persistence.import_snapshot(*exported_by(lacking), {});
   EXPECT_TRUE(replica.persistence.has_skipped_keys());
   EXPECT_EQ(replica.persistence.skipped_keys().find(3, "hash"), (SkippedKeys::Expiry{1234, false}));
   EXPECT_TRUE(lacks_keys({}, replica.disk.image()));
 
   Node whole;
-  replica.persistence.import_snapshot(*exported_by(whole.load()));
+  replica.persistence.import_snapshot(*exported_by(whole.load()), {});
   EXPECT_FALSE(replica.persistence.has_skipped_keys());
   EXPECT_FALSE(lacks_keys({}, replica.disk.image()));
 }

@@ -106,7 +106,7 @@ TEST(Replicas, AnImportReplacesTheDataAndRestartsTheLog) {
   Node replica(with_log());
   replica.load().add("old", "a");
   const Contents old = replica.contents();
-  EXPECT_EQ(replica.persistence.import_snapshot(*snapshot), 3);
+  EXPECT_EQ(replica.persistence.import_snapshot(*snapshot, {}), 3);
   EXPECT_EQ(replica.contents(), primary.contents());
   replica.add("new", "b");
   EXPECT_EQ(replica.after_restart(), old) << "new effects must not follow the old base";
@@ -121,7 +121,7 @@ TEST(Replicas, ADamagedImportChangesNothing) {
   snapshot->truncate(snapshot->size() - 1);
   Node replica;
   replica.add("old", "a");
-  EXPECT_THROW(replica.persistence.import_snapshot(*snapshot), StorageError);
+  EXPECT_THROW(replica.persistence.import_snapshot(*snapshot, {}), StorageError);
   EXPECT_EQ(replica.contents(), (Contents{{"0/old", {"a"}}}));
 }
 

@@ -10,7 +10,7 @@ namespace venn::test {
 namespace {
 
 // Payloads of DUMP's, whose checksums nothing here reads.
-constexpr std::string_view kOldSet = R"("\x02\x01\x01a\x0b\x0012345678")";
+constexpr std::string_view kOldSet = R"("\x02\x01\x01a\x09\x0012345678")";
 constexpr std::string_view kRedisSet = R"("\x02\x01\x01a\x0e\x0012345678")";
 constexpr std::string_view kValkeySet = R"("\x02\x01\x01a\x50\x0012345678")";
 constexpr std::string_view kList = R"("\x01\x01\x01a\x0b\x0012345678")";
