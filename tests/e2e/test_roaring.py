@@ -3,6 +3,7 @@
 import ctypes
 import random
 import struct
+import subprocess
 
 import pytest
 
@@ -114,13 +115,33 @@ def test_a_damaged_payload_changes_nothing(client, croaring):
     payload = croaring.write(range(0, 100_000, 3))
     for damaged, cause in [
         (payload[:-1], "it ends early"),
-        (payload + b"\0", "bytes follow the end"),
+        (payload + b"x", "bytes follow the end"),
         (payload[:-1] + b"\xff", "does not hold as many values as it says"),
         (b"not a Roaring bitmap", "the cookie is unknown"),
     ]:
         assert cause in client.error("SIMPORT", "s", croaring.format, damaged)
     assert "ROARING32 or ROARING64" in client.error("SIMPORT", "s", "ROARING", payload)
     assert client("SMEMBERS", "s") == [b"kept"]
+
+
+def test_an_export_pipes_through_redis_cli_into_an_import(server, client, croaring):
+    cli = [programs.PEERS / "redis/bin/redis-cli", "-p", str(server.port)]
+    client("SADD", "s", *range(0, 5000, 10))
+    printed = subprocess.check_output([*cli, "SEXPORT", "s", croaring.format])
+    assert printed == client("SEXPORT", "s", croaring.format) + b"\n"
+    subprocess.check_output([*cli, "-x", "SIMPORT", "copy", croaring.format], input=printed)
+    assert members(client, "copy") == members(client, "s")
+
+
+def test_forms_that_are_not_portable_point_to_the_manual(client):
+    bitmap = CRoaring(32).write([1, 2, 3])
+    for payload in [
+        struct.pack(">?II", False, 1, 0) + bitmap,  # Java's Roaring64NavigableMap.serialize
+        struct.pack("<BB3I", 0, 3, 1, 2, 3),  # ClickHouse's state of a small set
+        struct.pack("<BB", 1, len(bitmap)) + bitmap,  # and of a large one
+    ]:
+        for name in FORMATS.values():
+            assert "docs/roaring.md" in client.error("SIMPORT", "s", name, payload)
 
 
 def test_export_refuses_what_does_not_fit(client):

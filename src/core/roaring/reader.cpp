@@ -26,8 +26,7 @@ bool Reader::step() {
     if (next_ < count_) {
       containers[count++] = read_container(arena);
     } else if (*buckets_left_ == 0) {
-      if (at_ != payload_.size()) fail("bytes follow the end");
-      is_read_ = true;
+      is_read_ = skip_some_padding();
     } else {
       --*buckets_left_;
       if (!begin_bucket() || std::exchange(is_negative_, true)) continue;
@@ -41,7 +40,8 @@ bool Reader::step() {
 
 void Reader::fail(std::string_view fault) const {
   throw Error("invalid " + std::string(width_ == Width::k64 ? "64" : "32") +
-              "-bit Roaring payload: " + std::string(fault) + ", near byte " + std::to_string(at_));
+              "-bit Roaring payload: " + std::string(fault) + ", near byte " + std::to_string(at_) +
+              ". See docs/roaring.md for what to send from Java or ClickHouse");
 }
 
 const char* Reader::take(size_t bytes) {
@@ -54,10 +54,24 @@ T Reader::take_number() {
   return load<T>(take(sizeof(T)));
 }
 
+// Some writers fill their buffer with zeros, and redis-cli ends what it prints with a newline.
+// Returns whether the payload has ended.
+bool Reader::skip_some_padding() {
+  const std::string_view some = payload_.substr(at_, kBytesReadInAStep);
+  const size_t zeros = std::min(some.find_first_not_of('\0'), some.size());
+  at_ += zeros;
+  const std::string_view rest = payload_.substr(at_);
+  if (rest.empty() || rest == "\n") return true;
+  if (zeros != some.size()) fail("bytes follow the end");
+  return false;
+}
+
 // Returns whether its members are negative.
 bool Reader::begin_bucket() {
   const uint32_t high = width_ == Width::k64 ? take_number<uint32_t>() : 0;
-  if (high_ && high <= *high_) fail("buckets are out of order");
+  if (!high_) has_signed_order_ = high > INT32_MAX;
+  const uint32_t sign = has_signed_order_ ? uint32_t{1} << 31 : 0;
+  if (high_ && (high ^ sign) <= (*high_ ^ sign)) fail("buckets are out of order");
   high_ = high;
   begin_ = at_;
   const auto cookie = take_number<uint32_t>();

@@ -40,11 +40,42 @@ TEST(Roaring, JoinsRunsThatTouch) {
   EXPECT_EQ(to_roaring(table, Width::k32), payload_of({12347, 0, 0, 19, 1, 0, 19}, 4));
 }
 
+TEST(Roaring, SkipsZerosAndThenOneNewline) {
+  const IdList ids = {to_id(1), to_id(10)};
+  for (const Width width : {Width::k32, Width::k64}) {
+    for (const size_t zeros : {0U, 1U, 32'768U, 100'000U}) {
+      const std::string padded = to_roaring(table_of(ids), width) + std::string(zeros, '\0');
+      EXPECT_EQ(ids_of(from_roaring(padded, width)), ids);
+      EXPECT_EQ(ids_of(from_roaring(padded + "\n", width)), ids);
+      for (const std::string& tail : {std::string("x"), std::string("\n\n"), std::string{'\n', 0}})
+        EXPECT_THAT(fault_of(padded + tail, width), testing::HasSubstr("bytes follow the end"));
+    }
+  }
+}
+
+// Each bucket holds only its least value.
+std::string payload_of_buckets(std::initializer_list<int64_t> highs) {
+  std::string payload = payload_of({static_cast<uint16_t>(highs.size()), 0, 0, 0});
+  for (const int64_t high : highs)
+    payload += to_roaring(table_of({to_id(high << 32)}), Width::k64).substr(8);
+  return payload;
+}
+
+TEST(Roaring, TakesBucketsInSignedOrUnsignedOrderButNoOther) {
+  IdList ids;
+  for (const int64_t high : {-2, -1, 0, 1}) ids.push_back(to_id(high << 32));
+  EXPECT_EQ(ids_of(from_roaring(payload_of_buckets({-2, -1, 0, 1}), Width::k64)), ids);
+  EXPECT_EQ(ids_of(from_roaring(payload_of_buckets({0, 1, -2, -1}), Width::k64)), ids);
+  for (const std::string& mixed : {payload_of_buckets({-2, 0, -1}), payload_of_buckets({0, -1, 1}),
+                                   payload_of_buckets({-1, -2}), payload_of_buckets({-1, 1, 0})})
+    EXPECT_THAT(fault_of(mixed, Width::k64), testing::HasSubstr("buckets are out of order"));
+}
+
 TEST(Roaring, NamesEachFault) {
   const std::vector<std::pair<std::string, std::string>> cases = {
       {payload_of({12345, 0, 0, 0}), "the cookie is unknown"},
       {payload_of({12346, 0, 1, 1}), "too many containers"},
-      {payload_of({12346, 0, 0, 0, 0}), "bytes follow the end"},
+      {payload_of({12346, 0, 0, 0, 1}), "bytes follow the end"},
       {payload_of({12346, 0, 1, 0, 0, 1, 16, 0, 7, 7}), "an array is out of order"},
       {payload_of({12346, 0, 1, 0, 0, 0, 17, 0, 7}), "offset is wrong"},
       {payload_of({12346, 0, 2, 0, 3, 0, 3, 0, 24, 0, 26, 0, 7, 7}), "containers are out of order"},

@@ -11,7 +11,8 @@
 // not runs is an array up to 4,096 values, and otherwise a bitmap.
 //
 // A 64-bit bitmap is a 64-bit number of buckets, then each one's high 32 bits and 32-bit bitmap.
-// Its values are taken as signed, so those from 2^63 on are the negative members.
+// Its values are taken as signed, so those from 2^63 on are the negative members. They come last,
+// except from a Java bitmap that is signed itself.
 namespace venn::roaring {
 
 enum class Width : uint8_t { k32, k64 };

@@ -24,6 +24,7 @@ class Reader {
   template <typename T>
   T take_number();
 
+  bool skip_some_padding();
   bool begin_bucket();
   Container read_container(Arena& arena);
   Container read_array(uint64_t start, size_t size, Arena& arena);
@@ -34,6 +35,7 @@ class Reader {
   Width width_;
   size_t at_ = 0;
   std::optional<uint64_t> buckets_left_;
+  bool has_signed_order_ = false;
   bool is_read_ = false;
 
   // The current bucket.
@@ -46,7 +48,7 @@ class Reader {
   const char* offsets_ = nullptr;
 
   IdTable& table_;
-  // Negative members come last in a payload and first in a table. The others wait here for them.
+  // Negative members come first in a table. If a payload has them last, the others wait here.
   IdTable rest_;
   uint64_t rest_position_ = 0;
   bool is_negative_ = false;
