@@ -97,6 +97,25 @@ def test_bad_additions_get_redis_errors_and_change_nothing(servers, client):
     assert client("DBSIZE") == 0
 
 
+@pytest.mark.parametrize(
+    ("words", "syntax"),
+    [
+        ("SADDEX k 60 a", "SADDEX key EX seconds MEMBERS"),
+        ("SADDEX k 60 a b c", "SADDEX key EX seconds MEMBERS"),
+        ("SADDEX k KEEPTTL 60 a", "SADDEX key EX seconds MEMBERS"),
+        ("EXPIREMEMBER k a 60", "SEXPIRE key seconds MEMBERS"),
+        ("expirememberat k a 60", "SEXPIREAT key unix-seconds MEMBERS"),
+        ("PEXPIREMEMBERAT k a 60", "SPEXPIREAT key unix-milliseconds MEMBERS"),
+        ("FIELDEXPIRE k 60 a", "SEXPIRE key seconds MEMBERS"),
+        ("FIELDTTL k a", "STTL key MEMBERS"),
+    ],
+)
+def test_dragonflys_and_keydbs_forms_are_shown_the_syntax(client, words, syntax):
+    assert syntax in client.error(*words.split())
+    assert syntax in client.error("EVAL", "return redis.call(unpack(ARGV))", 0, *words.split())
+    assert client("DBSIZE") == 0
+
+
 def test_events(server, client):
     listener = listen(server, "Egs")
     client("SADDEX", "s", "EX", 1000, "MEMBERS", 3, "a", "b", "c")

@@ -26,6 +26,15 @@ Texts take_counted_members(Arguments& args, std::string_view bad_count) {
   throw CommandError("ERR unknown argument: " + std::string(args.next()));
 }
 
+// Dragonfly's form is SADDEX key [KEEPTTL] seconds member...
+void refuse_bare_seconds(Arguments args) {
+  args.accept("keepttl");
+  if (args.empty() || !parse_integer(args.next())) return;
+  throw CommandError(
+      "ERR the time needs its unit, and the members their number: "
+      "SADDEX key EX seconds MEMBERS nummembers member...");
+}
+
 std::optional<TimeForm> accept_time_form(Arguments& args) {
   if (args.accept("ex")) return kInSeconds;
   if (args.accept("px")) return kInMilliseconds;
@@ -62,6 +71,8 @@ Texts take_members(Arguments& args) {
 SaddexArguments::SaddexArguments(Call& call) {
   constexpr const char* kBadCount = "ERR invalid number of members";
   Arguments& args = call.args;
+  refuse_bare_seconds(args);
+  if (args.size() < 3) throw CommandError(errors::wrong_arity(call.command.name));
   const auto check_first_time = [this] {
     if (deadline == kForever && !keeps_deadlines) return;
     throw CommandError("ERR Only one of EX, PX, EXAT, PXAT or KEEPTTL arguments can be specified");

@@ -144,7 +144,8 @@ Rows member_expiry() {
   constexpr std::string_view kMembers = "key MEMBERS nummembers member...";
   constexpr KeyPositions kAlteredKey = kOneKey.which_it(key_use::kAlters);
   static constexpr auto kRows = std::to_array<CommandRow>({
-      {"saddex", -5, kSetsDeadlines, kAlteredKey, saddex,
+      // One less than it needs, so that Dragonfly's shortest form is told the syntax too.
+      {"saddex", -4, kSetsDeadlines, kAlteredKey, saddex,
        "key [MNX | MXX] [EX seconds | PX milliseconds | EXAT unix-seconds | "
        "PXAT unix-milliseconds | KEEPTTL] MEMBERS nummembers member...",
        "Adds members, and sets or clears their deadlines."},

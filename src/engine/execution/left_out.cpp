@@ -60,6 +60,19 @@ constexpr std::string_view kOtherAbsentCommands =
     "xgroup|delconsumer xgroup|destroy xgroup|help xgroup|setid xinfo|consumers xinfo|groups "
     "xinfo|help xinfo|stream";
 
+// KeyDB's and Dragonfly's commands for members that expire.
+struct Equivalent {
+  std::string_view commands;
+  std::string_view syntax;
+};
+
+constexpr auto kEquivalents = std::to_array<Equivalent>({
+    {"expiremember fieldexpire", "SEXPIRE key seconds MEMBERS nummembers member..."},
+    {"expirememberat", "SEXPIREAT key unix-seconds MEMBERS nummembers member..."},
+    {"pexpirememberat", "SPEXPIREAT key unix-milliseconds MEMBERS nummembers member..."},
+    {"fieldttl", "STTL key MEMBERS nummembers member..."},
+});
+
 // What comes before the dot in the commands of modules.
 constexpr std::string_view kModulePrefixes =
     "bf cf cms ft _ft json search tdigest timeseries topk ts";
@@ -74,13 +87,18 @@ bool lists_name(std::string_view names, std::string_view name) {
 bool is_absent_command(std::string_view name) {
   if (const size_t dot = name.find('.'); dot != std::string_view::npos)
     return lists_name(kModulePrefixes, name.substr(0, dot));
-  return lists_name(kOtherAbsentCommands, name) || !why_left_out(name).empty();
+  const auto has_it = [&](const LeftOut& each) { return lists_name(each.commands, name); };
+  return lists_name(kOtherAbsentCommands, name) || std::ranges::any_of(kLeftOut, has_it);
 }
 
 std::string why_left_out(std::string_view command) {
   for (const auto& [feature, commands] : kLeftOut) {
     if (lists_name(commands, command))
       return fmt::format(". Venn is a set server and has no {}: see docs/works-with.md", feature);
+  }
+  for (const auto& [commands, syntax] : kEquivalents) {
+    if (lists_name(commands, command))
+      return fmt::format(". For a set's members, use {} (see docs/member-expiry.md)", syntax);
   }
   return {};
 }
