@@ -12,7 +12,7 @@ endmacro()
 
 # For libraries that ship no CMake package.
 function(venn_find_header name header debian_package)
-  find_path(${name}_INCLUDE_DIR ${header} PATH_SUFFIXES luajit-2.1 lua5.1)
+  find_path(${name}_INCLUDE_DIR ${header} PATH_SUFFIXES lua5.1)
   venn_require(${name}_INCLUDE_DIR ${name} ${debian_package})
   add_library(venn::${name} INTERFACE IMPORTED GLOBAL)
   target_include_directories(venn::${name} INTERFACE ${${name}_INCLUDE_DIR})
@@ -42,11 +42,7 @@ if(NOT VENN_CORE_ONLY)
   find_package(OpenSSL 3 QUIET)
   venn_require(OpenSSL_FOUND "OpenSSL 3" libssl-dev)
   venn_find_library(lzf liblzf/lzf.h liblzf-dev)
-  # For scripts. As archives they cost a server that runs none neither start-up time nor memory.
-  venn_find_library(luajit luajit.h libluajit-5.1-dev libluajit-5.1.a luajit-5.1)
-  target_link_libraries(venn::luajit INTERFACE ${CMAKE_DL_LIBS})
-  venn_find_library(cjson lua-cjson.h lua-cjson-dev liblua5.1-cjson.a lua5.1-cjson)
-  target_link_libraries(venn::cjson INTERFACE venn::luajit)
+  include(cmake/Lua.cmake)
   venn_find_library(msgpuck msgpuck.h libmsgpuck-dev)
   # SHA-1 for scripts, and SHA-256 for passwords.
   venn_find_library(md sha1.h libmd-dev libmd.a)

@@ -1,7 +1,8 @@
 #include "venn/scripting/interpreter.h"
 
+#include "venn/scripting/chunk.h"
 #include "venn/scripting/conversions.h"
-#include "venn/scripting/dialect.h"
+#include "venn/scripting/lua_patches.h"
 #include "venn/scripting/sandbox.h"
 
 namespace venn::scripting {
@@ -15,30 +16,42 @@ constexpr int kKeysNameSlot = 2;
 constexpr int kArgvNameSlot = 3;
 constexpr int kHandlerSlot = 4;
 
-std::string error_text(lua_State* lua) {
-  switch (lua_type(lua, -1)) {
-    case LUA_TTABLE:
-      push_raw_field(lua, -1, "err");
-      return std::string(lua_isstring(lua, -1) != 0 ? text_at(lua, -1) : "ERR unknown error");
-    case LUA_TSTRING:
-    case LUA_TNUMBER:
-      return "ERR " + std::string(text_at(lua, -1));
-    case LUA_TBOOLEAN:
-      return lua_toboolean(lua, -1) != 0 ? "ERR true" : "ERR false";
-    default:
-      return std::string("ERR ") + luaL_typename(lua, -1);
+void set_global_array(lua_State* lua, int name_slot, Texts texts) {
+  lua_pushvalue(lua, name_slot);
+  lua_createtable(lua, static_cast<int>(texts.size()), 0);
+  int index = 0;
+  for (const std::string_view text : texts) {
+    push_text(lua, text);
+    lua_rawseti(lua, -2, ++index);
   }
+  // The field exists from the start, so nothing is allocated, or thrown, while it is writable.
+  set_read_only(lua, kGlobalsSlot, false);
+  lua_rawset(lua, kGlobalsSlot);
+  set_read_only(lua, kGlobalsSlot);
+}
+
+// Where the error was raised, or the call of the C function that raised it.
+std::string place_of_error(lua_State* lua) {
+  lua_Debug frame{};
+  for (int level = 1; level <= 2; ++level) {
+    if (lua_getstack(lua, level, &frame) == 0) return {};
+    lua_getinfo(lua, "Sl", &frame);
+    if (std::string_view(frame.what) != "C") break;
+  }
+  return std::string(frame.source) + ":" + std::to_string(frame.currentline);
 }
 
 }  // namespace
 
-Interpreter::Interpreter() {
+Interpreter::Interpreter(DeprecatedApi deprecated) {
   lua_State* lua = machine_.lua();
-  build_sandbox(lua, bridge_, random_);
+  build_sandbox(lua, bridge_, random_, deprecated);
   push_text(lua, "KEYS");
   push_text(lua, "ARGV");
   lua_pushlightuserdata(lua, this);
-  lua_pushcclosure(lua, note_error_line, 1);
+  lua_getglobal(lua, "tostring");
+  push_closure(lua, note_failure);
+  set_arguments({}, {});
 }
 
 int Interpreter::compile(std::string_view source, size_t memory_limit) {
@@ -46,7 +59,7 @@ int Interpreter::compile(std::string_view source, size_t memory_limit) {
   bool compiled = false;
   {
     const Machine::Bounds bounds(machine_, memory_limit, nullptr);
-    compiled = load_source(lua, source, kChunkName);
+    compiled = load_chunk(lua, source, kChunkName);
   }
   if (compiled) return luaL_ref(lua, LUA_REGISTRYINDEX);
   const std::string problem(text_at(lua, -1));
@@ -63,11 +76,9 @@ void Interpreter::run(int function, std::string_view name, const Invocation& inv
   } const tidy{*this};
 
   lua_State* lua = machine_.lua();
-  set_array(kKeysNameSlot, invocation.keys);
-  set_array(kArgvNameSlot, invocation.arguments);
+  set_arguments(invocation.keys, invocation.arguments);
   bridge_.host = &invocation.host;
   bridge_.options = {};
-  error_line_ = 0;
   if (invocation.is_replayed) random_.seed(0);
 
   lua_rawgeti(lua, LUA_REGISTRYINDEX, function);
@@ -77,61 +88,62 @@ void Interpreter::run(int function, std::string_view name, const Invocation& inv
     status = lua_pcall(lua, 0, 1, kHandlerSlot);
   }
   if (status == 0) {
-    write_value(lua, invocation.reply, bridge_.options.protocol);
+    write_value(lua, invocation.reply, invocation.host, bridge_.options.protocol);
     return;
   }
-  const std::string failure = describe_failure(status, name);
   // The next script must not find the memory still full.
   lua_settop(lua, kHandlerSlot);
   if (status == LUA_ERRMEM) machine_.collect();
-  throw ScriptError(failure);
+  throw describe_failure(status, name);
 }
 
 // Runs where an error is raised, while the script's frames are still there.
-int Interpreter::note_error_line(lua_State* lua) {
-  lua_Debug frame{};
-  for (int level = 1; lua_getstack(lua, level, &frame) != 0; ++level) {
-    lua_getinfo(lua, "Sl", &frame);
-    if (std::string_view(frame.source) != kChunkName) continue;
-    bound<Interpreter>(lua).error_line_ = frame.currentline;
-    break;
+int Interpreter::note_failure(lua_State* lua) {
+  auto& self = bound<Interpreter>(lua);
+  Failure failure{.text = {}, .place = place_of_error(lua)};
+  if (self.machine_.stop_reason() != nullptr) {
+    failure.text = self.machine_.stop_reason();
+  } else if (lua_istable(lua, 1)) {
+    failure.is_counted = is_counted_error(lua, 1);
+    lua_getfield(lua, 1, "err");
+    failure.text = lua_isstring(lua, -1) != 0 ? lua_tostring(lua, -1) : "ERR unknown error";
+  } else {
+    lua_pushvalue(lua, lua_upvalueindex(2));  // tostring
+    lua_pushvalue(lua, 1);
+    lua_call(lua, 1, 1);
+    failure.text = std::string("ERR ") + luaL_optstring(lua, -1, "unknown error");
   }
+  self.failure_ = std::move(failure);
   return 1;
 }
 
-void Interpreter::set_array(int name_slot, Texts texts) {
-  lua_State* lua = machine_.lua();
-  lua_pushvalue(lua, name_slot);
-  lua_createtable(lua, static_cast<int>(texts.size()), 0);
-  int index = 0;
-  for (const std::string_view text : texts) {
-    push_text(lua, text);
-    lua_rawseti(lua, -2, ++index);
-  }
-  lua_rawset(lua, kGlobalsSlot);
+void Interpreter::set_arguments(Texts keys, Texts arguments) {
+  set_global_array(machine_.lua(), kKeysNameSlot, keys);
+  set_global_array(machine_.lua(), kArgvNameSlot, arguments);
 }
 
-std::string Interpreter::describe_failure(int status, std::string_view name) const {
-  std::string text;
-  if (machine_.stop_reason() != nullptr) {
-    text = machine_.stop_reason();
-  } else if (status == LUA_ERRMEM) {
-    text = "ERR not enough memory within script-memory-limit";
-  } else {
-    text = error_text(machine_.lua());
-  }
-  text += " script: " + std::string(name);
-  if (error_line_ > 0) text += ", on @user_script:" + std::to_string(error_line_);
-  return text + ".";
+// Only an ordinary error has been through the handler.
+ScriptError Interpreter::describe_failure(int status, std::string_view name) const {
+  const std::string script = " script: " + std::string(name);
+  if (status == LUA_ERRERR) return ScriptError("ERR error in error handling" + script + ".");
+  if (status != LUA_ERRRUN)
+    return ScriptError("ERR not enough memory within script-memory-limit" + script + ".");
+  const std::string suffix = failure_.place.empty() ? "" : script + ", on " + failure_.place + ".";
+  return ScriptError(failure_.text + suffix, failure_.is_counted);
 }
 
 // The collector works only as scripts allocate, so after a large one it might not run for long.
-void Interpreter::tidy_up() {
-  lua_settop(machine_.lua(), kHandlerSlot);
+void Interpreter::tidy_up() try {
+  lua_State* lua = machine_.lua();
+  lua_settop(lua, kHandlerSlot);
+  failure_ = {};
+  // setfenv(0, t) would give t to every script that is compiled later.
+  lua_pushvalue(lua, kGlobalsSlot);
+  lua_replace(lua, LUA_GLOBALSINDEX);
   if (!machine_.has_much_garbage()) return;
-  set_array(kKeysNameSlot, {});
-  set_array(kArgvNameSlot, {});
+  set_arguments({}, {});
   machine_.collect();
+} catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the garbage can wait
 }
 
 }  // namespace venn::scripting

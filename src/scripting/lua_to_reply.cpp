@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "venn/core/floats.h"
 #include "venn/scripting/conversions.h"
 
@@ -9,8 +11,8 @@ constexpr int kMaxReplyDepth = 1000;
 
 class ValueWriter {
  public:
-  ValueWriter(lua_State* lua, Reply& reply, int script_protocol)
-      : lua_(lua), reply_(reply), script_protocol_(script_protocol) {}
+  ValueWriter(lua_State* lua, Reply& reply, Host& host, int script_protocol)
+      : lua_(lua), reply_(reply), host_(host), script_protocol_(script_protocol) {}
 
   void write_top() {
     switch (lua_type(lua_, -1)) {
@@ -45,7 +47,7 @@ class ValueWriter {
     // A table may hold itself, or one table many times over.
     if (reply_.room() == 0) throw ReplyTooLarge();
     if (depth_ == kMaxReplyDepth || lua_checkstack(lua_, 5) == 0) {
-      reply_.error("ERR reached lua stack limit");
+      host_.reply_error("ERR reached lua stack limit", false);
       return;
     }
     const int table = lua_gettop(lua_);
@@ -62,16 +64,20 @@ class ValueWriter {
     return false;
   }
 
-  // For the tables that stand for a reply of some other type than an array.
+  // For the tables that stand for a reply of some other type than an array. As in Redis, an error
+  // or a status ends at a zero byte.
   bool write_typed(int table) {
     if (has(table, "err", LUA_TSTRING)) {
-      reply_.error(text_at(lua_, -1));
+      host_.reply_error(without_final_line_breaks(lua_tostring(lua_, -1)),
+                        is_counted_error(lua_, table));
     } else if (has(table, "ok", LUA_TSTRING)) {
-      reply_.status(text_at(lua_, -1));
+      reply_.status(lua_tostring(lua_, -1));
     } else if (has(table, "double", LUA_TNUMBER)) {
       reply_.real(format_double(lua_tonumber(lua_, -1)));
     } else if (has(table, "big_number", LUA_TSTRING)) {
-      reply_.big_number(text_at(lua_, -1));
+      std::string digits(text_at(lua_, -1));
+      std::ranges::replace_if(digits, [](char c) { return c == '\r' || c == '\n'; }, ' ');
+      reply_.big_number(digits);
     } else if (has(table, "verbatim_string", LUA_TTABLE) && has(-1, "format", LUA_TSTRING) &&
                has(-2, "string", LUA_TSTRING)) {
       reply_.verbatim(text_at(lua_, -1), text_at(lua_, -2));
@@ -123,14 +129,22 @@ class ValueWriter {
 
   lua_State* lua_;
   Reply& reply_;
+  Host& host_;
   int script_protocol_;
   int depth_ = 0;
 };
 
 }  // namespace
 
-void write_value(lua_State* lua, Reply& reply, int script_protocol) {
-  ValueWriter(lua, reply, script_protocol).write_top();
+bool is_counted_error(lua_State* lua, int table) {
+  const bool is_counted =
+      push_raw_field(lua, table, kCountedField) == LUA_TBOOLEAN && lua_toboolean(lua, -1) != 0;
+  lua_pop(lua, 1);
+  return is_counted;
+}
+
+void write_value(lua_State* lua, Reply& reply, Host& host, int script_protocol) {
+  ValueWriter(lua, reply, host, script_protocol).write_top();
 }
 
 }  // namespace venn::scripting

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <charconv>
 
 #include "venn/scripting/conversions.h"
@@ -29,6 +30,8 @@ class ReplyReader {
         break;
       case '-':
         push_error_table(lua_, line);
+        lua_pushboolean(lua_, 1);
+        lua_setfield(lua_, -2, kCountedField);
         break;
       case '~':
         push_set(read<int>(line));
@@ -64,13 +67,14 @@ class ReplyReader {
     return text;
   }
 
-  void push_table(int elements, int fields) {
+  // Fields get no room in advance: a table that has grown to its size has another order.
+  void push_table(int elements) {
     luaL_checkstack(lua_, 4, "reply is nested too deeply");
-    lua_createtable(lua_, elements, fields);
+    lua_createtable(lua_, elements, 0);
   }
 
   void push_array(int count) {
-    push_table(count, 0);
+    push_table(count);
     for (int i = 1; i <= count; ++i) {
       push_next();
       lua_rawseti(lua_, -2, i);
@@ -78,7 +82,7 @@ class ReplyReader {
   }
 
   void push_set(int count) {
-    push_table(0, count);
+    push_table(0);
     for (int i = 0; i < count; ++i) {
       push_next();
       lua_pushboolean(lua_, 1);
@@ -88,7 +92,7 @@ class ReplyReader {
   }
 
   void push_map(int count) {
-    push_table(0, count);
+    push_table(0);
     for (int i = 0; i < count; ++i) {
       push_next();
       push_next();
@@ -115,9 +119,13 @@ class ReplyReader {
 void push_reply(lua_State* lua, std::string_view resp) { ReplyReader(lua, resp).push_next(); }
 
 void push_error_table(lua_State* lua, std::string_view message) {
-  message = message.substr(0, message.find_last_not_of("\r\n") + 1);
-  const bool has_code = message.find(' ') != std::string_view::npos;
-  push_text(lua, (has_code ? "" : "ERR ") + std::string(message));
+  const size_t space = message.find(' ');
+  const bool has_code = space != std::string_view::npos;
+  std::string text(has_code ? message.substr(0, space + 1) : "ERR ");
+  if (has_code) message.remove_prefix(space + 1);
+  message.remove_prefix(std::min(message.find_first_not_of("\r\n"), message.size()));
+  text += without_final_line_breaks(message);
+  push_text(lua, text);
   wrap_in_table(lua, "err");
 }
 

@@ -19,7 +19,9 @@ Host::Lookup classify(const Command* command, Texts words) {
 
 ScriptRunner::ScriptRunner(const CommandTable& commands, const Gate& gate, Invoker& invoker,
                            Observers& observers, Availability& availability, Log& log)
-    : scripts(invoker.context().keyspace.shared().environment.hasher),
+    : scripts(invoker.context().keyspace.shared().environment.hasher,
+              invoker.context().config.lua_enable_deprecated_api ? DeprecatedApi::kEnabled
+                                                                 : DeprecatedApi::kHidden),
       commands_(commands),
       gate_(gate),
       invoker_(invoker),
@@ -41,10 +43,11 @@ void ScriptRunner::run(Call& call, const Script& script, Texts keys, Texts argum
   begin(call, script.flags);
   try {
     scripts.run(script, {keys, arguments, *this, call.reply, memory_limit, is_replayed});
-  } catch (const ScriptError&) {
+  } catch (const ScriptError& error) {
     if (run_.has_failed_to_allocate) throw std::bad_alloc();
     // Old versions of Redis logged a script that had written, even if it then failed.
-    if (!is_replayed || !run_.has_written) throw;
+    if (is_replayed && !run_.has_written) throw;
+    reply_error(error.what(), error.is_counted);
   }
   if (run_.has_failed_to_allocate) throw std::bad_alloc();
   if (!run_.missing_command.empty())
@@ -70,7 +73,7 @@ void ScriptRunner::begin(Call& call, const ScriptFlags& flags) {
   run_.flags = flags;
   run_.reply_limit = call.reply.limit();
   run_.next_break = takes_breaks ? call.context.timer.steady_milliseconds() + threshold : INT64_MAX;
-  run_.has_written = run_.is_killed = false;
+  run_.has_written = run_.has_failed = run_.is_killed = false;
   run_.missing_command.clear();
   run_.slot = gate_.router != nullptr ? gate_.router->slot_for({&call.command, call.request})
                                       : std::nullopt;
@@ -139,6 +142,14 @@ Host::Lookup ScriptRunner::look_up(Texts sent) {
   const Lookup found = classify(command, words);
   if (found != Lookup::kRunnable || !caller_.is_restricted()) return found;
   return caller_.user->may_run(*command, words) ? found : Lookup::kDenied;
+}
+
+void ScriptRunner::reply_error(std::string_view error, bool is_counted) {
+  Call& outer = *run_.call;
+  if (!std::exchange(run_.has_failed, true)) ++outer.command.stats.failed;
+  is_counted || outer.caller.applies_effects()
+      ? outer.reply.error(error)
+      : invoker_.reply_error(outer.caller, {&outer.command, outer.request}, error);
 }
 
 Request ScriptRunner::request_from(Texts words) {

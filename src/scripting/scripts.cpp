@@ -10,7 +10,8 @@ size_t weight_of(std::string_view source) { return source.size() + 512; }
 
 }  // namespace
 
-Scripts::Scripts(const Hasher& hasher) : by_sha_(hasher) {}
+Scripts::Scripts(const Hasher& hasher, DeprecatedApi deprecated)
+    : deprecated_(deprecated), by_sha_(hasher) {}
 Scripts::~Scripts() = default;
 
 const Script& Scripts::add(std::string_view source, bool keep, size_t memory_limit) {
@@ -32,7 +33,7 @@ const Script& Scripts::add(std::string_view source, bool keep, size_t memory_lim
         "OOM the script cache would outgrow its quarter of script-memory-limit. SCRIPT FLUSH "
         "empties it.");
   }
-  if (!interpreter_) interpreter_ = std::make_unique<Interpreter>();
+  if (!interpreter_) interpreter_ = std::make_unique<Interpreter>(deprecated_);
   const int function = interpreter_->compile(source, memory_limit);
   if (!keep && passing_.size() == kMaxPassing) evict_oldest();
 

@@ -1,7 +1,6 @@
-"""Lua scripts: their replies, their effects, and what a slow one does to others."""
+"""Lua scripts: their effects, and what a slow one does to others."""
 
 import hashlib
-from pathlib import Path
 
 import pytest
 
@@ -10,18 +9,6 @@ from harness.poll import until
 from harness.resp import Error, Null, encode
 
 FOREVER = "while true do pcall(function() while true do end end) end"
-
-
-def test_replies_match_redis(servers, protocol):
-    ours, theirs = servers.start().client(protocol), servers.start(kind="redis").client(protocol)
-    lines = Path(__file__).with_name("scripts.txt").read_text().splitlines()[1:]
-    differences = []
-    for line in lines:
-        request = ("EVAL", line.replace("⏎", "\n"), 1, "key", "argument", 2)
-        replies = [repr(client.ask(*request)) for client in (ours, theirs)]
-        if replies[0] != replies[1]:
-            differences.append("\n  ".join([line, *replies]))
-    assert not differences, "\n".join(differences)
 
 
 def test_read_only_forms_refuse_writes(client):
@@ -105,6 +92,16 @@ def test_full_memory_stops_a_script_only_before_its_first_write(client):
     assert client("EVAL", "return redis.call('SCARD', 's')", 0) == 0
     assert client("EVAL", f"redis.call('DEL', 's') {grow}", 0) == 1
     assert client("EVAL", f"#!lua flags=allow-oom\n{grow}", 0) == 0
+
+
+@pytest.mark.venn_only
+def test_a_scripts_memory_does_not_count_as_data(client):
+    script = """
+        local t = {} for i = 1, 2e5 do t[i] = {i} end
+        return redis.call('INFO', 'memory'):match('used_memory:(%d+)') + 0"""
+    before = int(client.info("memory")["used_memory"])
+    assert client("EVAL", script, 0) < before + 1_000_000
+    assert int(client.info("memory")["used_memory_lua"]) > 10_000_000
 
 
 def old_log(folder, *commands):

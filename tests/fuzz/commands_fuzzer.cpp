@@ -32,7 +32,12 @@ std::string pick_word(FuzzedDataProvider& input, const Command& command) {
                                         "exactly(2,k1,k1..k2)",
                                         "9223372036854775807",
                                         "-9223372036854775808",
-                                        "4000000000000"};
+                                        "4000000000000",
+                                        "return redis.pcall(unpack(ARGV))",
+                                        "return {pcall(cjson.decode, ARGV[1])}, cjson.encode(ARGV)",
+                                        "return {cmsgpack.unpack(ARGV[1])}",
+                                        "return {struct.unpack(unpack(ARGV))}",
+                                        "return loadstring('return [[' .. ARGV[1]) ~= nil"};
   const auto choice = input.ConsumeIntegralInRange<size_t>(0, kWords.size() + 5);
   if (choice < kWords.size()) return kWords.at(choice);
   if (choice == kWords.size()) return input.ConsumeRandomLengthString(80);

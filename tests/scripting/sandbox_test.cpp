@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "scripting/fixture.h"
+#include "venn/scripting/chunk.h"
 
 namespace venn::scripting {
 namespace {
@@ -18,15 +19,72 @@ TEST_F(Sandbox, HasNoWayToFilesModulesOrTheInterpreter) {
   EXPECT_EQ(run("local n = 0 for _ in pairs(os) do n = n + 1 end return n"), ":1\r\n");
 }
 
-TEST_F(Sandbox, LoadsNeitherBytecodeNorForeignNumbers) {
-  EXPECT_EQ(run("return loadstring(string.dump(function() end)) == nil"), ":1\r\n");
-  EXPECT_THAT(run("\x1bLJ\x02"), StartsWith("!ERR Error compiling"));
-  for (const std::string number : {"1LL", "0x1ull", "2i", "1.5I", ".5i", "1e+2i", "1.i", "1.e2i"}) {
-    EXPECT_THAT(run("return " + number), HasSubstr("malformed number")) << number;
-    EXPECT_EQ(run("return loadstring('return " + number + "') == nil"), ":1\r\n") << number;
-  }
+TEST_F(Sandbox, LoadsNoBytecode) {
+  const std::string dump = "local code = string.dump(function() end) ";
+  for (const char* load : {"loadstring(code)", "load(code:gmatch('.'))"})
+    EXPECT_THAT(run(dump + "return select(2, " + load + ")"), HasSubstr("unexpected symbol"));
+  const std::string bulk = run(dump + "return code");
+  EXPECT_THAT(run(bulk.substr(bulk.find('\x1b'))), StartsWith("!ERR Error compiling"));
 }
 
+// CVE-2025-49844. An empty first piece makes Lua call the reader again from inside the parser.
+TEST_F(Sandbox, CollectsNothingWhileItParses) {
+  EXPECT_EQ(run("local calls = 0 "
+                "load(function() calls = calls + 1 collectgarbage() end) return calls"),
+            ":1\r\n");
+  EXPECT_EQ(run("local source = {} for i = 1, 2e4 do source[i] = 'x = \"' .. i .. '\"' end "
+                "source = table.concat(source, ' ') collectgarbage() "
+                "local weak = setmetatable({{}}, {__mode = 'v'}) "
+                "collectgarbage('setstepmul', 1e6) loadstring(source) return #weak"),
+            ":1\r\n");
+}
+
+// CVE-2025-46819
+TEST_F(Sandbox, RefusesAChunkThatCouldOverflowTheLexer) {
+  memory_limit = size_t{2} << 30;
+  EXPECT_THAT(run("return [" + std::string(kMaxChunkSize, '=')), HasSubstr("larger than 256 MiB"));
+}
+
+TEST_F(Sandbox, BoundsItsWorkOnNestedBrackets) {
+  const auto with_comments = [&](const std::string& count) {
+    return run("return assert(loadstring(('--[[ [[ ]] '):rep(" + count + ") .. 'return 1'))()");
+  };
+  EXPECT_EQ(with_comments("100"), ":1\r\n");
+  EXPECT_THAT(with_comments("1e5"), HasSubstr("nesting of [[...]]"));
+}
+
+// CVE-2025-46817
+TEST_F(Sandbox, UnpacksNoRangeThatOverflows) {
+  for (const std::string range : {"0, 2^31 - 1", "-2^31, 2^31 - 1", "-2^31, -2", "1, 2^31 - 1"})
+    EXPECT_THAT(run("unpack({1, 2, 3}, " + range + ")"), HasSubstr("too many results")) << range;
+}
+
+// CVE-2024-31449
+TEST_F(Sandbox, WritesAtMostEightHexDigits) {
+  for (const std::string width : {"-2^31", "2^31", "'-2147483648'", "2^32 + 2^31"})
+    EXPECT_EQ(run("return bit.tohex(171, " + width + ")"), "$8\r\n000000AB\r\n") << width;
+}
+
+// CVE-2014-5461, which Debian has patched.
+TEST_F(Sandbox, MakesRoomForTheParametersOfAVarargFunction) {
+  EXPECT_EQ(
+      run("local f = loadstring('return function(' .. ('p, '):rep(190) .. '...) "
+          "local a = ... return 1 end')() "
+          "local n = 0 for i = 1, 1000 do n = n + coroutine.wrap(function() return (f()) end)() "
+          "end return n"),
+      ":1000\r\n");
+}
+
+TEST_F(Sandbox, RefusesAPatternThatWouldOverflowTheStack) {
+  for (const std::string name : {"find", "match", "gmatch", "gfind", "gsub"}) {
+    EXPECT_THAT(run("string." + name + "(('a'):rep(3e5), ('a?'):rep(3e5), nil)"),
+                HasSubstr("pattern too complex"))
+        << name;
+  }
+  EXPECT_EQ(run("return #('a'):rep(5000):match(('a?'):rep(5000))"), ":5000\r\n");
+}
+
+// CVE-2025-46818
 TEST_F(Sandbox, LetsNoScriptChangeWhatTheNextOneSees) {
   for (const char* attempt : {
            "x = 1",
@@ -40,6 +98,9 @@ TEST_F(Sandbox, LetsNoScriptChangeWhatTheNextOneSees) {
            "getmetatable(_G).__index = nil",
            "getmetatable('').__index = nil",
            "getmetatable('').__index.len = nil",
+           "rawset(getmetatable(''), '__add', error)",
+           "setmetatable(getmetatable(''), {})",
+           "rawset(math, 1, 1)",
            "select(2, pairs(math)).pi = 3",
            "rawget(_G, 'math').pi = 3",
            "loadstring('x = 1')()",
@@ -57,6 +118,10 @@ TEST_F(Sandbox, EndsLoopsThatCatchErrors) {
            "while true do coroutine.resume(coroutine.create(spin)) end",
            "while true do pcall(string.gsub, 'a', 'a', spin) end",
            "while true do pcall(load, spin) end",
+           "xpcall(spin, spin)",
+           "error(setmetatable({}, {__index = spin}))",
+           "coroutine.resume(coroutine.create(spin)) return 1",
+           "local function f(d) for i = 1, d do coroutine.wrap(f)(d - 1) end end f(20)",
            "local function again() pcall(spin) return again() end again()",
        }) {
     host.checks_left = 10;
@@ -75,6 +140,7 @@ TEST_F(Sandbox, BoundsRecursion) {
            "table.sort({1, 2}, f)",
            "coroutine.wrap(f)()",
            "tostring(setmetatable({}, {__tostring = tostring}))",
+           "assert(load(f))",
            "return 1 + setmetatable({}, {__index = f}).x",
        }) {
     EXPECT_THAT(run(std::string("local function f() ") + step + " end f()"),
@@ -82,7 +148,9 @@ TEST_F(Sandbox, BoundsRecursion) {
         << step;
   }
   EXPECT_THAT(run("return cmsgpack.unpack(string.rep('\\145', 1e6))"), HasSubstr("stack overflow"));
-  EXPECT_THAT(run("return cjson.decode(string.rep('[', 1e6))"), HasSubstr("too many nested"));
+  const std::string json = "cjson.encode_max_depth(1e9) cjson.decode_max_depth(1e9) ";
+  EXPECT_THAT(run(json + "cjson.decode(string.rep('[', 1e6))"), HasSubstr("too many nested"));
+  EXPECT_THAT(run(json + "local t = {} t[1] = t cjson.encode(t)"), HasSubstr("excessive nesting"));
 }
 
 TEST_F(Sandbox, BoundsMemoryAndGetsItBack) {
@@ -93,14 +161,15 @@ TEST_F(Sandbox, BoundsMemoryAndGetsItBack) {
            std::string("local s = 'x' while true do s = s .. s end"),
            std::string("return string.rep('x', 1e9)"),
            doubling + "return cmsgpack.pack(t)",
+           doubling + "return cjson.encode(t)",
+           std::string("local json = cjson.new() json.encode_sparse_array(false, 0) "
+                       "return json.encode({[2e9] = 1})"),
+           std::string("return cjson.decode('[' .. ('{},'):rep(1e6) .. '1]')"),
+           std::string("local s = (' '):rep(1e5) assert(load(function() return s end))"),
        }) {
     EXPECT_THAT(run(hog), HasSubstr("not enough memory")) << hog;
     EXPECT_EQ(run("return #string.rep('x', 1e6)"), ":1000000\r\n") << hog;
   }
-  EXPECT_THAT(run(doubling + "return cjson.encode(t)"), HasSubstr("could be too large"));
-  EXPECT_THAT(run("local json = cjson.new() json.encode_sparse_array(false, 0) "
-                  "return json.encode({[2e9] = 1})"),
-              HasSubstr("could be too large"));
 }
 
 TEST_F(Sandbox, DoesNotCountGarbageAgainstAScript) {
@@ -119,6 +188,30 @@ TEST_F(Sandbox, BoundsRepliesOfTablesThatHoldThemselves) {
 TEST_F(Sandbox, KeepsAScriptsTextOnOneLineOfTheLog) {
   run("redis.log(redis.LOG_WARNING, 'a\\nb', 2)");
   EXPECT_EQ(host.logged, R"(Script: "a\nb 2")");
+}
+
+TEST_F(Sandbox, TurnsAnExceptionIntoAnError) {
+  host.is_out_of_memory = true;
+  EXPECT_THAT(run("return select(2, coroutine.resume(coroutine.create(function() "
+                  "redis.call('ping') end)))"),
+              HasSubstr("not enough memory"));
+}
+
+class DeprecatedFunctions : public ScriptTest {
+ protected:
+  DeprecatedFunctions() : ScriptTest(DeprecatedApi::kEnabled) {}
+};
+
+TEST_F(DeprecatedFunctions, GiveNoLaterScriptOtherGlobals) {
+  EXPECT_EQ(run("setfenv(0, {redis = 5}) return loadstring('return redis')()"), ":5\r\n");
+  EXPECT_EQ(run("return type(redis)"), "$5\r\ntable\r\n");
+}
+
+TEST_F(DeprecatedFunctions, RunNoFinalizer) {
+  EXPECT_EQ(run("local calls = 0 "
+                "getmetatable(newproxy(true)).__gc = function() calls = calls + 1 end "
+                "collectgarbage() collectgarbage() return calls"),
+            ":0\r\n");
 }
 
 }  // namespace

@@ -2,15 +2,13 @@
 
 #include "scripting/fixture.h"
 
-// What scripts reply is compared with Redis itself, in tests/e2e/test_scripts.py.
+// What scripts reply is compared with Redis itself, in tests/e2e/test_script_results.py.
 namespace venn::scripting {
 namespace {
 
 using testing::ElementsAre;
-using testing::EndsWith;
 using ScriptCache = ScriptTest;
 using ScriptCalls = ScriptTest;
-using Dialect = ScriptTest;
 
 std::string numbered_script(size_t number) { return "return " + std::to_string(number); }
 
@@ -69,25 +67,6 @@ TEST_F(ScriptCalls, GiveBackEveryTypeOfReplyUnchanged) {
     host.answer = resp;
     EXPECT_EQ(run("redis.setresp(3) return redis.pcall('x')", 3), resp);
   }
-}
-
-TEST_F(Dialect, NamesTheLineOfATailCall) {
-  host.answer = "-ERR no\r\n";
-  EXPECT_THAT(run("\n\nreturn redis.call('x')"), EndsWith("@user_script:3."));
-  EXPECT_THAT(run("local function f()\nreturn redis.call('x') end\nf()"),
-              EndsWith("@user_script:2."));
-}
-
-TEST_F(Dialect, LeavesStringsCommentsAndOtherReturnsAlone) {
-  EXPECT_EQ(run("return 'return x' .. [=[ ]] return \\y 1LL]=] -- it's\n"),
-            "$25\r\nreturn x ]] return \\y 1LL\r\n");
-  EXPECT_EQ(run("--[[ function ]] local function f() if f then return unpack({1, 2}) end end "
-                "if not f then return end return {f()}"),
-            "*2\r\n:1\r\n:2\r\n");
-}
-
-TEST_F(Dialect, TakesUnknownEscapesAsLua51Does) {
-  EXPECT_EQ(run(R"(return '\.\x41\65\\d\'')"), "$8\r\n.x41A\\d'\r\n");
 }
 
 }  // namespace

@@ -13,7 +13,7 @@ namespace venn::scripting {
 // Compiles and runs scripts in one sandboxed Lua state. Failures are thrown as ScriptError.
 class Interpreter {
  public:
-  Interpreter();
+  explicit Interpreter(DeprecatedApi deprecated);
 
   // Returns a handle, which is good until it is released.
   int compile(std::string_view source, size_t memory_limit);
@@ -23,15 +23,22 @@ class Interpreter {
   size_t memory_usage() const { return machine_.memory_usage(); }
 
  private:
-  static int note_error_line(lua_State* lua);
-  void set_array(int name_slot, Texts texts);
-  std::string describe_failure(int status, std::string_view name) const;
+  // What is known of an error that no pcall of the script's caught.
+  struct Failure {
+    std::string text;
+    std::string place;
+    bool is_counted = false;
+  };
+
+  static int note_failure(lua_State* lua);
+  void set_arguments(Texts keys, Texts arguments);
+  ScriptError describe_failure(int status, std::string_view name) const;
   void tidy_up();
 
   Bridge bridge_;
   ScriptRandom random_;
   Machine machine_;
-  int error_line_ = 0;
+  Failure failure_;
 };
 
 }  // namespace venn::scripting

@@ -1,12 +1,13 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
 #include <lua.hpp>
 
-// Lua's C API in this project's terms. LuaJIT raises errors by unwinding the C++ stack, so
-// destructors run; but a `catch (...)` between a raise and its pcall would swallow it.
+// Lua's C API in this project's terms. Lua raises errors as C++ exceptions, so destructors run;
+// but a `catch (...)` between a raise and its pcall would swallow it.
 namespace venn::scripting {
 
 // Empty unless the value is a string or a number. A number is turned into a string in place.
@@ -57,13 +58,21 @@ T& bound(lua_State* lua) {
   return *static_cast<T*>(lua_touserdata(lua, lua_upvalueindex(1)));
 }
 
-// Adds a function, bound to `object`, to the table on top.
-inline void add_function(lua_State* lua, const char* name, lua_CFunction function,
-                         void* object = nullptr) {
-  lua_pushlightuserdata(lua, object);
-  lua_pushcclosure(lua, function, 1);
-  lua_setfield(lua, -2, name);
-}
+// Replaces the top two values with a function that has them as its first two upvalues. An exception
+// that leaves such a function becomes a Lua error.
+void push_closure(lua_State* lua, lua_CFunction function);
+// Pushes a function that is bound to `object`.
+void push_function(lua_State* lua, lua_CFunction function, void* object = nullptr);
+// Adds one to the table on top.
+void add_function(lua_State* lua, const char* name, lua_CFunction function, void* object = nullptr);
+
+// Puts `guard` in the place of a C function, which has no upvalues, in the table on top.
+void guard_function(lua_State* lua, const char* name, lua_CFunction guard);
+// Runs that function in its guard's frame, where its errors name it and the script's line.
+inline int run_guarded(lua_State* lua) { return lua_tocfunction(lua, lua_upvalueindex(2))(lua); }
+
+// Calls a library's `luaopen_` function, and leaves its table on top.
+void open_library(lua_State* lua, lua_CFunction open);
 
 // As x86-64 converts, and so as scripts have come to expect: the least integer if out of range.
 inline int64_t truncate_number(double number) {

@@ -32,6 +32,7 @@ class ScriptRunner final : Host {
     int64_t next_break = 0;  // steady milliseconds
     size_t reply_limit = 0;  // the caller's own
     bool has_written = false;
+    bool has_failed = false;
     bool is_killed = false;
     bool has_failed_to_allocate = false;
     // A command that a logged script would have run on Redis.
@@ -41,6 +42,7 @@ class ScriptRunner final : Host {
 
   std::string_view call(Texts sent, const CallOptions& options) override;
   Lookup look_up(Texts sent) override;
+  void reply_error(std::string_view error, bool is_counted) override;
   bool may_continue() override;
   Log& log() override { return log_; }
 

@@ -29,7 +29,7 @@ class Scripts {
   // Of the scripts that came by EVAL, the least recently used go once there are more than this.
   static constexpr size_t kMaxPassing = 500;
 
-  explicit Scripts(const Hasher& hasher);
+  Scripts(const Hasher& hasher, DeprecatedApi deprecated);
   ~Scripts();
 
   // The cache may take a quarter of `memory_limit`. A script lasts until the next `add` or `flush`.
@@ -50,6 +50,7 @@ class Scripts {
 
   void evict_oldest();
 
+  DeprecatedApi deprecated_;
   std::unique_ptr<Interpreter> interpreter_;
   List kept_;
   List passing_;  // the most recently used last

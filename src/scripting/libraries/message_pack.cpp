@@ -112,8 +112,8 @@ class Unpacker {
       case MP_BOOL:
         lua_pushboolean(lua_, get(mp_decode_bool) ? 1 : 0);
         break;
-      case MP_UINT:
-        lua_pushnumber(lua_, static_cast<double>(get(mp_decode_uint)));
+      case MP_UINT:  // Redis takes it as signed.
+        lua_pushnumber(lua_, static_cast<double>(static_cast<int64_t>(get(mp_decode_uint))));
         break;
       case MP_INT:
         lua_pushnumber(lua_, static_cast<double>(get(mp_decode_int)));
@@ -172,7 +172,7 @@ class Unpacker {
 
 int message_pack(lua_State* lua) {
   const int count = lua_gettop(lua);
-  if (count == 0) raise_here(lua, "bad argument #0 to 'pack' (MessagePack pack needs input.)");
+  if (count == 0) luaL_argerror(lua, 0, "MessagePack pack needs input.");
   Packer packer(lua);
   for (int i = 1; i <= count; ++i) packer.pack(i, 0);
   packer.push();
@@ -221,6 +221,10 @@ void push_message_pack_library(lua_State* lua) {
   add_function(lua, "unpack", message_unpack);
   add_function(lua, "unpack_one", message_unpack_one);
   add_function(lua, "unpack_limit", message_unpack_limit);
+  push_text(lua, "cmsgpack");
+  lua_setfield(lua, -2, "_NAME");
+  push_text(lua, "lua-cmsgpack 0.4.0");  // the version whose behaviour this has
+  lua_setfield(lua, -2, "_VERSION");
 }
 
 }  // namespace venn::scripting

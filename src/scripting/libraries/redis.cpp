@@ -125,7 +125,7 @@ bool has_one_string(lua_State* lua) {
 
 int redis_error_reply(lua_State* lua) {
   if (!has_one_string(lua)) return 1;
-  const std::string_view message = text_at(lua, 1);
+  const std::string_view message = lua_tostring(lua, 1);
   push_error_table(lua, message.substr(message.starts_with('-') ? 1 : 0));
   return 1;
 }

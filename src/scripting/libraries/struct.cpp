@@ -22,7 +22,7 @@ struct StructField {
 
 class StructFormat {
  public:
-  explicit StructFormat(lua_State* lua) : lua_(lua), rest_(text_argument(lua, 1)) {}
+  explicit StructFormat(lua_State* lua) : lua_(lua), rest_(luaL_checkstring(lua, 1)) {}
 
   // The next field, for data that has reached `offset`.
   std::optional<StructField> next(size_t offset) {
@@ -118,6 +118,7 @@ void pack_struct_field(lua_State* lua, int argument, const StructField& field, B
 int struct_pack(lua_State* lua) {
   StructFormat format(lua);
   BoundedText out(lua);
+  lua_pushnil(lua);  // so that an error calls a missing argument nil, as on Redis
   int argument = 2;
   while (const auto field = format.next(out.size())) {
     out.append(field->padding, '\0');

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <string>
@@ -9,8 +10,15 @@ namespace venn {
 
 // What CONFIG RESETSTAT resets, beside the counts kept by each command and by the keyspace.
 struct ServerStats {
+  // A script can return any error, so the codes are bounded in length and in number.
   void count_error(std::string_view error) {
-    ++errors[std::string(error.substr(0, error.find(' ')))];
+    constexpr size_t kMaxCodeSize = 30;
+    constexpr size_t kMaxCodes = 128;
+    const size_t end = error.find_first_of(" \r\n");
+    std::string code(end <= kMaxCodeSize ? error.substr(0, end) : "ERR");
+    std::ranges::replace_if(code, [](char c) { return c == ':' || c == '#'; }, '_');
+    const bool has_room = errors.size() < kMaxCodes || errors.contains(code);
+    ++errors[has_room ? code : "ERRORSTATS_OVERFLOW"];
   }
 
   uint64_t connections = 0;

@@ -8,7 +8,7 @@
 #include "venn/scripting/host.h"
 #include "venn/scripting/lua.h"
 
-// The libraries that Redis adds to Lua. Each `push_` function pushes one library's table.
+// The libraries of a script. An `open_` function sets globals, and a `push_` one pushes a table.
 namespace venn::scripting {
 
 // The state behind the `redis` table.
@@ -37,5 +37,10 @@ class ScriptRandom {
 
 // Replaces `random` and `randomseed` in the table on top.
 void add_random_functions(lua_State* lua, ScriptRandom& random);
+
+// The global functions, and `coroutine`.
+void open_base_library(lua_State* lua, DeprecatedApi deprecated);
+// After it: `string`, `table`, `math`, `os` and `bit`.
+void open_standard_libraries(lua_State* lua, ScriptRandom& random);
 
 }  // namespace venn::scripting
