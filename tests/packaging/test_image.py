@@ -87,6 +87,21 @@ def test_server_started_by_a_shell_is_reachable(start):
     assert server.cli("-h", server.address, "--no-auth-warning", "-a", "pw", "PING") == "PONG"
 
 
+def test_sh_runs_the_tests_that_redis_has_hook_uses(start):
+    hook = """role=$(redis-cli INFO replication | grep role:)
+              if [[ "$role" == role:master* ]]; then echo fail over; fi"""
+    assert start().execute("/bin/sh", "-c", hook).stdout == "fail over\n"
+
+
+@pytest.mark.parametrize(
+    ("script", "status"), [("start-node.sh", 1), ("start-sentinel.sh", 1), ("start-master.sh", 0)]
+)
+def test_bitnamis_chart_stops_only_with_sentinel(launch, script, status):
+    container = launch("bash", "-c", ". /opt/bitnami/scripts/libos.sh; true", f"/scripts/{script}")
+    assert container.wait() == status
+    assert ("needs Bitnami's own image" in container.log) == bool(status)
+
+
 def test_other_commands_run_as_given(launch):
     container = launch("bash", "-c", "echo $0; exit 7", "two words")
     assert container.wait() == 7
