@@ -60,6 +60,8 @@ constexpr uint8_t kReadOnly = 0x80;
 
 }  // namespace layout
 
+// NOLINTBEGIN(misc-use-internal-linkage): the linker joins these to the library
+
 // The library's inner functions, by their names in its C++ build.
 namespace inner {
 
@@ -84,6 +86,8 @@ namespace patched {
                                   int index) asm("__wrap__Z11luaH_setnumP9lua_StateP5Tablei");
 
 }  // namespace patched
+
+// NOLINTEND(misc-use-internal-linkage)
 
 namespace {
 
