@@ -24,11 +24,12 @@ extern "C" size_t __sanitizer_get_current_allocated_bytes();  // NOLINT: the run
 namespace venn {
 namespace {
 
-uint64_t kernel_entropy() {
-  uint64_t word = 0;
-  if (getentropy(&word, sizeof(word)) != 0)
+template <typename Bits>
+Bits kernel_entropy() {
+  Bits bits{};
+  if (getentropy(&bits, sizeof(bits)) != 0)
     throw std::system_error(errno, std::generic_category(), "getentropy");
-  return word;
+  return bits;
 }
 
 }  // namespace
@@ -112,8 +113,6 @@ size_t AllocatorMeter::resident() {
 }
 
 System::System()
-    : random_(
-          Random::State{kernel_entropy(), kernel_entropy(), kernel_entropy(), kernel_entropy()}),
-      hasher_(Hasher::from(kernel_entropy)) {}
+    : random_(kernel_entropy<Random::Key>()), hasher_(Hasher::from(kernel_entropy<uint32_t>)) {}
 
 }  // namespace venn

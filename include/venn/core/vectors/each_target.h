@@ -5,6 +5,7 @@
 HWY_BEFORE_NAMESPACE();
 #include "venn/core/vectors/array_loops.h"
 #include "venn/core/vectors/bitmap_loops.h"
+#include "venn/core/vectors/chacha_loops.h"
 #include "venn/core/vectors/register_loops.h"
 #include "venn/core/vectors/run_loops.h"
 HWY_AFTER_NAMESPACE();
@@ -41,6 +42,7 @@ inline const VectorKernels* kernels() {
       .count_shared_runs = count_shared_runs,
       .raise_planes = raise_planes,
       .pack_planes = pack_planes,
+      .chacha_blocks = chacha_blocks,
   };
   return &all;
 }

@@ -17,6 +17,11 @@ struct Run {
   uint16_t last;
 };
 
+// The input of ChaCha's block function, as in RFC 8439: constants, key, counter and nonce.
+inline constexpr size_t kChachaWords = 16;
+using ChachaState = std::array<uint32_t, kChachaWords>;
+inline constexpr size_t kChachaBlocks = 16;
+
 // The loops that gain from a newer processor, compiled for one instruction set.
 struct VectorKernels {
   using Values = std::span<const uint16_t>;
@@ -72,6 +77,10 @@ struct VectorKernels {
   // Each three packed bytes hold a 6-bit register for each plane. `count` is a multiple of 64.
   void (*raise_planes)(const uint8_t* packed, size_t count, std::array<uint8_t*, 4> planes);
   void (*pack_planes)(uint8_t* packed, size_t count, std::array<const uint8_t*, 4> planes);
+
+  // Makes kChachaBlocks blocks, counting up from the input's. `out` gets the first word of each,
+  // then the second of each, and so on.
+  void (*chacha_blocks)(const ChachaState& input, int rounds, uint32_t* out);
 };
 
 // Those that this processor can run, the fastest first.
