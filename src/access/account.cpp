@@ -15,8 +15,16 @@ void Account::set_profile(Profile profile) {
 }
 
 void Account::summarise_profile() {
+  const auto reads_all = [](const Selector& selector) { return selector.keys.allow_reading_all(); };
   summarise(profile_.is_enabled() && profile_.passwords().accepts_any(),
-            std::ranges::any_of(profile_.selectors(), &Selector::allows_all));
+            std::ranges::any_of(profile_.selectors(), &Selector::allows_all),
+            std::ranges::any_of(profile_.selectors(), reads_all));
+}
+
+bool Account::has_right_to(std::string_view key) const {
+  return std::ranges::any_of(profile_.selectors(), [&](const Selector& selector) {
+    return selector.keys.allow(key, key_use::kInspects);
+  });
 }
 
 bool Account::may_run_on_any_key(const Command& command, Texts request) const {

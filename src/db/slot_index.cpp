@@ -7,11 +7,13 @@ Decimal as_member(uint64_t hash) { return Decimal(static_cast<int64_t>(hash)); }
 
 }  // namespace
 
-std::vector<std::string_view> SlotIndex::list(HashSlot slot, size_t most,
-                                              const KeyTable& keys) const {
+std::vector<std::string_view> SlotIndex::list(
+    HashSlot slot, size_t most, const KeyTable& keys,
+    const std::function<bool(std::string_view)>& is_wanted) const {
   std::vector<std::string_view> found;
   const auto collect = [&](const Value& value) {
-    if (found.size() < most && slot_of(value.label()) == slot) found.push_back(value.label());
+    const std::string_view key = value.label();
+    if (found.size() < most && slot_of(key) == slot && is_wanted(key)) found.push_back(key);
   };
   const SetView hashes(slots_[slot].hashes.get());
   for (uint64_t cursor = 0; found.size() < most;) {

@@ -122,3 +122,34 @@ def test_a_change_during_a_heavy_read_is_told_after_its_reply(server, client):
     client("SADD", "s", "late")
     assert len(reader.read()) == 50_000
     assert invalidated(reader) == ["s"]
+
+
+def test_broadcast_sends_one_message_for_a_transaction_or_a_script(servers, server, client):
+    script = "redis.call('INCR', 'a:3') redis.call('INCR', 'a:2')"
+    writes = [("INCR", "a:1"), ("INCR", "b"), ("EVAL", script, 0), ("INCR", "a:1")]
+    listeners = [
+        tracker(node, "BCAST", "PREFIX", "a:", "PREFIX", "b")
+        for node in (server, servers.replica_of(server))
+    ]
+    client.pipeline([("MULTI",), *writes, ("EXEC",)])
+    for listener in listeners:
+        assert [listener.read()[1] for _ in "ab"] == [[b"a:1", b"a:2", b"a:3"], [b"b"]]
+    client("EVAL", script, 0)
+    for listener in listeners:
+        assert listener.read()[1] == [b"a:2", b"a:3"]
+        assert invalidated(listener) == []
+
+
+@pytest.mark.venn_only
+def test_broadcast_keeps_a_paused_transaction_apart_from_other_writers(server, client):
+    client("SADD", "s", *(f"user:{n}" for n in range(50_000)))
+    client("CONFIG", "SET", "slice-microseconds", 1)
+    writer = tracker(server, "BCAST", "NOLOOP")
+    listener = tracker(server, "BCAST")
+    writer.pipeline([("MULTI",), ("INCR", "first"), ("SMEMBERS", "s"), ("INCR", "last")])
+    writer.write(encode("EXEC"))
+    until(lambda: "cmdstat_incr" in client.info(), "the transaction to begin")
+    client("SET", "other", 1)
+    assert sorted(listener.read()[1] for _ in range(2)) == [[b"first", b"last"], [b"other"]]
+    writer.read()
+    assert invalidated(writer) == ["other"]

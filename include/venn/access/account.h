@@ -25,6 +25,7 @@ class Account final : public User {
   std::string explain(const Denial& denial) const;
 
  private:
+  bool has_right_to(std::string_view key) const override;
   void summarise_profile();
   std::string refusal(const Denial& denial, Occasion occasion) const;
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string_view>
 #include <vector>
 
@@ -18,7 +19,8 @@ class SlotIndex {
 
   size_t count(HashSlot slot) const { return slots_[slot].count; }
   // The views last until those keys next change.
-  std::vector<std::string_view> list(HashSlot slot, size_t most, const KeyTable& keys) const;
+  std::vector<std::string_view> list(HashSlot slot, size_t most, const KeyTable& keys,
+                                     const std::function<bool(std::string_view)>& is_wanted) const;
 
   void add(const Hashed& key);
   // The key must have left the table.

@@ -5,20 +5,19 @@
 namespace venn::families {
 namespace {
 
-void confirm(Call& call, Channels::Kind kind, std::optional<std::string_view> name) {
-  const Subscriptions& all = call.caller.subscriptions;
-  const size_t sharded = all.shard_channels.size();
-  call.reply.push(3);
-  call.reply.bulk(call.command.name);
-  call.reply.bulk_or_null(name);
-  call.reply.integer(kind == Channels::Kind::kShardChannel ? sharded : all.size() - sharded);
+// It is a message more than a reply, so it arrives even while replies are off.
+void confirm(Call& call, Session& session, Channels::Kind kind,
+             std::optional<std::string_view> name) {
+  const std::string bytes = Channels::confirmation(call.caller, kind, call.command.name, name);
+  const bool is_reply_dropped = session.replies_to_drop != 0 && call.caller.reads_replies();
+  is_reply_dropped ? session.outbox.send(bytes) : call.caller.output.append(bytes);
 }
 
 template <Channels::Kind kKind>
 void subscribe(Call& call, Session& session, Channels& channels) {
   for (const std::string_view name : call.args.rest()) {
     channels.subscribe(session.outbox, kKind, std::string(name));
-    confirm(call, kKind, name);
+    confirm(call, session, kKind, name);
   }
 }
 
@@ -28,10 +27,10 @@ void unsubscribe(Call& call, Session& session, Channels& channels) {
   const auto& current = Channels::subscriptions(call.caller, kKind);
   std::vector<std::string> names(given.begin(), given.end());
   if (names.empty()) names.assign(current.begin(), current.end());
-  if (names.empty()) confirm(call, kKind, {});
+  if (names.empty()) confirm(call, session, kKind, {});
   for (const std::string& name : names) {
     channels.unsubscribe(session.outbox, kKind, name);
-    confirm(call, kKind, name);
+    confirm(call, session, kKind, name);
   }
 }
 
@@ -67,6 +66,8 @@ void pubsub_channels(Call& call, const Channels& channels) {
   size_t count = 0;
   for (const auto& [name, listeners] : channels.listeners(kKind)) {
     if (pattern != "*" && !glob_matches(pattern, name)) continue;
+    if (const auto key = Notifier::key_in_channel(name); key && !call.caller.may_see(*key))
+      continue;
     call.reply.bulk(name);
     ++count;
   }

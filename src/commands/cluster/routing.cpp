@@ -34,7 +34,9 @@ void cluster_getkeysinslot(Call& call) {
   const auto slot = parse_slot(Decimal(call.args.integer()).text());
   const int64_t most = call.args.integer();
   if (!slot || most < 0) throw CommandError("ERR Invalid slot or number of keys");
-  call.reply.bulks(call.db.slots()->list(*slot, static_cast<size_t>(most), call.db.keys()));
+  const auto is_visible = [&](std::string_view key) { return call.caller.may_see(key); };
+  call.reply.bulks(
+      call.db.slots()->list(*slot, static_cast<size_t>(most), call.db.keys(), is_visible));
 }
 
 void cluster_relay(Call& call, const Channels& channels, Journal& journal) {

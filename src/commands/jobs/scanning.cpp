@@ -43,7 +43,9 @@ Job scan_set(Call& call, SetView set, uint64_t cursor, size_t count, std::string
 }
 
 Job list_keys(Call& call, std::string_view pattern) {
-  const PastKeys::Filter is_wanted = [=](std::string_view key) { return matches(pattern, key); };
+  const PastKeys::Filter is_wanted = [&](std::string_view key) {
+    return matches(pattern, key) && call.caller.may_see(key);
+  };
   PastKeys keys(call.db, call.shared, is_wanted, PastKeys::Remembers::kNames, call.must_restart);
   size_t found = 0;
   const std::function<void(std::string_view)> write = [&](std::string_view key) {
@@ -70,6 +72,28 @@ Job pick_key(Call& call) {
     co_await Job::Pause{may_delete && call.pause().is_due, Stop::kRestart};
   }
   call.reply.null();
+}
+
+Job pick_visible_key(Call& call) {
+  const PastKeys::Filter is_visible = [&](std::string_view key) {
+    return call.caller.may_see(key);
+  };
+  for (size_t tries = std::min(call.db.size(), kTextsPerPause); tries > 0; --tries) {
+    const Value& picked = call.db.keys().pick(call.random());
+    if (!is_visible(picked.label()) || call.db.is_overdue(picked)) continue;
+    call.reply.bulk(picked.label());
+    co_return;
+  }
+
+  // They are rare, so each in turn takes the place of the one before, with odds of one in so many.
+  PastKeys keys(call.db, call.shared, is_visible, PastKeys::Remembers::kNames, call.must_restart);
+  std::optional<std::string> chosen;
+  uint64_t seen = 0;
+  const std::function<void(std::string_view)> offer = [&](std::string_view key) {
+    if (call.random().below(++seen) == 0) chosen = key;
+  };
+  while (keys.visit_some(kTextsPerPause, offer)) co_await call.pause();
+  call.reply.bulk_or_null(chosen);
 }
 
 }  // namespace venn::jobs

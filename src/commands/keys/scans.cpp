@@ -48,6 +48,7 @@ void scan(Call& call) {
     const bool has_type = !options.type || is_word(*options.type, type_name(value));
     if (!has_type || call.db.is_expired(value) || !jobs::matches(options.pattern, value.label()))
       return;
+    if (!call.caller.may_see(value.label())) return;
     call.reply.bulk(value.label());
     ++found;
   });
@@ -55,6 +56,10 @@ void scan(Call& call) {
 }
 
 Job list_keys(Call& call) { return jobs::list_keys(call, call.args.next()); }
+
+Job randomkey(Call& call) {
+  return call.caller.sees_every_key() ? jobs::pick_key(call) : jobs::pick_visible_key(call);
+}
 
 Job sscan(Call& call) {
   const auto key = call.args.next();
@@ -73,7 +78,7 @@ Rows scans() {
        "cursor [MATCH pattern] [COUNT count] [TYPE type]", "Walks through the keys."},
       {"keys", 2, kRead | kSeesAllKeys, kNoKeys, list_keys, "pattern",
        "Lists the keys that match a pattern.", "+@dangerous"},
-      {"randomkey", 1, kRead | kSeesAllKeys, kNoKeys, jobs::pick_key, "",
+      {"randomkey", 1, kRead | kSeesAllKeys, kNoKeys, randomkey, "",
        "Returns a key drawn uniformly."},
   });
   return kRows;

@@ -8,14 +8,18 @@
 namespace venn {
 namespace {
 
-size_t deliver(const std::set<Outbox*>& listeners, std::initializer_list<std::string_view> words) {
+size_t deliver(const std::set<Outbox*>& listeners, std::initializer_list<std::string_view> words,
+               std::optional<std::string_view> about_key = {}) {
   std::string bytes;
   encode_request(bytes, words);
+  size_t count = 0;
   for (Outbox* listener : listeners) {
+    if (about_key && !listener->caller().may_see(*about_key)) continue;
     bytes[0] = listener->caller().reply.protocol() == 3 ? '>' : '*';
     listener->send_at_once(bytes);
+    ++count;
   }
-  return listeners.size();
+  return count;
 }
 
 }  // namespace
@@ -23,6 +27,20 @@ size_t deliver(const std::set<Outbox*>& listeners, std::initializer_list<std::st
 Subscriptions::Names& Channels::subscriptions(Caller& caller, Kind kind) {
   if (kind == Kind::kShardChannel) return caller.subscriptions.shard_channels;
   return kind == Kind::kChannel ? caller.subscriptions.channels : caller.subscriptions.patterns;
+}
+
+std::string Channels::confirmation(const Caller& caller, Kind kind, std::string_view verb,
+                                   std::optional<std::string_view> name) {
+  const auto bulk = [](std::string_view text) {
+    return fmt::format("${}\r\n{}\r\n", text.size(), text);
+  };
+  const bool is_push = caller.reply.protocol() == 3;
+  const std::string null = is_push ? "_\r\n" : "$-1\r\n";
+  const size_t sharded = caller.subscriptions.shard_channels.size();
+  const size_t count =
+      kind == Kind::kShardChannel ? sharded : caller.subscriptions.size() - sharded;
+  return fmt::format("{}3\r\n{}{}:{}\r\n", is_push ? '>' : '*', bulk(verb),
+                     name ? bulk(*name) : null, count);
 }
 
 void Channels::subscribe(Outbox& listener, Kind kind, const std::string& name) {
@@ -47,10 +65,8 @@ void Channels::unsubscribe_all(Outbox& listener) {
 void Channels::close_shard_channel(const std::string& name) {
   for (Outbox* listener : std::set(listeners(Kind::kShardChannel).at(name))) {
     unsubscribe(*listener, Kind::kShardChannel, name);
-    const Caller& caller = listener->caller();
-    listener->send_at_once(fmt::format("{}3\r\n$12\r\nsunsubscribe\r\n${}\r\n{}\r\n:{}\r\n",
-                                       caller.reply.protocol() == 3 ? '>' : '*', name.size(), name,
-                                       caller.subscriptions.shard_channels.size()));
+    listener->send_at_once(
+        confirmation(listener->caller(), Kind::kShardChannel, "sunsubscribe", name));
   }
 }
 
@@ -63,14 +79,16 @@ size_t Channels::audience(std::string_view channel) const {
   return count;
 }
 
-size_t Channels::publish(std::string_view channel, std::string_view message) const {
+size_t Channels::publish(std::string_view channel, std::string_view message,
+                         std::optional<std::string_view> about_key) const {
   const Listeners& channels = listeners(Kind::kChannel);
   const auto found = channels.find(channel);
-  size_t count =
-      found == channels.end() ? 0 : deliver(found->second, {"message", channel, message});
+  size_t count = found == channels.end()
+                     ? 0
+                     : deliver(found->second, {"message", channel, message}, about_key);
   for (const auto& [pattern, outboxes] : listeners(Kind::kPattern)) {
     if (glob_matches(pattern, channel))
-      count += deliver(outboxes, {"pmessage", pattern, channel, message});
+      count += deliver(outboxes, {"pmessage", pattern, channel, message}, about_key);
   }
   return count;
 }

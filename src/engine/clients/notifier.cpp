@@ -6,6 +6,13 @@
 
 namespace venn {
 
+std::optional<std::string_view> Notifier::key_in_channel(std::string_view channel) {
+  constexpr std::string_view kBeforeKey = "__:";
+  const size_t at = channel.find(kBeforeKey);
+  if (!channel.starts_with("__keyspace@") || at == std::string_view::npos) return {};
+  return channel.substr(at + kBeforeKey.size());
+}
+
 void Notifier::select(unsigned classes) {
   classes_ = classes;
   const bool is_on = (classes & (event_class::kByKey | event_class::kByEvent)) != 0;
@@ -102,9 +109,9 @@ void Notifier::publish(unsigned its_class, std::string_view event, size_t databa
                        std::string_view key) {
   if ((classes_ & its_class) == 0) return;
   if ((classes_ & event_class::kByKey) != 0)
-    channels_.publish(fmt::format("__keyspace@{}__:{}", database, key), event);
+    channels_.publish(fmt::format("__keyspace@{}__:{}", database, key), event, key);
   if ((classes_ & event_class::kByEvent) != 0)
-    channels_.publish(fmt::format("__keyevent@{}__:{}", database, event), key);
+    channels_.publish(fmt::format("__keyevent@{}__:{}", database, event), key, key);
 }
 
 }  // namespace venn

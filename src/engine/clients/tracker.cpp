@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <iterator>
 
 #include <fmt/format.h>
 
@@ -19,6 +20,13 @@ std::string invalidation_for(const Caller& receiver, bool is_redirected, Texts k
   if (keys.empty()) return bytes + (takes_pushes ? "_\r\n" : "$-1\r\n");
   encode_request(bytes, keys);
   return bytes;
+}
+
+Keys visible_to(const Caller& caller, Texts keys) {
+  Keys visible;
+  std::ranges::copy_if(keys, std::back_inserter(visible),
+                       [&](std::string_view key) { return caller.may_see(key); });
+  return visible;
 }
 
 bool tracks_next_read(const Tracking& tracking) {
@@ -73,12 +81,14 @@ void Tracker::stop(uint64_t id) {
   readers_.clear();
   readings_ = 0;
   changed_.clear();
+  changed_in_unit_.clear();
   has_flushed_ = false;
   stop_listening();
   follow_calls(false);
 }
 
 void Tracker::forget(Outbox& client) {
+  broadcast_unit(client.caller().id);
   stop(client.caller().id);
   if (redirects_ == 0) return;
   for (auto& [id, other] : clients_) {
@@ -90,7 +100,8 @@ void Tracker::on_change(const Change& change) {
   if (change.event == kAboutToFlush) {
     has_flushed_ = true;
   } else if ((change.event & (kExpired | kMembersExpired | kEvicted)) != 0) {
-    invalidate({&change.key, 1}, 0);
+    tell_readers(change.key, 0);
+    broadcast({&change.key, 1}, 0);
   } else if (!by_prefix_.empty() || readers_.contains(change.key)) {
     changed_.emplace_back(change.key);
   }
@@ -99,7 +110,7 @@ void Tracker::on_change(const Change& change) {
 // A paused job's reply is as of its start, so its keys are remembered from its first step on.
 void Tracker::after_step(const Call& call, bool is_finished) {
   const Caller& caller = call.caller;
-  deliver(caller.id);
+  deliver(caller.id, caller.is_in_unit() && !(is_finished && call.command.has(kRunsQueue)));
   Tracking* tracking = find(caller.id);
   if (tracking == nullptr) return;
   if (call.command.has(kRead) && !call.command.has(kRunsScript) && tracks_next_read(*tracking)) {
@@ -136,29 +147,47 @@ std::string_view Tracker::any_key() {
   return readers_.begin(next_bucket_)->first;
 }
 
-void Tracker::deliver(uint64_t writer) {
+void Tracker::deliver(uint64_t writer, bool is_in_unit) {
   if (std::exchange(has_flushed_, false)) {
     readers_.clear();
     readings_ = 0;
     for (const auto& [id, client] : clients_) tell(id, {}, 0);
   }
+  if (!is_in_unit) broadcast_unit(writer);
   if (changed_.empty()) return;
   const std::vector<std::string> changed = std::exchange(changed_, {});
   std::vector<std::string_view> keys(changed.begin(), changed.end());
   std::ranges::sort(keys);
   keys.erase(std::ranges::unique(keys).begin(), keys.end());
-  invalidate(keys, writer);
+  for (const std::string_view key : keys) tell_readers(key, writer);
+  if (by_prefix_.empty()) return;
+  if (is_in_unit) {
+    changed_in_unit_[writer].insert(changed.begin(), changed.end());
+  } else {
+    broadcast(keys, writer);
+  }
+}
+
+void Tracker::broadcast_unit(uint64_t writer) {
+  if (const auto unit = changed_in_unit_.extract(writer))
+    broadcast(Keys(unit.mapped().begin(), unit.mapped().end()), writer);
 }
 
 // The keys are in order, so those with one prefix lie together.
-void Tracker::invalidate(Texts keys, uint64_t writer) {
-  for (const std::string_view key : keys) tell_readers(key, writer);
+void Tracker::broadcast(Texts keys, uint64_t writer) {
   for (const auto& listeners : by_prefix_) {
     const std::string_view prefix = listeners.first;
     const auto start_of = [&](std::string_view key) { return key.substr(0, prefix.size()); };
     const Texts matching = std::ranges::equal_range(keys, prefix, {}, start_of);
     if (matching.empty()) continue;
-    for (const uint64_t id : listeners.second) tell(id, matching, writer);
+    for (const uint64_t id : listeners.second) {
+      const Caller& listener = clients_.at(id).outbox->caller();
+      if (listener.sees_every_key()) {
+        tell(id, matching, writer);
+      } else if (const Keys visible = visible_to(listener, matching); !visible.empty()) {
+        tell(id, visible, writer);
+      }
+    }
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <set>
 #include <string_view>
 
@@ -19,6 +20,9 @@ class Channels {
       : by_kind_{Listeners(hasher), Listeners(hasher), Listeners(hasher)} {}
 
   static Subscriptions::Names& subscriptions(Caller& caller, Kind kind);
+  // What tells a client that a subscription has begun or ended. `verb` is the command's name.
+  static std::string confirmation(const Caller& caller, Kind kind, std::string_view verb,
+                                  std::optional<std::string_view> name);
   const Listeners& listeners(Kind kind) const { return by_kind_[static_cast<size_t>(kind)]; }
   // Whether `publish` could reach anyone.
   bool has_listeners() const {
@@ -33,7 +37,9 @@ class Channels {
   // The deliveries that `publish` would make.
   size_t audience(std::string_view channel) const;
   // These return the number of deliveries. No pattern matches a shard channel.
-  size_t publish(std::string_view channel, std::string_view message) const;
+  // A message about a key goes only to those who may see that key.
+  size_t publish(std::string_view channel, std::string_view message,
+                 std::optional<std::string_view> about_key = {}) const;
   size_t publish_to_shard(std::string_view channel, std::string_view message) const;
 
  private:

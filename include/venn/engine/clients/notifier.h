@@ -14,6 +14,9 @@ class Notifier final : ChangeFeed::Listener, Observers::Listener {
   Notifier(ChangeFeed& feed, Observers& observers, Channels& channels)
       : ChangeFeed::Listener(feed), Observers::Listener(observers), channels_(channels) {}
 
+  // The key whose events go to that channel, if it is such a one.
+  static std::optional<std::string_view> key_in_channel(std::string_view channel);
+
   // A mask of `event_class`.
   void select(unsigned classes);
 

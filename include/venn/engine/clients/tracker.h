@@ -47,8 +47,8 @@ class Tracker final : ChangeFeed::Listener, Observers::Listener {
   void stop(uint64_t id);
   // For a client that is leaving.
   void forget(Outbox& client);
-  // Sends what is due. `writer` made the changes, if a client did.
-  void deliver(uint64_t writer = 0);
+  // Sends what is due, for changes that no client made.
+  void deliver() { deliver(0, false); }
 
   size_t clients() const { return clients_.size(); }
   size_t keys() const { return readers_.size(); }
@@ -67,7 +67,9 @@ class Tracker final : ChangeFeed::Listener, Observers::Listener {
   void after_step(const Call& call, bool is_finished) override;
   void remember(std::string_view key, uint64_t id);
   std::string_view any_key();
-  void invalidate(Texts keys, uint64_t writer);
+  void deliver(uint64_t writer, bool is_in_unit);
+  void broadcast_unit(uint64_t writer);
+  void broadcast(Texts keys, uint64_t writer);
   void tell_readers(std::string_view key, uint64_t writer);
   void tell(uint64_t id, Texts keys, uint64_t writer);
 
@@ -76,6 +78,8 @@ class Tracker final : ChangeFeed::Listener, Observers::Listener {
   TextMap<Ids> readers_;  // who may since have left
   std::map<std::string, std::set<uint64_t>, std::less<>> by_prefix_;
   std::vector<std::string> changed_;
+  // By writer, the keys that its unfinished transaction or script has changed.
+  std::map<uint64_t, std::set<std::string>> changed_in_unit_;
   bool has_flushed_ = false;
   size_t readings_ = 0;
   size_t redirects_ = 0;

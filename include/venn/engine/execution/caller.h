@@ -58,6 +58,9 @@ struct Caller {
   // Until it has authenticated, its user is the default one.
   bool needs_auth() const { return !is_authenticated && !user->is_open(); }
   bool is_restricted() const { return user != nullptr && !user->is_unrestricted(); }
+  // Whatever gives out the names of keys asks these.
+  bool may_see(std::string_view key) const { return user == nullptr || user->may_see(key); }
+  bool sees_every_key() const { return user == nullptr || user->sees_every_key(); }
   // Whether it may only manage its subscriptions, since RESP2 cannot tell a message from a reply.
   bool only_listens() const { return subscriptions.size() > 0 && reply.protocol() == 2; }
   bool is_sentinel() const { return name.starts_with("sentinel-"); }  // as each names itself

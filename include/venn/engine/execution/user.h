@@ -24,6 +24,10 @@ class User {
   // Whether it may run anything, so that there is nothing to ask.
   bool is_unrestricted() const { return is_unrestricted_; }
 
+  // Whether it has some right to that key, without which it is not told the name.
+  bool may_see(std::string_view key) const { return sees_every_key_ || has_right_to(key); }
+  bool sees_every_key() const { return sees_every_key_; }
+
   // These take a request that the command accepts.
   virtual bool may_run(const Command& command, Texts request) const = 0;
   // For a command that goes on to read keys that it does not name.
@@ -35,12 +39,16 @@ class User {
  protected:
   explicit User(std::string name) : name_(std::move(name)) {}
 
-  void summarise(bool is_open, bool is_unrestricted) {
+  void summarise(bool is_open, bool is_unrestricted, bool sees_every_key) {
     is_open_ = is_open;
     is_unrestricted_ = is_unrestricted;
+    sees_every_key_ = sees_every_key;
   }
 
  private:
+  virtual bool has_right_to(std::string_view key) const = 0;
+
+  bool sees_every_key_ = false;
   bool is_unrestricted_ = false;
   bool is_open_ = false;
   std::string name_;
