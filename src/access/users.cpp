@@ -20,6 +20,7 @@ Users::Users(const Config& config, const CommandTable& commands, Clients& client
              DenialLog& denials, Log& log)
     : config_(config), commands_(commands), clients_(clients), denials_(denials), log_(log) {
   load();
+  note_included_users();
   clients_.default_user = accounts_.find(kDefaultUser)->second;
   clients_.sign_in_by_certificate = [this](Caller& caller) { sign_in_by_certificate(caller); };
 }
@@ -96,11 +97,32 @@ std::vector<Words> Users::config_lines() const {
                                   default_user().profile().rules() == implied_default().rules();
   std::vector<Words> lines;
   for (const auto& [name, account] : accounts_) {
-    if (name == kDefaultUser && is_default_implied) continue;
+    if ((name == kDefaultUser && is_default_implied) || is_as_included(*account)) continue;
     Words& line = lines.emplace_back(account->profile().rules());
     line.insert(line.begin(), name);
   }
+  for (const auto& [name, rules] : included_) {
+    if (!accounts_.contains(name)) lines.push_back({name, "off"});
+  }
   return lines;
+}
+
+void Users::note_included_users() {
+  for (const Directive& line : config_.users) {
+    const std::string& name = line.words[0];
+    if (line.is_included) {
+      included_[name] = find(name)->profile().rules();
+    } else if (const auto overridden = included_.find(name); overridden != included_.end()) {
+      overridden->second.clear();
+    }
+  }
+}
+
+// Under another `acl-pubsub-default`, the same line would make another user.
+bool Users::is_as_included(const Account& account) const {
+  const auto found = included_.find(account.name());
+  return found != included_.end() && found->second == account.profile().rules() &&
+         config_.acl_pubsub_default == channels_at_start_;
 }
 
 bool Users::has_outdated_requirepass() const {

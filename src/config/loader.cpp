@@ -9,7 +9,6 @@
 #include <glob.h>
 
 #include "venn/config/foreign_directives.h"
-#include "venn/config/settings.h"
 #include "venn/resp/words.h"
 
 namespace venn {
@@ -64,9 +63,12 @@ void ConfigLoader::load_file(const std::string& path) {
     throw ConfigError(fmt::format("includes go more than {} deep, or to more than {} files",
                                   kMaxIncludeDepth, kMaxFiles));
   }
-  ++depth_;
+  load_text(read_file_(path), path);
+}
+
+void ConfigLoader::load_text(std::string_view contents, const std::string& path) {
   size_t number = 0;
-  for_each_line(read_file_(path), [&](std::string_view text) {
+  for_each_line(contents, [&](std::string_view text) {
     ++number;
     if (is_comment(text)) return;
     const std::string place = fmt::format("{}:{}", path, number);
@@ -77,18 +79,21 @@ void ConfigLoader::load_file(const std::string& path) {
     if (!split_words(line, directive)) throw ConfigError(place + ": unbalanced quotes");
     if (!directive.empty()) apply(directive, {{}, path, number});
   });
-  --depth_;
 }
 
 void ConfigLoader::apply(Texts directive, Directive origin) {
   const std::string name = lowercase(directive[0]);
   const Texts words = directive.subspan(1);
   origin.words.assign(words.begin(), words.end());
+  origin.is_included = depth_ > 0;
+  const Setting* setting = find_setting(name);
   try {
-    if (const Setting* setting = find_setting(name)) {
+    if (setting != nullptr) {
       setting->set(config_, words);
     } else if (name == "include") {
+      ++depth_;
       include(std::string(only_word(words)));
+      --depth_;
     } else if (name == "user") {
       if (words.empty()) throw ConfigError("wrong number of arguments");
       config_.users.push_back(origin);
@@ -108,11 +113,22 @@ void ConfigLoader::apply(Texts directive, Directive origin) {
     save_points_.insert(save_points_.end(), config_.save.begin(), config_.save.end());
     config_.save = save_points_;
   }
+  if (setting != nullptr) note_origin(*setting);
+}
+
+void ConfigLoader::note_origin(const Setting& setting) {
+  if (depth_ == 0) {
+    config_.included.erase(std::string(setting.name));
+    return;
+  }
+  config_.included[std::string(setting.name)] = setting.get(config_);
+  stated_by_includes_.insert(setting.name);
 }
 
 // As in Redis, a relative path starts from the `dir` set so far, and a pattern may match nothing.
 void ConfigLoader::include(const std::string& pattern) {
-  const std::string path = (std::filesystem::path(config_.dir) / pattern).lexically_normal();
+  const std::string path =
+      (std::filesystem::path(config_.start_folder) / config_.dir / pattern).lexically_normal();
   if (pattern.find_first_of("*?[") == std::string::npos) {
     load_file(path);
     return;

@@ -1,10 +1,10 @@
 #include "venn/config/rewrite.h"
 
 #include <algorithm>
+#include <optional>
 #include <set>
 #include <utility>
 
-#include "venn/config/loader.h"
 #include "venn/config/settings.h"
 #include "venn/resp/words.h"
 
@@ -48,72 +48,139 @@ std::string default_of(const Setting& setting, const Config& config) {
   return preset != config.preset.end() ? preset->second : setting.get(Config());
 }
 
-bool already_says(const Setting& setting, Texts words, const Config& config) {
+bool already_says(const Setting& setting, const Words& line, const Config& config) {
   Config said;
   try {
-    setting.set(said, words);
+    setting.set(said, std::vector<std::string_view>(line.begin() + 1, line.end()));
   } catch (const ConfigError&) {
     return false;
   }
   return setting.codec.format(said) == setting.codec.format(config);
 }
 
+// The words of a line, or none if it is malformed.
+Words words_of(std::string_view line) {
+  std::string unquoted(line);
+  std::vector<std::string_view> words;
+  return split_words(unquoted, words) ? Words(words.begin(), words.end()) : Words();
+}
+
+const Setting* setting_in(const Words& words) {
+  return words.empty() ? nullptr : find_setting(words[0]);
+}
+
+bool is_directive(const Words& words, std::string_view name) {
+  return !words.empty() && is_word(words[0], name);
+}
+
+// The part of a file that ends with its last include, and what the next start will take from it.
+class IncludingPart {
+ public:
+  IncludingPart(std::string_view whole, const Config& config, const ReadFile& read_file)
+      : config_(config) {
+    std::string text;
+    size_t number = 0;
+    size_t length = 0;
+    for_each_line(whole, [&](std::string_view line) {
+      text.append(line) += '\n';
+      ++number;
+      if (!is_directive(words_of(line), "include")) return;
+      lines_ = number;
+      length = text.size();
+    });
+    if (lines_ != 0) load(text.substr(0, length), read_file);
+  }
+
+  size_t lines() const { return lines_; }
+  // If so, its lines in this part must stay as they are, and only a later line can change it.
+  bool governs(const Setting& setting) const { return governed_.contains(setting.name); }
+  // Whether the present value needs no line after this part. One that an included file gave at
+  // start needs none even if that file has changed since, as when a password is being replaced.
+  bool gives(const Setting& setting) const {
+    const auto at_start = config_.included.find(std::string(setting.name));
+    if (at_start != config_.included.end() && at_start->second == setting.get(config_)) return true;
+    return governs(setting) && yield_ &&
+           setting.codec.format(*yield_) == setting.codec.format(config_);
+  }
+
+ private:
+  void load(const std::string& text, const ReadFile& read_file) {
+    Config initial;
+    initial.start_folder = config_.start_folder;
+    // Relative includes are found from it.
+    initial.dir = default_of(*find_setting("dir"), config_);
+    ConfigLoader loader(read_file, initial);
+    try {
+      loader.load_text(text, config_.file);
+      governed_ = loader.stated_by_includes();
+      yield_ = loader.config();
+    } catch (const ConfigError&) {
+      // Sentinel needs the rewrite even if a secret's file was removed after the start.
+      for (const auto& [name, value] : config_.included) governed_.insert(name);
+      for_each_line(text, [&](std::string_view line) {
+        if (const Setting* setting = setting_in(words_of(line))) governed_.insert(setting->name);
+      });
+    }
+    governed_.insert("dir");
+  }
+
+  const Config& config_;
+  size_t lines_ = 0;
+  std::set<std::string_view> governed_;
+  std::optional<Config> yield_;
+};
+
 }  // namespace
 
-std::string rewrite_config(std::string_view text, Config config) {
+std::string rewrite_config(std::string_view text, Config config, const ReadFile& read_file) {
   if (config.has_picked_port) config.port = Config::kAnyFreePort;
+  const IncludingPart head(text, config, read_file);
   std::string result;
   std::set<const Setting*> stated;
   bool has_heading = false;
-  bool has_include = false;
+  size_t number = 0;
   for_each_line(text, [&](std::string_view line) {
-    std::string unquoted(line);
-    std::vector<std::string_view> words;
-    const bool is_directive = split_words(unquoted, words) && !words.empty();
-    const Setting* setting = is_directive ? find_setting(words[0]) : nullptr;
+    const Words words = words_of(line);
+    const Setting* setting = setting_in(words);
+    const bool is_in_head = ++number <= head.lines();
     has_heading |= line == kHeading;
-    if (is_directive && is_word(words[0], "include")) {
-      has_include = true;
-      stated.clear();  // the included file may override them
+    if (setting == nullptr || (is_in_head && head.governs(*setting))) {
+      result.append(line) += '\n';
+      return;
     }
-    if (setting != nullptr && !stated.insert(setting).second) return;
-    const bool stays =
-        setting == nullptr || (!(has_include && accumulates(*setting)) &&
-                               already_says(*setting, Texts(words).subspan(1), config));
-    result += stays ? std::string(line) + '\n' : as_lines(*setting, config, has_include);
+    const bool is_governed = head.governs(*setting);
+    const bool is_given = head.gives(*setting);
+    // An include among the flags has overridden this line, and will again.
+    const bool is_overridden = is_given && !is_governed;
+    if (!stated.insert(setting).second && !is_overridden) return;
+    const bool is_right =
+        !(is_governed && accumulates(*setting)) && already_says(*setting, words, config);
+    if (is_right || is_overridden) {
+      result.append(line) += '\n';
+    } else if (!is_given) {
+      result += as_lines(*setting, config, is_governed);
+    }
   });
 
   for (const Setting& setting : settings()) {
-    const bool is_implied = !has_include && setting.get(config) == default_of(setting, config);
-    if (is_implied || stated.contains(&setting)) continue;
+    const bool is_governed = head.governs(setting);
+    const bool is_default = !is_governed && setting.get(config) == default_of(setting, config);
+    if (is_default || head.gives(setting) || stated.contains(&setting)) continue;
     if (!std::exchange(has_heading, true)) result.append(kHeading) += '\n';
-    result += as_lines(setting, config, has_include);
+    result += as_lines(setting, config, is_governed);
   }
   return result;
 }
 
-std::string rewrite_users(std::string_view text, const std::vector<Words>& users,
-                          const std::vector<Directive>& at_start) {
+std::string rewrite_users(std::string_view text, const std::vector<Words>& users) {
   std::string result;
-  bool has_include = false;
   for_each_line(text, [&](std::string_view line) {
-    std::string unquoted(line);
-    std::vector<std::string_view> words;
-    const bool is_directive = split_words(unquoted, words) && !words.empty();
-    has_include |= is_directive && is_word(words[0], "include");
-    if (!is_directive || !is_word(words[0], "user")) result.append(line) += '\n';
+    if (!is_directive(words_of(line), "user")) result.append(line) += '\n';
   });
-
-  std::set<std::string_view> written;
   for (const Words& user : users) {
-    written.insert(user[0]);
     result += "user";
     for (const std::string& word : user) result += ' ' + as_word(word);
     result += '\n';
-  }
-  for (const Directive& user : at_start) {
-    if (has_include && written.insert(user.words[0]).second)
-      result += "user " + as_word(user.words[0]) + " off\n";
   }
   return result;
 }

@@ -56,6 +56,8 @@ std::vector<Setting> tls_settings() {
      "Connect to the primary with TLS, and announce tls-port to it."},
     {"tls-cluster", kLive, yes_no(&C::tls_cluster),
      "Use TLS for MIGRATE, and for a shard's links to other nodes and to Sentinels."},
+    {"tls-verify-peer-name", kLive, yes_no(&C::tls_verify_peer_name),
+     "On those links, the other's certificate must be for the host that was dialled."},
     {"tls-protocols", kLive, tls_versions(),
      "Any of TLSv1, TLSv1.1, TLSv1.2 and TLSv1.3. Empty is the last two."},
     {"tls-ciphers", kLive, text(&C::tls_ciphers),

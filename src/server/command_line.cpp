@@ -1,6 +1,7 @@
 #include "venn/server/command_line.h"
 
 #include <cstdlib>
+#include <filesystem>
 #include <system_error>
 
 #include <fmt/format.h>
@@ -52,6 +53,7 @@ Config load_config(std::string defaults, const Invocation& invocation) {
     if (setting.get(preset) != setting.get(Config()))
       config.preset.emplace(setting.name, setting.get(preset));
   }
+  config.start_folder = std::filesystem::current_path();
   check_together(config);
   return config;
 }

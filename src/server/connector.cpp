@@ -31,7 +31,7 @@ asio::awaitable<void> Connector::connect(Stream& stream, Address address, bool u
   socket.non_blocking(true);
   socket.set_option(asio::ip::tcp::no_delay(true));
   if (!uses_tls) co_return;
-  auto session = tls_.connect(socket.native_handle(), is_a_name ? address.host : "");
+  auto session = tls_.connect(socket.native_handle(), address.host, !is_a_name);
   co_await stream.start_tls(std::move(session));
 }
 

@@ -12,11 +12,15 @@ namespace venn::test {
 // Contents by path.
 using Files = std::map<std::string, std::string>;
 
-inline Config load_config(const std::vector<std::string_view>& arguments, const Files& files = {}) {
-  ConfigLoader loader([&](const std::string& path) {
+inline ReadFile reader_of(const Files& files) {
+  return [files](const std::string& path) {
     if (!files.contains(path)) throw ConfigError("no such file");
     return files.at(path);
-  });
+  };
+}
+
+inline Config load_config(const std::vector<std::string_view>& arguments, const Files& files = {}) {
+  ConfigLoader loader(reader_of(files));
   loader.load_arguments(arguments);
   return loader.config();
 }

@@ -4,6 +4,8 @@ import pytest
 
 from harness.certificates import Authority
 from harness.data import assert_replicated, contents, fill
+from harness.process import free_port
+from harness.resp import Client
 from harness.servers import await_info
 
 
@@ -53,6 +55,42 @@ def test_a_replica_refuses_an_untrusted_primary(servers, authority):
     replica = servers.start(tls=authority, replicaof=f"127.0.0.1 {primary.port}")
     replica.await_log("certificate verify failed")
     assert primary.client().info()["sync_full"] == 0
+
+
+@pytest.mark.venn_only
+@pytest.mark.parametrize(
+    ("dialled", "certified", "refusal"),
+    [
+        ("localhost", "DNS:localhost", None),
+        ("localhost", "DNS:other,IP:127.0.0.1", "hostname mismatch"),
+        ("127.0.0.1", "DNS:other", None),
+        ("127.0.0.1", "DNS:localhost,IP:127.0.0.2", "IP address mismatch"),
+    ],
+)
+def test_a_primary_must_be_the_one_dialled(servers, authority, dialled, certified, refusal):
+    holder = authority.issue("holder", alternatives=certified)
+    plain_port = free_port()
+    primary = servers.start(tls=authority, port=plain_port, **holder.settings())
+    observer = Client(("127.0.0.1", plain_port))
+    settings = {"replicaof": f"{dialled} {primary.port}", "masteruser": "default"}
+    replica = servers.start(tls=authority, masterauth="secret", **settings)
+    if refusal:
+        replica.await_log(refusal + " (see tls-verify-peer-name)")
+        assert "cmdstat_auth" not in observer.info()
+        replica.client()("CONFIG", "SET", "tls-verify-peer-name", "no")
+    await_info(replica.client(), master_link_status="up")
+    assert "cmdstat_auth" in observer.info()
+    observer.close()
+
+
+@pytest.mark.venn_only
+def test_migrate_checks_its_target_s_name(servers, authority):
+    other = authority.issue("other", alternatives="DNS:other")
+    target = servers.start(tls=authority, **other.settings())
+    client = servers.start(tls=authority, tls_cluster="yes").client()
+    client("SADD", "s", "a")
+    assert client.error("MIGRATE", "localhost", target.port, "s", 0, 60_000).startswith("IOERR")
+    assert client("MIGRATE", "127.0.0.1", target.port, "s", 0, 60_000) == "OK"
 
 
 @pytest.mark.parametrize("kind", ["venn", "redis"])

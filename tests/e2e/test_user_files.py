@@ -4,6 +4,9 @@ import hashlib
 
 import pytest
 
+from harness.process import READY, Server, free_port
+from harness.programs import SERVER
+
 HASH = hashlib.sha256(b"pw").hexdigest()
 AWKWARD = [b'"q"', b"it's", b"#x", b"a\\x41", b"\xff\x01", b"(a)", b"b)", "ünï".encode(), b"user"]
 
@@ -155,6 +158,29 @@ def test_rewrite_overrides_the_users_of_an_included_file(start, tmp_path):
     client = server.client()
     assert client.error("AUTH", "bob", "pw").startswith("WRONGPASS")
     assert client("ACL", "DRYRUN", "ann", "GET", "k").endswith(b"'get' command")
+
+
+@pytest.mark.venn_only
+def test_rewrite_copies_no_password_out_of_an_included_file(servers, tmp_path):
+    # The include is relative to the folder that the server starts in and then leaves.
+    folder, data = servers.folder(), servers.folder()
+    secrets, main = folder / "secrets", tmp_path / "conf"
+    secrets.write_text("requirepass sesame\nmasterauth hunter2\nuser ann on >pw +@all\n")
+    main.write_text(f"include secrets\ndir {data}\n")
+    port = free_port()
+    command = [SERVER, main, "--port", str(port), "--save", ""]
+    server = servers.adopt(Server(command, folder, port, clean_exit=True))
+    server.await_log(READY)
+    client = server.client()
+    client.pipeline([("AUTH", "sesame"), ("CONFIG", "SET", "timeout", 77), ("CONFIG", "REWRITE")])
+    written = main.read_text()
+    assert not any(secret in written for secret in ("sesame", "hunter2", HASH))
+    secrets.write_text(secrets.read_text().replace("hunter2", "rotated"))
+    client.pipeline([("CONFIG", "SET", "masterauth", "rotated"), ("CONFIG", "REWRITE")])
+    assert main.read_text() == written
+    server.restart()
+    replies = server.client().pipeline([("AUTH", "ann", "pw"), ("CONFIG", "GET", "timeout")])
+    assert replies == ["OK", [b"timeout", b"77"]]
 
 
 @pytest.mark.venn_only

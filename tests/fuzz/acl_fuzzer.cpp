@@ -38,7 +38,7 @@ void require_round_trips(const std::string& name, const Profile& profile) {
 
   Words line = profile.rules();
   line.insert(line.begin(), name);
-  const Config config = test::load_text(rewrite_users("", {line}, {}));
+  const Config config = test::load_text(rewrite_users("", {line}));
   require_same(build_profiles(config.users, blank), name, profile);
 }
 

@@ -58,9 +58,12 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   }
   require(differences(config, copy).empty(), "CONFIG SET takes what CONFIG GET shows");
 
-  const std::string rewritten = rewrite_config(parts[0], config);
-  require(differences(load_text(rewritten, {{"a", parts[1]}}), config).empty(),
+  const Files included = {{"a", parts[1]}};
+  config.included.clear();  // a flag may have included the file, and flags are not given again
+  const std::string rewritten = rewrite_config(parts[0], config, reader_of(included));
+  require(differences(load_text(rewritten, included), config).empty(),
           "a rewritten file yields the settings");
-  require(rewrite_config(rewritten, config) == rewritten, "a second rewrite changes nothing");
+  require(rewrite_config(rewritten, config, reader_of(included)) == rewritten,
+          "a second rewrite changes nothing");
   return 0;
 }

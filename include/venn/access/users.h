@@ -42,7 +42,8 @@ class Users {
   void take_requirepass();
 
   std::string file_text() const;
-  // For a config file: each user's name and rules, but for what other settings already say.
+  // For a config file: each user's name and rules, but for what other settings or included files
+  // already say. A deleted user that an included file would bring back is switched off.
   std::vector<Words> config_lines() const;
   // Whether rules have since taken that password from the default user.
   bool has_outdated_requirepass() const;
@@ -53,6 +54,8 @@ class Users {
   Profile implied_default() const;
   void apply_requirepass(Profile& profile) const;
   void load();
+  void note_included_users();
+  bool is_as_included(const Account& account) const;
   void reconcile_with_requirepass(Profile& profile) const;
   void put(std::string_view name, Profile profile);
   Accounts::iterator erase(Accounts::iterator account);
@@ -65,6 +68,9 @@ class Users {
   DenialLog& denials_;
   Log& log_;
   Accounts accounts_;
+  // The users that an included file defines, each with its rules at start unless a later line won.
+  std::map<std::string, Words, std::less<>> included_;
+  NewUserChannels channels_at_start_ = config_.acl_pubsub_default;
 };
 
 }  // namespace venn::access

@@ -21,14 +21,16 @@ class ConfigError : public std::runtime_error {
 };
 
 enum class EvictionPolicy : uint8_t {
-  kNone,
-  kAllKeysLru,
   kVolatileLru,
-  kVolatileTtl,
-  kAllKeysRandom,
+  kVolatileLfu,
   kVolatileRandom,
+  kVolatileTtl,
+  kVolatileLrm,
+  kAllKeysLru,
   kAllKeysLfu,
-  kVolatileLfu
+  kAllKeysRandom,
+  kAllKeysLrm,
+  kNone
 };
 enum class SyncPolicy : uint8_t { kAlways, kEverySecond, kNever };
 enum class NewUserChannels : uint8_t { kNone, kAll };
@@ -69,6 +71,7 @@ struct Directive {
   std::vector<std::string> words;  // after its name
   std::string source;              // a path, or "command line"
   size_t line = 0;                 // zero if the source has none
+  bool is_included = false;
 
   std::string place() const { return line == 0 ? source : source + ':' + std::to_string(line); }
 };
@@ -111,6 +114,7 @@ struct Config {
   CertificateField tls_auth_clients_user = CertificateField::kNone;
   bool tls_replication = false;
   bool tls_cluster = false;
+  bool tls_verify_peer_name = true;
   unsigned tls_protocols = 0;  // a bit for each version, from 1.0 up
   std::string tls_ciphers;
   std::string tls_ciphersuites;
@@ -220,6 +224,10 @@ struct Config {
   // and whether `port` was given as auto.
   std::map<std::string, std::string> preset;
   bool has_picked_port = false;
+  // Likewise: the settings that an included file had the last word on at start, with their values,
+  // and the folder from which relative includes were found.
+  std::map<std::string, std::string> included;
+  std::string start_folder;
   // The absolute path of the file that was read, if any.
   std::string file;
 };

@@ -3,18 +3,18 @@
 #include <string>
 #include <string_view>
 
-#include "venn/config/codec.h"
+#include "venn/config/loader.h"
 
 namespace venn {
 
 // Returns a config file's text, changed so that it yields `config`. Comments, directives that
-// Venn ignores and lines that are already right stay as they are. A setting that
-// is stated several times is left with one line.
-std::string rewrite_config(std::string_view text, Config config);
+// Venn ignores and lines that are already right stay as they are. A setting that is stated several
+// times is left with one line. A value that comes from an included file, which may be better
+// guarded, is never copied. That file is not changed, so a new value is written after it.
+std::string rewrite_config(std::string_view text, Config config,
+                           const ReadFile& read_file = read_config_file);
 
-// Returns the text with these users, each a name and its rules, in place of its own. An included
-// file is not changed, so a user of `at_start` that it may bring back is written as switched off.
-std::string rewrite_users(std::string_view text, const std::vector<Words>& users,
-                          const std::vector<Directive>& at_start);
+// Returns the text with these users, each a name and its rules, in place of its own.
+std::string rewrite_users(std::string_view text, const std::vector<Words>& users);
 
 }  // namespace venn

@@ -6,6 +6,7 @@
 #include <openssl/err.h>
 #include <openssl/pem.h>
 #include <openssl/ssl.h>
+#include <openssl/x509v3.h>
 
 #include "venn/core/text.h"
 
@@ -167,13 +168,33 @@ SslContext make_incoming(const Config& config, Log& log) {
   return made;
 }
 
+// Sentinel names a primary by its address, which a certificate seldom knows beforehand.
+int excuse_unlisted_address(int is_valid, X509_STORE_CTX* check) {
+  if (is_valid != 0 || X509_STORE_CTX_get_error(check) != X509_V_ERR_IP_ADDRESS_MISMATCH)
+    return is_valid;
+  if (lists_addresses(X509_STORE_CTX_get0_cert(check))) return 0;
+  X509_STORE_CTX_set_error(check, X509_V_OK);
+  return 1;
+}
+
+void expect_host(SSL* ssl, const std::string& host, bool is_address) {
+  X509_VERIFY_PARAM* rules = SSL_get0_param(ssl);
+  X509_VERIFY_PARAM_set_hostflags(rules, X509_CHECK_FLAG_NO_PARTIAL_WILDCARDS);
+  const int result = is_address ? X509_VERIFY_PARAM_set1_ip_asc(rules, host.c_str())
+                                : X509_VERIFY_PARAM_set1_host(rules, host.data(), host.size());
+  ERR_clear_error();
+  // To OpenSSL an empty name means that any will do.
+  if (result != 1 || host.empty())
+    throw std::runtime_error("TLS: no certificate can be for the host " + quote(host));
+}
+
 SslContext make_outgoing(const Config& config, Log& log) {
   SslContext made = make_context(TLS_client_method(), config);
   SSL_CTX* context = made.get();
   const Credentials own = client_credentials(config);
   if (!own.certificate.empty() || !own.key.empty()) load_credentials(context, own, log);
   load_authorities(context, config, config.tls_replication ? "tls-replication" : "tls-cluster");
-  SSL_CTX_set_verify(context, SSL_VERIFY_PEER, nullptr);
+  SSL_CTX_set_verify(context, SSL_VERIFY_PEER, excuse_unlisted_address);
   return made;
 }
 
@@ -206,7 +227,8 @@ SSL* make_ssl(const SslContext& context, int descriptor) {
 
 }  // namespace
 
-TlsContexts::TlsContexts(const Config& config, Log& log) : written_at_(times_of_files(config)) {
+TlsContexts::TlsContexts(const Config& config, Log& log)
+    : written_at_(times_of_files(config)), verifies_names_(config.tls_verify_peer_name) {
   if (config.tls_port != 0) incoming_ = make_incoming(config, log);
   if (config.tls_replication || config.tls_cluster) {
     outgoing_ = make_outgoing(config, log);
@@ -221,12 +243,17 @@ std::unique_ptr<TlsSession> TlsContexts::accept(int descriptor) const {
   return std::make_unique<TlsSession>(ssl);
 }
 
-std::unique_ptr<TlsSession> TlsContexts::connect(int descriptor,
-                                                 const std::string& server_name) const {
+std::unique_ptr<TlsSession> TlsContexts::connect(int descriptor, std::string host,
+                                                 bool is_address) const {
   SSL* ssl = make_ssl(outgoing_, descriptor);
+  auto session = std::make_unique<TlsSession>(ssl);
   SSL_set_connect_state(ssl);
-  if (!server_name.empty()) SSL_set_tlsext_host_name(ssl, server_name.c_str());
-  return std::make_unique<TlsSession>(ssl);
+  // A certificate holds neither an address's zone nor the dot that ends a full name.
+  if (is_address) host.resize(std::min(host.size(), host.find('%')));
+  if (host.ends_with('.')) host.pop_back();
+  if (!is_address) SSL_set_tlsext_host_name(ssl, host.c_str());
+  if (verifies_names_) expect_host(ssl, host, is_address);
+  return session;
 }
 
 void TlsContexts::refresh(const Config& config, Log& log) {

@@ -24,20 +24,40 @@ std::vector<std::string> common_names(const X509* certificate) {
   return names;
 }
 
-std::vector<std::string> uri_names(const X509* certificate) {
+template <typename Visit>
+void for_each_alternative(const X509* certificate, int type, Visit&& visit) {
   const std::unique_ptr<GENERAL_NAMES, decltype(&GENERAL_NAMES_free)> alternatives(
       static_cast<GENERAL_NAMES*>(
           X509_get_ext_d2i(certificate, NID_subject_alt_name, nullptr, nullptr)),
       GENERAL_NAMES_free);
-  std::vector<std::string> names;
   for (int i = 0; i < sk_GENERAL_NAME_num(alternatives.get()); ++i) {
     const GENERAL_NAME* name = sk_GENERAL_NAME_value(alternatives.get(), i);
-    if (name->type == GEN_URI) add_as_text(names, name->d.uniformResourceIdentifier);
+    if (name->type == type) visit(*name);
   }
+}
+
+std::vector<std::string> uri_names(const X509* certificate) {
+  std::vector<std::string> names;
+  for_each_alternative(certificate, GEN_URI, [&](const GENERAL_NAME& name) {
+    add_as_text(names, name.d.uniformResourceIdentifier);
+  });
   return names;
 }
 
+std::string explain_verdict(int64_t verdict) {
+  const bool is_about_name =
+      verdict == X509_V_ERR_HOSTNAME_MISMATCH || verdict == X509_V_ERR_IP_ADDRESS_MISMATCH;
+  return X509_verify_cert_error_string(verdict) +
+         std::string(is_about_name ? " (see tls-verify-peer-name)" : "");
+}
+
 }  // namespace
+
+bool lists_addresses(const X509* certificate) {
+  bool has_any = false;
+  for_each_alternative(certificate, GEN_IPADD, [&](const GENERAL_NAME&) { has_any = true; });
+  return has_any;
+}
 
 std::string take_openssl_error() {
   const auto code = ERR_get_error();
@@ -115,7 +135,7 @@ bool TlsSession::succeeded(int result) {
       failure_ = take_openssl_error();
       if (outcome == SSL_ERROR_SYSCALL) failure_ = std::generic_category().message(system_error);
       if (const auto verdict = SSL_get_verify_result(ssl_.get()); verdict != X509_V_OK)
-        failure_.append(": ").append(X509_verify_cert_error_string(verdict));
+        failure_.append(": ").append(explain_verdict(verdict));
       return false;
   }
 }

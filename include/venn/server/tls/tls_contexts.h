@@ -20,7 +20,8 @@ class TlsContexts {
   TlsContexts(const Config& config, Log& log);
 
   std::unique_ptr<TlsSession> accept(int descriptor) const;
-  std::unique_ptr<TlsSession> connect(int descriptor, const std::string& server_name) const;
+  // `host` is the name or the address that was dialled.
+  std::unique_ptr<TlsSession> connect(int descriptor, std::string host, bool is_address) const;
 
   // Loads the files again if any has changed. If that fails it warns, and keeps what it has.
   void refresh(const Config& config, Log& log);
@@ -29,6 +30,7 @@ class TlsContexts {
   std::shared_ptr<ssl_ctx_st> incoming_;
   std::shared_ptr<ssl_ctx_st> outgoing_;
   std::vector<std::filesystem::file_time_type> written_at_;
+  bool verifies_names_;
 };
 
 }  // namespace venn

@@ -9,7 +9,8 @@
 
 #include "venn/config/config.h"
 
-struct ssl_st;  // NOLINT(readability-identifier-naming): OpenSSL's name
+struct ssl_st;   // NOLINT(readability-identifier-naming): OpenSSL's name
+struct x509_st;  // NOLINT(readability-identifier-naming): likewise
 
 namespace venn {
 
@@ -47,6 +48,9 @@ class TlsSession {
   bool has_input_ = false;
   std::string failure_;
 };
+
+// Whether any of its alternative names is an IP address.
+bool lists_addresses(const x509_st* certificate);
 
 // The root cause of OpenSSL's latest failure. Its queue of errors is left empty, as every later
 // call needs it to be.
