@@ -57,13 +57,13 @@ void Database::install(const Hashed& key, Value::Ptr value, Deadline deadline) {
   KeyTable::Slot slot = keys_.slot(key);
   note_arrival(*value, KeyTable::value_at(slot));
   value->set_expires(deadline.has_value());
-  ++tally(value->encoding());
+  counts_.add(KeyCounts::Shape(*value));
   if (slot != nullptr && KeyTable::value_at(slot)->has_member_deadlines())
     forget_member_deadlines(key);
   if (value->has_member_deadlines()) follow_member_deadlines(key, *value, false, {});
   if (slot != nullptr) {
     KeyTable::Loan old(*slot);
-    --tally(old.value->encoding());
+    counts_.remove(KeyCounts::Shape(*old.value));
     if (old.value->expires() && !deadline) deadlines_.erase(key);
     shared_.reclaimer.discard(std::exchange(old.value, std::move(value)));
   } else {
@@ -100,7 +100,7 @@ void Database::clear() {
   shared_.reclaimer.discard(expiring_sets_.clear());
   views_.clear();
   if (slots_) slots_->clear(shared_.reclaimer);
-  by_encoding_ = {};
+  counts_ = {};
 }
 
 void Database::swap_data(Database& other) {
@@ -111,7 +111,7 @@ void Database::swap_data(Database& other) {
   views_.clear();
   other.views_.clear();
   slots_.swap(other.slots_);
-  std::swap(by_encoding_, other.by_encoding_);
+  std::swap(counts_, other.counts_);
   shared_.changes += std::max<size_t>(size(), 1);
 }
 
@@ -145,6 +145,7 @@ void Database::set_deadline(std::string_view key, Deadline deadline) {
            : deadlines_.erase(hashed);
   value.set_expires(deadline.has_value());
   note_use(value);
+  note_write(value);
   note_change(key, kDeadlineChanged);
 }
 
@@ -238,13 +239,11 @@ bool Database::expire_key_if_due(const Value& value, const Hashed& key) {
   return true;
 }
 
-void Database::finish_edit(const Hashed& key, Value& value, Encoding before) {
+void Database::finish_edit(const Hashed& key, Value& value, KeyCounts::Shape before) {
   note_use(value);
-  if (value.encoding() != before) {
-    --tally(before);
-    ++tally(value.encoding());
-  }
-  if (!is_empty_set(value)) return;
+  const KeyCounts::Shape after(value);
+  counts_.replace(before, after);
+  if (after.size_bits != 0 || !value.is_set()) return;
   const Value::Ptr emptied = unlink(key);
   shared_.feed.publish(*this, key.text, kEmptied);
 }
@@ -252,7 +251,7 @@ void Database::finish_edit(const Hashed& key, Value& value, Encoding before) {
 Value::Ptr Database::unlink(const Hashed& key) {
   Value::Ptr value = keys_.take(key);
   if (slots_) slots_->remove(key, keys_);
-  --tally(value->encoding());
+  counts_.remove(KeyCounts::Shape(*value));
   if (value->expires()) deadlines_.erase(key);
   if (value->has_member_deadlines()) forget_member_deadlines(key);
   return value;

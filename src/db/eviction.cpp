@@ -23,7 +23,7 @@ bool Evictor::evict_one(EvictionPolicy policy, int64_t samples) {
 
 bool Evictor::takes_any_key() const {
   return policy_ == EvictionPolicy::kAllKeysLru || policy_ == EvictionPolicy::kAllKeysRandom ||
-         policy_ == EvictionPolicy::kAllKeysLfu;
+         policy_ == EvictionPolicy::kAllKeysLfu || policy_ == EvictionPolicy::kAllKeysLrm;
 }
 
 // Evicting a pinned value would free nothing.
@@ -41,6 +41,8 @@ int64_t Evictor::merit(const Database& database, const Value& value) const {
   switch (policy_) {
     case EvictionPolicy::kAllKeysLru:
     case EvictionPolicy::kVolatileLru:
+    case EvictionPolicy::kAllKeysLrm:
+    case EvictionPolicy::kVolatileLrm:
       return database.idle_milliseconds(value);
     case EvictionPolicy::kAllKeysLfu:
     case EvictionPolicy::kVolatileLfu:

@@ -33,11 +33,13 @@ void Database::expire_members(const Hashed& key, KeyTable::Slot slot) {
 // Some member must be left that is not due.
 bool Database::expire_some_members(const Hashed& key, KeyTable::Slot slot) {
   shared_.feed.publish(*this, key.text, kAboutToChange);
+  const KeyCounts::Shape before(*KeyTable::value_at(slot));
   const std::vector<std::string> due = change_in_place(slot, [&](Value::Ptr& value, bool) {
     return Set(value, shared_.sets).remove_due(shared_.now, Set::kDueInAStep);
   });
   const std::vector<std::string_view> members(due.begin(), due.end());
   const Value& set = *KeyTable::value_at(slot);
+  counts_.replace(before, KeyCounts::Shape(set));
   follow_member_deadlines(key, set, true, members);
   shared_.stats.expired_members += members.size();
   shared_.feed.publish(*this, key.text, kMembersExpired, members);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <memory>
 #include <optional>
 #include <stdexcept>
@@ -9,6 +8,7 @@
 #include <vector>
 
 #include "venn/db/deadlines.h"
+#include "venn/db/key_counts.h"
 #include "venn/db/key_table.h"
 #include "venn/db/live_views.h"
 #include "venn/db/shared_state.h"
@@ -37,7 +37,8 @@ class Database {
 
   size_t index() const { return index_; }
   size_t size() const { return keys_.size(); }
-  size_t count(Encoding encoding) const { return by_encoding_.at(static_cast<size_t>(encoding)); }
+  size_t count(Encoding encoding) const { return counts_.with(encoding); }
+  const KeyCounts& counts() const { return counts_; }
   // These two include overdue keys.
   const KeyTable& keys() const { return keys_; }
   // For a new database that is about to be loaded.
@@ -154,18 +155,19 @@ class Database {
       }
       return result;
     }
-    const Encoding before = KeyTable::value_at(slot)->encoding();
-    if ((before == Encoding::kString) != (empty == Encoding::kString)) throw WrongType();
+    if (KeyTable::value_at(slot)->is_set() == (empty == Encoding::kString)) throw WrongType();
     // A replica's own client writes to the set that it has been shown.
     if (shared_.overdue == Overdue::kHide) [[unlikely]]
       expire_members({place.hash, key}, slot);
     const bool had_deadlines = KeyTable::value_at(slot)->has_member_deadlines();
     shared_.feed.publish(*this, key, kAboutToChange);
+    const KeyCounts::Shape before(*KeyTable::value_at(slot));
     const auto result = change_in_place(slot, change);
     Value& value = *KeyTable::value_at(slot);
     if (result) {
       if (had_deadlines || value.has_member_deadlines()) [[unlikely]]
         follow_member_deadlines({place.hash, key}, value, had_deadlines, members);
+      note_write(value);
       note_change(key, event, size_t{result}, members);
     }
     finish_edit({place.hash, key}, value, before);
@@ -215,7 +217,7 @@ class Database {
   bool expire_if_due(const Hashed& key, KeyTable::Slot slot);
   bool expire_key_if_due(const Value& value, const Hashed& key);
   void install(const Hashed& key, Value::Ptr value, Deadline deadline);
-  void finish_edit(const Hashed& key, Value& value, Encoding before);
+  void finish_edit(const Hashed& key, Value& value, KeyCounts::Shape before);
   void note_change(std::string_view key, Event event, size_t count = 1, Texts members = {}) {
     shared_.changes += count;
     shared_.feed.publish(*this, key, event, members);
@@ -225,12 +227,15 @@ class Database {
     value.set_stamp(static_cast<uint64_t>((shared_.now - idle) / kStampMilliseconds));
   }
   void note_use(Value& value) const {
-    if (shared_.notes_uses) shared_.usage.counts_uses ? count_use(value) : stamp(value);
+    if (!shared_.notes_uses || shared_.usage.notes_only_changes) return;
+    shared_.usage.counts_uses ? count_use(value) : stamp(value);
+  }
+  void note_write(Value& value) const {
+    if (shared_.usage.notes_only_changes) stamp(value);
   }
   void count_use(Value& value) const;
   void note_arrival(Value& value, const Value* replaced) const;
   int64_t minute() const { return shared_.now / 60'000; }
-  size_t& tally(Encoding encoding) { return by_encoding_[static_cast<size_t>(encoding)]; }
   Value::Ptr unlink(const Hashed& key);
 
   size_t index_;
@@ -241,8 +246,7 @@ class Database {
   std::vector<std::string> sets_to_clear_;  // what the last sweep found
   mutable LiveViews views_;
   std::unique_ptr<SlotIndex> slots_;
-
-  std::array<size_t, 4> by_encoding_{};
+  KeyCounts counts_;
 };
 
 }  // namespace venn
