@@ -129,4 +129,14 @@ void skip_module_record(Decoder& decoder) {
   }
 }
 
+void read_slot_import(Decoder& decoder, std::bitset<kHashSlots>& slots) {
+  text(decoder);  // the import's name
+  for (uint64_t ranges = decoder.length(); ranges > 0; --ranges) {
+    const uint64_t first = decoder.length();
+    const uint64_t last = decoder.length();
+    if (first > last || last >= kHashSlots) decoder.bytes().fail("an import's slots are malformed");
+    slots |= (std::bitset<kHashSlots>().set() >> (kHashSlots - 1 - (last - first))) << first;
+  }
+}
+
 }  // namespace venn::rdb

@@ -42,6 +42,11 @@ class SnapshotReader {
   }
 
  private:
+  struct Usage {
+    std::optional<uint8_t> frequency;
+    std::optional<uint32_t> idle_seconds;
+  };
+
   void check_checksum(uint64_t computed) {
     const auto stored = bytes_.take<uint64_t>();
     // Redis stores zero under `rdbchecksum no`. Venn never does, so there it is damage.
@@ -62,6 +67,12 @@ class SnapshotReader {
   }
 
   void read_record(uint8_t first_byte) {
+    if (first_byte == kValkeySlotImport && dialect_ == Dialect::kValkey) {
+      read_slot_import(decoder_, importing_);
+      // The effects that follow a snapshot carry the import on, and need what it has so far.
+      drops_imports_ = options_.drops_overdue_keys;
+      return;
+    }
     switch (static_cast<Opcode>(first_byte)) {
       case Opcode::kAuxiliary:
         read_field();
@@ -76,10 +87,11 @@ class SnapshotReader {
         deadline_ = int64_t{bytes_.take<int32_t>()} * 1000;
         break;
       case Opcode::kFrequency:
-        bytes_.take(1);
+        usage_.frequency = bytes_.take<uint8_t>();
         break;
       case Opcode::kIdleTime:
-        skip_lengths(1);
+        usage_.idle_seconds =
+            static_cast<uint32_t>(std::min<uint64_t>(decoder_.length(), UINT32_MAX));
         break;
       case Opcode::kSizes:
         read_sizes();
@@ -96,6 +108,7 @@ class SnapshotReader {
         break;
       default:
         read_key(first_byte, std::exchange(deadline_, {}));
+        usage_ = {};
     }
   }
 
@@ -147,7 +160,7 @@ class SnapshotReader {
     key_ = decoder_.string();
     const bool is_overdue =
         options_.drops_overdue_keys && deadline && *deadline < keyspace_->shared().now;
-    if (purpose_ == Purpose::kSurvey || is_overdue) {
+    if (purpose_ == Purpose::kSurvey || is_overdue || drops_as_half_imported()) {
       values_.skip(*type);
       return;
     }
@@ -162,6 +175,21 @@ class SnapshotReader {
     const size_t before = database.size();
     database.put(std::move(value), deadline);
     if (database.size() == before) bytes_.fail(named_key() + " appears twice");
+    restore_usage(database);
+  }
+
+  void restore_usage(Database& database) const {
+    const UsageRules& rules = keyspace_->shared().usage;
+    if (usage_.frequency && rules.counts_uses) database.set_frequency(key_, *usage_.frequency);
+    if (usage_.idle_seconds && rules.evicts_the_idlest)
+      database.set_idle_milliseconds(key_, int64_t{*usage_.idle_seconds} * 1000);
+  }
+
+  // The shard that such a key came from still has it, and has gone on changing it.
+  bool drops_as_half_imported() {
+    const bool drops = drops_imports_ && importing_[slot_of(key_)];
+    if (drops) ++summary_.half_imported_keys;
+    return drops;
   }
 
   void skip_foreign_key(uint8_t type_number, Deadline deadline) {
@@ -172,8 +200,10 @@ class SnapshotReader {
           bytes_.name(), type_number, bytes_.offset() - 1));
     }
     key_ = decoder_.string();
-    leave_out(form->name, options_.skips_foreign_types ? "" : named_key());
-    if (deadline) skipped_.set(database_, key_, SkippedKeys::Expiry{*deadline});
+    if (!drops_as_half_imported()) {
+      leave_out(form->name, options_.skips_foreign_types ? "" : named_key());
+      if (deadline) skipped_.set(database_, key_, SkippedKeys::Expiry{*deadline});
+    }
     form->skip(decoder_);
   }
 
@@ -214,7 +244,10 @@ class SnapshotReader {
   bool is_venns_ = false;
   uint64_t database_ = 0;
   Deadline deadline_;  // of the next key
+  Usage usage_;        // likewise
   std::string key_;
+  std::bitset<kHashSlots> importing_;
+  bool drops_imports_ = false;
 };
 
 }  // namespace

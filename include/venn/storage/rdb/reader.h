@@ -19,7 +19,8 @@ struct ReadOptions {
 struct ReadSummary {
   // How many values of each foreign type were left out.
   std::map<std::string_view, uint64_t> skipped;
-  uint64_t keys = 0;  // of Venn's own types
+  uint64_t keys = 0;                // of Venn's own types
+  uint64_t half_imported_keys = 0;  // left out, since they still belong to another shard
   size_t stream_database = 0;
   Lineage lineage;
 };
