@@ -38,6 +38,42 @@ def test_pause_write_holds_writes_scripts_and_expiry(server, client):
     await_info(client, expired_keys=1)
 
 
+def test_pause_write_lets_through_scripts_that_declare_no_writes(server, client):
+    reading = "#!lua flags=no-writes\nreturn redis.call('GET', 'k')"
+    sha = client("SCRIPT", "LOAD", reading)
+    client.pipeline([("SET", "k", 1), ("CLIENT", "PAUSE", 100_000, "WRITE")])
+    unseen = reading + " -- not cached"
+    requests = [("EVAL", unseen, 0), ("EVALSHA", sha, 0)]
+    assert client.pipeline(requests) == [b"1", b"1"]
+    assert client.pipeline([("MULTI",), *requests, ("EXEC",)])[-1] == [b"1", b"1"]
+    lying = "#!lua flags=no-writes\nreturn redis.call('PUBLISH', 'a', 1)"
+    assert "not allowed" in client.error("EVAL", lying, 0)
+
+
+def test_pause_write_holds_a_transaction_with_any_script_that_may_write(server, client):
+    mixed, plain = server.client(), server.client()
+    scripts = [("EVAL", f"#!lua {flags}\nreturn 1", 0) for flags in ("flags=no-writes", "")]
+    mixed.pipeline([("MULTI",), *scripts])
+    client("CLIENT", "PAUSE", 100_000, "WRITE")
+    mixed.write(encode("EXEC"))
+    plain.write(encode(*scripts[1]))
+    await_info(client, blocked_clients=2)
+    client("CLIENT", "UNPAUSE")
+    assert (mixed.read(), plain.read()) == ([1, 1], 1)
+
+
+def test_subscriptions_are_confirmed_while_replies_are_off(servers, protocol):
+    requests = """CLIENT REPLY SKIP; SUBSCRIBE a b; PING; UNSUBSCRIBE a b; CLIENT REPLY OFF;
+        SSUBSCRIBE s; PING; SUNSUBSCRIBE; PUNSUBSCRIBE; MULTI; INCR n; PSUBSCRIBE p; PUNSUBSCRIBE;
+        EXEC; CLIENT REPLY ON; QUIT"""
+    stream = b"".join(encode(*request.split()) for request in requests.split(";"))
+    ours, theirs = (
+        servers.start(kind=kind).client(protocol).last_words(stream) for kind in ("venn", "redis")
+    )
+    assert ours == theirs
+    assert ours.count(b"subscribe") == 9
+
+
 def test_pause_all_ends_by_itself(client):
     before, _, after = client.pipeline([("TIME",), ("CLIENT", "PAUSE", 100), ("TIME",)])
     assert (int(after[0]) - int(before[0])) * 10**6 + int(after[1]) - int(before[1]) > 90_000

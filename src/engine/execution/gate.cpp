@@ -91,6 +91,10 @@ Progress Gate::check(const Caller& caller, const Request& request) {
     if (command.has(kNoMulti)) throw CommandError(errors::kNotInTransaction);
     if (command.has(kRunsQueue)) flags |= caller.transaction->flags;
   }
+  // Reading a shebang is worth its time only while writes must wait.
+  if (is_writing_script(flags) && (availability_.is_paused() || availability_.is_shutting_down) &&
+      !may_script_write(caller, request))
+    flags &= ~unsigned{kChangesAllKeys};
   if (availability_.is_restricted() && is_held_back(caller, command, flags))
     return Progress::kWaiting;
   if (!check_route(caller, request)) return Progress::kWaiting;
@@ -107,6 +111,14 @@ bool Gate::is_held_back(const Caller& caller, const Command& command, unsigned f
     return false;
   const bool may_write = (flags & (kWrite | kCaches | kAnnounces)) != 0 || is_writing_script(flags);
   return may_write || availability_.pause == Pause::kAll;
+}
+
+bool Gate::may_script_write(const Caller& caller, const Request& request) const {
+  if (!request.command->has(kRunsQueue) || !caller.transaction)
+    return !declares_no_writes(request.words);
+  return std::ranges::any_of(caller.transaction->queued, [&](const Transaction::Queued& queued) {
+    return is_writing_script(queued.command->flags) && !declares_no_writes(queued.request.words());
+  });
 }
 
 Progress Gate::prepare_for_script() {

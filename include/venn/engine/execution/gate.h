@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "venn/engine/execution/availability.h"
 #include "venn/engine/execution/caller.h"
 #include "venn/engine/execution/room_maker.h"
@@ -44,9 +46,12 @@ class Gate {
 
   // Null outside Cluster mode.
   Router* router = nullptr;
+  // Whether the script that a request would run has declared that it does not write.
+  std::function<bool(Texts request)> declares_no_writes = [](Texts) { return false; };
 
  private:
   bool is_held_back(const Caller& caller, const Command& command, unsigned flags) const;
+  bool may_script_write(const Caller& caller, const Request& request) const;
   Progress prepare_for_script();
   void check_disk() const;
   void check_standing(const Caller& caller, const Command& command) const;
