@@ -28,7 +28,8 @@ NOT_GENERATED = {
     "payloads rightly differ; test_migration.py has it": "DUMP RESTORE",
     "test_migrate_command.py has it": "MIGRATE",
     "test_failover.py has it": "FAILOVER",
-    "test_monitoring.py has it": "LATENCY",
+    "test_monitoring.py has it": "LATENCY MODULE",
+    "test_hot_keys.py has it": "HOTKEYS",
     "test_waitaof.py has it": "WAITAOF",
     "test_member_expiry.py has it": "SADDEX SEXPIRE SPEXPIRE SEXPIREAT SPEXPIREAT STTL SPTTL "
     "SEXPIRETIME SPEXPIRETIME SPERSIST",

@@ -1,12 +1,14 @@
 """What a server tells of itself: latency, INFO's figures, and the exporter's metrics."""
 
 import fnmatch
+import random
 
 import pytest
 
 from harness.exporter import scrape
 from harness.poll import until
 from harness.resp import encode
+from harness.rows import fields
 from harness.servers import await_info
 
 # What the exporter reads from Redis and not from Venn.
@@ -17,7 +19,7 @@ WITHOUT_MEANING = {
     "it has no cluster bus": "cluster_connections",
     "MIGRATE keeps no sockets": "migrate_cached_sockets_total",
     "no write to the log ever waits for a sync": "aof_delayed_fsync",
-    "the exporter misreads other lines as these": "db0_distrib_* db_keys_cached",
+    "the exporter misreads another line as this": "db_keys_cached",
 }
 # Spins for at least that many microseconds.
 SPIN = """
@@ -32,7 +34,7 @@ def pairs(reply):
 
 def histograms(client, *commands):
     found = pairs(client("LATENCY", "HISTOGRAM", *commands))
-    return {name.decode(): pairs(fields) for name, fields in found.items()}
+    return {name.decode(): pairs(each) for name, each in found.items()}
 
 
 def percentiles(client, command):
@@ -139,3 +141,82 @@ def test_figures_follow_what_happens(servers, server, client):
     assert replica.info()["slave_expires_tracked_keys"] == 1
     assert replica.info()["total_net_repl_input_bytes"] > 0
     assert client.info()["total_net_repl_output_bytes"] > 0
+
+
+def test_keysizes_follow_every_kind_of_change_as_redis_s_do(servers):
+    clients = [servers.start(kind=kind).client() for kind in ("venn", "redis")]
+    chance = random.Random(1)
+    for _ in range(600):
+        key, other = chance.sample("abcdef", 2)
+        size = chance.choice([0, 1, 2, 3, 40, 600, 1100])
+        request = chance.choice(
+            [
+                *[(verb, key, *range(size + 1)) for verb in ("SADD", "SADD", "SREM")],
+                *[(verb, key, "x" * size) for verb in ("SET", "APPEND", "SADD")],
+                *[(verb, key, other) for verb in ("RENAME", "COPY", "SUNIONSTORE")],
+                *[(verb, key, size % 2) for verb in ("MOVE", "PEXPIREAT", "INCRBY")],
+                ("SMOVE", key, other, 0),
+                ("SETBIT", key, size, 1),
+                ("DEL", key),
+                chance.choice([("SWAPDB", 0, 1), ("FLUSHDB",)]),
+            ]
+        )
+        for client in clients:
+            client.ask(*request)
+        ours, theirs = (client.info("keysizes") for client in clients)
+        assert ours == theirs, request[:3]
+
+
+@pytest.mark.venn_only
+def test_keysizes_follow_members_that_expire(client):
+    client("SADD", "s", *range(5))
+    client("SPEXPIRE", "s", 1, "MEMBERS", 4, *range(4))
+    await_info(client, db0_distrib_sets_items="1=1")
+
+
+def test_rates_of_traffic_rise_and_fall(servers, server, client):
+    replica = servers.replica_of(server).client()
+    for node, field in [
+        (client, "input"),
+        (client, "output"),
+        (client, "output_repl"),
+        (replica, "input_repl"),
+    ]:
+
+        def is_high(node=node, field=field):
+            client("SET", "k", "x" * 100_000, "GET")
+            return float(node.info("stats")[f"instantaneous_{field}_kbps"]) > 90
+
+        until(is_high, f"a high {field} rate")
+    until(lambda: float(client.info()["instantaneous_output_repl_kbps"]) < 1, "the rate to fall")
+
+
+def test_memory_stats_has_redis_s_names_and_types(servers, protocol):
+    clients = [servers.start(kind=kind).client(protocol) for kind in ("venn", "redis")]
+    clients[0].pipeline([("SET", "big", "x" * 2_000_000), ("SELECT", 1), ("SADD", "s", 1)])
+    ours, theirs = (fields(client("MEMORY", "STATS")) for client in clients)
+    assert [(name, type(value)) for name, value in ours.items()] == [
+        (name, type(value)) for name, value in theirs.items() if name in ours
+    ]
+    assert ours["keys.count"] == 2
+    assert 2_000_000 < ours["dataset.bytes"] == ours["total.allocated"] - ours["overhead.total"]
+    assert clients[0]("PING") == "PONG"
+
+
+@pytest.mark.venn_only
+def test_memory_doctor_names_what_is_wrong(server, client):
+    assert client("MEMORY", "DOCTOR").startswith(b"No problem")
+    client("SETRANGE", "big", 30_000_000, "x")
+    reader = server.client()
+    reader.write(encode("GET", "big") * 2)
+    until(lambda: b"clients' buffers" in client("MEMORY", "DOCTOR"), "unread replies to show")
+    reader.close()
+    client("CONFIG", "SET", "maxmemory", "20mb")
+    until(lambda: b"at the peak" in client("MEMORY", "DOCTOR"), "the peak to show")
+    assert b"noeviction" in client("MEMORY", "DOCTOR")
+
+
+@pytest.mark.venn_only
+def test_there_are_no_modules(client):
+    assert client("MODULE", "LIST") == []
+    assert client("INFO", "modules") == b"# Modules\r\n"

@@ -40,6 +40,8 @@ Rows configuration();
 Rows users();
 Rows information();
 Rows latency();
+Rows memory();
+Rows hotkeys();
 Rows introspection();
 Rows persistence();
 Rows dumps();
@@ -92,6 +94,8 @@ inline std::vector<CommandFamily> all() {
       {kServer, users()},
       {kServer, information()},
       {kServer, latency()},
+      {kServer, memory()},
+      {kServer, hotkeys()},
       {kServer, introspection()},
       {kServer, persistence()},
       {kServer, dumps()},

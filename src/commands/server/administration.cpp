@@ -132,20 +132,11 @@ void slowlog_reset(Call& call, Observers& observers) {
   call.reply.ok();
 }
 
-void memory_usage(Call& call) {
-  const auto key = call.args.next();
-  while (!call.args.empty()) {
-    call.args.expect("samples");
-    if (call.args.integer() < 0) throw CommandError(errors::kSyntax);
-  }
-  const Value* value = call.db.peek(key);
-  value == nullptr ? call.reply.null() : call.reply.integer(call.db.memory_usage(*value));
-}
+void module_list(Call& call) { call.reply.array(0); }
 
 }  // namespace
 
 Rows administration() {
-  using namespace key_use;
   static constexpr auto kRows = std::to_array<CommandRow>({
       {"dbsize", 1, kRead | kFast | kSeesAllKeys, kNoKeys, dbsize, "",
        "Counts the database's keys.", "+@keyspace"},
@@ -171,9 +162,8 @@ Rows administration() {
        "Counts the slow commands."},
       {"slowlog|reset", 2, kAdmin | kStale | kWhileLoading, kNoKeys, with_parts<slowlog_reset>, "",
        "Forgets the slow commands."},
-      {"memory", -2, 0, kNoKeys, {}, "", "Shows the use of memory."},
-      {"memory|usage", -3, kRead, kKeyAfterSubcommand.which_it(kInspects), memory_usage,
-       "key [SAMPLES count]", "Gives the bytes allocated for a key. It never samples."},
+      {"module", -2, 0, kNoKeys, {}, "", "For tools: Venn has no modules."},
+      {"module|list", 2, kAdmin | kNoScript, kNoKeys, module_list, "", "Gives an empty list."},
   });
   return kRows;
 }

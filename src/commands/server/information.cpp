@@ -19,17 +19,20 @@ struct InfoSection {
 constexpr auto kInfoSections = std::to_array<InfoSection>({
     {"Server", with_its_parts<info::server>},
     {"Clients", with_its_parts<info::clients>},
-    {"Memory", with_its_parts<info::memory>},
+    {"Memory", info::memory},
     {"Persistence", with_its_parts<info::persistence>},
     {"Stats", with_its_parts<info::stats>},
     {"Replication", with_its_parts<info::replication>},
     {"CPU", with_its_parts<info::cpu>},
+    {"Hotkeys", with_its_parts<info::hotkeys>},
+    {"Modules", [](info::Fields, const Call&) {}},
     {"Commandstats", with_its_parts<info::commandstats>, false},
     {"Errorstats", with_its_parts<info::errorstats>},
     {"Latencystats", with_its_parts<info::latencystats>, false},
     {"Cluster", with_its_parts<info::cluster>},
     {"Sets", with_its_parts<info::sets>},
     {"Keyspace", with_its_parts<info::keyspace>},
+    {"Keysizes", with_its_parts<info::keysizes>},
 });
 
 void show_info(Call& call) {

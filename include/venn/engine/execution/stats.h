@@ -3,10 +3,30 @@
 #include <algorithm>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 
 namespace venn {
+
+// How fast a counter rose between its last two samples.
+class Rate {
+ public:
+  void sample(uint64_t total, int64_t steady_milliseconds) {
+    if (sampled_at_ && steady_milliseconds > *sampled_at_) {
+      per_second_ = static_cast<double>(total - total_) * 1000 /
+                    static_cast<double>(steady_milliseconds - *sampled_at_);
+    }
+    total_ = total;
+    sampled_at_ = steady_milliseconds;
+  }
+  double per_second() const { return per_second_; }
+
+ private:
+  uint64_t total_ = 0;
+  std::optional<int64_t> sampled_at_;
+  double per_second_ = 0;
+};
 
 // What CONFIG RESETSTAT resets, beside the counts kept by each command and by the keyspace.
 struct ServerStats {
@@ -20,11 +40,17 @@ struct ServerStats {
     const bool has_room = errors.size() < kMaxCodes || errors.contains(code);
     ++errors[has_room ? code : "ERRORSTATS_OVERFLOW"];
   }
+  void sample_rates(int64_t steady_milliseconds) {
+    rates.commands.sample(commands, steady_milliseconds);
+    rates.bytes_in.sample(bytes_in, steady_milliseconds);
+    rates.bytes_out.sample(bytes_out, steady_milliseconds);
+    rates.bytes_from_primary.sample(bytes_from_primary, steady_milliseconds);
+    rates.bytes_to_replicas.sample(bytes_to_replicas, steady_milliseconds);
+  }
 
   uint64_t connections = 0;
   uint64_t rejected_connections = 0;
   uint64_t commands = 0;
-  uint64_t commands_per_second = 0;
   uint64_t bytes_in = 0;
   uint64_t bytes_out = 0;
   uint64_t bytes_from_primary = 0;
@@ -43,6 +69,13 @@ struct ServerStats {
     uint64_t channels = 0;
     uint64_t certificates = 0;
   } denied;
+  struct {
+    Rate commands;
+    Rate bytes_in;
+    Rate bytes_out;
+    Rate bytes_from_primary;
+    Rate bytes_to_replicas;
+  } rates;
   size_t peak_memory = 0;
   std::map<std::string, uint64_t> errors;  // by code
 };

@@ -42,6 +42,9 @@ class SliceTimer {
   int64_t current_steady_milliseconds() const {
     return shared_.environment.clock.steady_milliseconds();
   }
+  int64_t nanoseconds_since_lap() const {
+    return shared_.environment.clock.steady_nanoseconds() - lap_start_;
+  }
   bool check_slice_over(int64_t not_before = 0) const {
     return shared_.environment.clock.steady_nanoseconds() >= std::max(slice_end_, not_before);
   }

@@ -16,6 +16,27 @@ void add_load_progress(Fields out, const Availability& load, int64_t now) {
   out.add("loading_eta_seconds", done > 0 ? std::llround(seconds * (1 - done) / done) : 1);
 }
 
+std::string in_kibibytes(const Rate& rate) {
+  return fmt::format("{:.2f}", rate.per_second() / 1024);
+}
+
+// The least size that has so many bits: 0, 1, 2, 4, and on to 512, 1K, 2K.
+std::string size_label(size_t bits) {
+  constexpr auto kUnits = std::to_array<std::string_view>({"", "K", "M", "G", "T", "P", "E"});
+  if (bits == 0) return "0";
+  return fmt::format("{}{}", 1U << ((bits - 1) % 10), kUnits.at((bits - 1) / 10));
+}
+
+void add_sizes(Fields out, const Database& db, std::string_view what,
+               std::span<const size_t> counts) {
+  std::string text;
+  for (size_t bits = 0; bits < counts.size(); ++bits) {
+    if (counts[bits] != 0)
+      text += fmt::format("{}{}={}", text.empty() ? "" : ",", size_label(bits), counts[bits]);
+  }
+  if (!text.empty()) out.add(fmt::format("db{}_distrib_{}", db.index(), what), text);
+}
+
 }  // namespace
 
 void persistence(Fields& out, const Persistence& stored, const Availability& availability,
@@ -59,11 +80,15 @@ void stats(Fields& out, const ServerStats& server, const Keyspace& data, const R
   for (const Database& db : data) local_deadlines += db.deadlines().local_count();
   out.add("total_connections_received", server.connections);
   out.add("total_commands_processed", server.commands);
-  out.add("instantaneous_ops_per_sec", server.commands_per_second);
+  out.add("instantaneous_ops_per_sec", std::llround(server.rates.commands.per_second()));
   out.add("total_net_input_bytes", server.bytes_in);
   out.add("total_net_output_bytes", server.bytes_out);
   out.add("total_net_repl_input_bytes", server.bytes_from_primary);
   out.add("total_net_repl_output_bytes", server.bytes_to_replicas);
+  out.add("instantaneous_input_kbps", in_kibibytes(server.rates.bytes_in));
+  out.add("instantaneous_output_kbps", in_kibibytes(server.rates.bytes_out));
+  out.add("instantaneous_input_repl_kbps", in_kibibytes(server.rates.bytes_from_primary));
+  out.add("instantaneous_output_repl_kbps", in_kibibytes(server.rates.bytes_to_replicas));
   out.add("rejected_connections", server.rejected_connections);
   out.add("sync_full", replicas.stats.full);
   out.add("sync_partial_ok", replicas.stats.partial);
@@ -150,6 +175,17 @@ void keyspace(Fields& out, const Keyspace& data) {
     out.add(fmt::format("db{}", db.index()), fmt::format("keys={},expires={},avg_ttl={}", db.size(),
                                                          db.deadlines().size(), average_ttl));
   }
+}
+
+void keysizes(Fields& out, const Keyspace& data) {
+  for (const Database& db : data) {
+    add_sizes(out, db, "strings_sizes", db.counts().strings_by_size());
+    add_sizes(out, db, "sets_items", db.counts().sets_by_size());
+  }
+}
+
+void hotkeys(Fields& out, const HotKeys& hot_keys) {
+  if (hot_keys.report() != nullptr) out.add("hotkeys-tracking-active", hot_keys.is_active());
 }
 
 }  // namespace venn::info

@@ -3,6 +3,8 @@
 #include <unistd.h>
 
 #include "venn/commands/server/info/sections.h"
+#include "venn/commands/server/memory_use.h"
+#include "venn/commands/with_parts.h"
 #include "venn/config/settings.h"
 
 namespace venn::info {
@@ -17,9 +19,8 @@ void add_bytes(Fields out, const std::string& name, size_t bytes) {
 }
 
 void add_excess(Fields out, const std::string& name, size_t whole, size_t part) {
-  const double ratio = static_cast<double>(whole) / static_cast<double>(std::max<size_t>(part, 1));
-  out.add(name + "_ratio", fmt::format("{:.2f}", ratio));
-  out.add(name + "_bytes", static_cast<int64_t>(whole) - static_cast<int64_t>(part));
+  out.add(name + "_ratio", fmt::format("{:.2f}", ratio_of(whole, part)));
+  out.add(name + "_bytes", excess_of(whole, part));
 }
 
 void add_allocator_pages(Fields out, const AllocatorPages& pages) {
@@ -86,39 +87,30 @@ void clients(Fields& out, const Config& config, const Clients& all, const Tracke
           }));
 }
 
-void memory(Fields& out, const Config& config, const Keyspace& data, const MemoryBudget& budget,
-            const RoomMaker& room, const ServerStats& stats, const Replication& replication,
-            const scripting::ScriptRunner& runner, const Persistence& stored,
-            const Identity& identity) {
-  MemoryMeter& meter = data.shared().environment.memory;
-  const size_t used = meter.allocated();
-  const size_t resident = meter.resident();
-  const size_t log_buffer = stored.status().buffered;
-  const size_t overhead = identity.memory_at_start + budget.clients().buffers + log_buffer +
-                          replication.history.backlog_size() + replication.replicas.buffered() +
-                          runner.scripts.memory_usage();
-  add_bytes(out, "used_memory", used);
-  add_bytes(out, "used_memory_rss", resident);
-  add_bytes(out, "used_memory_peak", std::max(used, stats.peak_memory));
-  out.add("used_memory_overhead", overhead);
-  out.add("used_memory_startup", identity.memory_at_start);
-  out.add("used_memory_dataset", used - std::min(used, overhead));
-  if (const auto pages = meter.pages()) add_allocator_pages(out, *pages);
+void memory(Fields out, const Call& call) {
+  const MemoryUse use = MemoryUse::measure(call);
+  add_bytes(out, "used_memory", use.used);
+  add_bytes(out, "used_memory_rss", use.resident);
+  add_bytes(out, "used_memory_peak", use.peak);
+  out.add("used_memory_overhead", use.overhead());
+  out.add("used_memory_startup", use.at_start);
+  out.add("used_memory_dataset", use.dataset());
+  if (use.pages) add_allocator_pages(out, *use.pages);
   add_bytes(out, "total_system_memory",
             static_cast<size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)));
-  add_bytes(out, "used_memory_lua", runner.scripts.memory_usage());
-  out.add("number_of_cached_scripts", runner.scripts.size());
-  add_bytes(out, "used_memory_scripts", runner.scripts.weight());
-  add_bytes(out, "maxmemory", static_cast<size_t>(config.maxmemory));
-  out.add("maxmemory_policy", find_setting("maxmemory-policy")->get(config));
-  add_excess(out, "mem_fragmentation", resident, used);
-  out.add("mem_not_counted_for_evict", room.not_evictable());
-  out.add("mem_replication_backlog", replication.history.backlog_size());
-  out.add("mem_clients_slaves", replication.replicas.buffered());
-  out.add("mem_clients_normal", budget.clients().buffers);
-  out.add("mem_aof_buffer", log_buffer);
-  out.add("mem_allocator", meter.allocator());
-  out.add("lazyfree_pending_objects", data.shared().reclaimer.pending());
+  add_bytes(out, "used_memory_lua", use.lua);
+  out.add("number_of_cached_scripts", part_for<const scripting::ScriptRunner>(call).scripts.size());
+  add_bytes(out, "used_memory_scripts", use.scripts);
+  add_bytes(out, "maxmemory", static_cast<size_t>(call.config.maxmemory));
+  out.add("maxmemory_policy", find_setting("maxmemory-policy")->get(call.config));
+  add_excess(out, "mem_fragmentation", use.resident, use.used);
+  out.add("mem_not_counted_for_evict", part_for<const RoomMaker>(call).not_evictable());
+  out.add("mem_replication_backlog", use.backlog);
+  out.add("mem_clients_slaves", use.replicas);
+  out.add("mem_clients_normal", use.clients);
+  out.add("mem_aof_buffer", use.log_buffer);
+  out.add("mem_allocator", call.shared.environment.memory.allocator());
+  out.add("lazyfree_pending_objects", call.shared.reclaimer.pending());
 }
 
 void cpu(Fields& out) {

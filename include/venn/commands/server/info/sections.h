@@ -33,10 +33,7 @@ void server(Fields& out, const Config& config, const Identity& identity, const S
             const Keyspace& data);
 void clients(Fields& out, const Config& config, const Clients& all, const Tracker& tracker,
              const Scheduler& scheduler);
-void memory(Fields& out, const Config& config, const Keyspace& data, const MemoryBudget& budget,
-            const RoomMaker& room, const ServerStats& stats, const Replication& replication,
-            const scripting::ScriptRunner& runner, const Persistence& stored,
-            const Identity& identity);
+void memory(Fields out, const Call& call);
 void persistence(Fields& out, const Persistence& stored, const Availability& availability,
                  const Keyspace& data);
 void stats(Fields& out, const ServerStats& server, const Keyspace& data, const Replicas& replicas,
@@ -51,5 +48,7 @@ void latencystats(Fields& out, const CommandTable& commands, const Config& confi
 void cluster(Fields& out, const Config& config);
 void sets(Fields& out, const Keyspace& data);
 void keyspace(Fields& out, const Keyspace& data);
+void keysizes(Fields& out, const Keyspace& data);
+void hotkeys(Fields& out, const HotKeys& hot_keys);
 
 }  // namespace venn::info
