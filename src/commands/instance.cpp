@@ -12,6 +12,14 @@ std::string describe_caller(Engine& engine, const Caller& caller) {
                                    engine.timer.steady_milliseconds());
 }
 
+// Neither a shebang nor a SHA-1 can pass for the other, so this need not know which was meant.
+bool declares_no_writes(scripting::Scripts& known, std::string_view source_or_sha) try {
+  if (const scripting::Script* script = known.find(source_or_sha)) return script->flags.no_writes;
+  return scripting::take_shebang(source_or_sha).no_writes;
+} catch (const scripting::ScriptError&) {
+  return false;
+}
+
 void rename_commands(CommandTable& commands, const Config& config) {
   for (const Directive& line : config.renames) {
     try {
@@ -42,11 +50,15 @@ Instance::Instance(Config& config, const Surroundings& surroundings)
     cluster.rewrite_config_file = [this] { families::rewrite_config_file(*this); };
   rename_commands(commands, config);
   if (config.cluster_enabled) engine.gate.router = &cluster.router;
+  engine.gate.declares_no_writes = [this](Texts request) {
+    return declares_no_writes(scripts.scripts, request[1]);
+  };
 }
 
 void Instance::tick() {
   engine.tick();
   idle_conversations.tick();
+  hot_keys.tick();
   // A script must not have the slots change under it.
   if (!engine.availability.is_busy) cluster.tick();
 }

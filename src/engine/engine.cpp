@@ -74,8 +74,7 @@ void Engine::note_latest_fork() {
 
 void Engine::each_second() {
   next_second_ = timer.steady_milliseconds() + 1000;
-  stats.commands_per_second = stats.commands - std::min(stats.commands, commands_a_second_ago_);
-  commands_a_second_ago_ = stats.commands;
+  stats.sample_rates(timer.steady_milliseconds());
   clients.each_second();
   replication.replicas.each_second();
   replication.stream.ping_if_due(timer.steady_milliseconds());

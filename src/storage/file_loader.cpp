@@ -59,6 +59,10 @@ rdb::ReadSummary FileLoader::read_snapshot(bool drops_overdue_keys) {
   lineage_.adopt(summary.lineage);
   for (const auto& [type, count] : summary.skipped)
     log_.warning(fmt::format("Skipped {} of type {} in {}", count, type, bytes_.name()));
+  if (summary.half_imported_keys != 0) {
+    log_.warning(fmt::format("Left out {} keys of an unfinished slot import in {}",
+                             summary.half_imported_keys, bytes_.name()));
+  }
   return summary;
 }
 

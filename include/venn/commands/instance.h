@@ -7,6 +7,7 @@
 #include "venn/access/users.h"
 #include "venn/cluster/cluster.h"
 #include "venn/engine/engine.h"
+#include "venn/engine/execution/hot_keys.h"
 #include "venn/scripting/script_runner.h"
 
 namespace venn {
@@ -51,7 +52,7 @@ class Instance {
                  engine.scheduler, engine.budget, engine.room, engine.observers, engine.invoker,
                  engine.channels, engine.clients, engine.shutdown, engine.failover, engine.notifier,
                  engine.tracker, scripts, denials, users, dialer, idle_conversations, engine.gate,
-                 cluster, cluster.layout, cluster.relay, cluster.promotion));
+                 cluster, cluster.layout, cluster.relay, cluster.promotion, hot_keys));
   }
 
   CommandTable commands;
@@ -64,6 +65,7 @@ class Instance {
   Dialer& dialer;
   IdleConversations idle_conversations;
   cluster::Cluster cluster;
+  HotKeys hot_keys{engine.observers, engine.keyspace.shared().environment};
 };
 
 }  // namespace venn

@@ -98,7 +98,6 @@ class Engine {
   uint64_t forks_noted_ = 0;
   int64_t next_second_ = 0;
   int64_t last_still_at_ = 0;  // steady milliseconds
-  uint64_t commands_a_second_ago_ = 0;
   bool housekeeping_goes_first_ = false;
 };
 

@@ -147,7 +147,7 @@ std::string rewrite_with_users(std::string_view old_text, Config config,
                                const access::Users& users) {
   if (!config.aclfile.empty()) return rewrite_config(old_text, config);
   if (users.has_outdated_requirepass()) config.requirepass.clear();
-  return rewrite_users(rewrite_config(old_text, config), users.config_lines(), config.users);
+  return rewrite_users(rewrite_config(old_text, config), users.config_lines());
 }
 
 void config_rewrite(Call& call) {

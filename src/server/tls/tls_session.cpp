@@ -78,10 +78,11 @@ bool TlsSession::shake_hands() {
 // One read from the socket may have brought several records, and OpenSSL gives one at a time.
 size_t TlsSession::read(std::span<char> space) {
   size_t total = 0;
-  for (has_input_ = true; has_input_ && total < space.size() && state_ != State::kFailed;) {
+  for (has_input_ = true; has_input_ && total < space.size() && !has_read_failed_;) {
     size_t count = 0;
     if (!succeeded(SSL_read_ex(ssl_.get(), &space[total], space.size() - total, &count))) {
-      has_input_ = state_ == State::kEnded || state_ == State::kFailed;
+      has_read_failed_ = state_ == State::kFailed;
+      has_input_ = state_ == State::kEnded || has_read_failed_;
       break;
     }
     total += count;
@@ -92,16 +93,19 @@ size_t TlsSession::read(std::span<char> space) {
 
 size_t TlsSession::write(std::string_view bytes) {
   size_t total = 0;
+  if (has_write_failed_) state_ = State::kFailed;
   while (total < bytes.size() && state_ != State::kFailed) {
     size_t count = 0;
     if (!succeeded(SSL_write_ex(ssl_.get(), &bytes[total], bytes.size() - total, &count))) break;
     total += count;
   }
+  has_write_failed_ = state_ == State::kFailed;
   return total;
 }
 
 void TlsSession::say_goodbye() {
-  if (state_ != State::kFailed && SSL_is_init_finished(ssl_.get()) != 0) SSL_shutdown(ssl_.get());
+  if (state_ != State::kFailed && !has_write_failed_ && SSL_is_init_finished(ssl_.get()) != 0)
+    SSL_shutdown(ssl_.get());
   ERR_clear_error();
 }
 

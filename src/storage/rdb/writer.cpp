@@ -22,8 +22,20 @@ void write_skipped_expiries(Encoder& out, const SkippedKeys& skipped) {
   }
 }
 
+// Only what the policy evicts by, so that a restart does not make all keys look alike.
+void write_usage(Encoder& out, const Database& database, const Value& value,
+                 const UsageRules& rules) {
+  if (rules.counts_uses) {
+    out.fixed(Opcode::kFrequency);
+    out.fixed(static_cast<uint8_t>(database.frequency(value)));
+  } else if (rules.evicts_the_idlest) {
+    out.fixed(Opcode::kIdleTime);
+    out.length(static_cast<uint64_t>(database.idle_milliseconds(value) / 1000));
+  }
+}
+
 // Overdue keys are written too: the deletion that follows in a log or a stream settles them.
-void write_database(Encoder& out, const Database& database) {
+void write_database(Encoder& out, const Database& database, const UsageRules& rules) {
   out.fixed(Opcode::kDatabase);
   out.length(database.index());
   out.fixed(Opcode::kSizes);
@@ -34,6 +46,7 @@ void write_database(Encoder& out, const Database& database) {
       out.fixed(Opcode::kDeadlineMilliseconds);
       out.fixed(*deadline);
     }
+    write_usage(out, database, value, rules);
     out.type_of(value);
     out.string(value.label());
     out.value(value);
@@ -67,7 +80,7 @@ void write_snapshot(File& file, const Keyspace& keyspace, const SkippedKeys& ski
     write_skipped_expiries(out, skipped);
   }
   for (const Database& database : keyspace) {
-    if (database.size() != 0) write_database(out, database);
+    if (database.size() != 0) write_database(out, database, keyspace.shared().usage);
   }
   out.fixed(Opcode::kEnd);
   out.finish();

@@ -46,6 +46,9 @@ class TlsSession {
   std::unique_ptr<ssl_st, void (*)(ssl_st*)> ssl_;
   State state_ = State::kReady;
   bool has_input_ = false;
+  // What has arrived can still be read after a write has failed.
+  bool has_read_failed_ = false;
+  bool has_write_failed_ = false;
   std::string failure_;
 };
 
