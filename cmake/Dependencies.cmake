@@ -44,8 +44,6 @@ if(NOT VENN_CORE_ONLY)
   venn_find_library(lzf liblzf/lzf.h liblzf-dev)
   include(cmake/Lua.cmake)
   venn_find_library(msgpuck msgpuck.h libmsgpuck-dev)
-  # SHA-1 for scripts, and SHA-256 for passwords.
-  venn_find_library(md sha1.h libmd-dev libmd.a)
 
   if(VENN_STATIC)
     # Debian has no archives of these two, and their shared libraries would load libstdc++'s.

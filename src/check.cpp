@@ -12,10 +12,10 @@
 #include <CLI/Formatter.hpp>
 #include <fmt/format.h>
 
+#include "venn/platform/posix_file_system.h"
+#include "venn/platform/storage_error.h"
 #include "venn/storage/plain_export.h"
-#include "venn/storage/posix_file_system.h"
 #include "venn/storage/staged_file.h"
-#include "venn/storage/storage_error.h"
 
 namespace {
 
@@ -45,6 +45,7 @@ struct StillWorld final : Clock, MemoryMeter {
   int64_t steady_nanoseconds() override { return 0; }
   size_t allocated() override { return 0; }
   size_t resident() override { return 0; }
+  MemoryCeiling ceiling() const override { return {}; }
   std::string_view allocator() const override { return {}; }
 
   std::chrono::nanoseconds now = std::chrono::system_clock::now().time_since_epoch();

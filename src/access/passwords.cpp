@@ -3,7 +3,8 @@
 #include <array>
 #include <cstdlib>
 
-#include <sha2.h>
+#include <fmt/format.h>
+#include <openssl/sha.h>
 
 #include "venn/access/rule_error.h"
 
@@ -11,12 +12,12 @@ namespace venn::access {
 namespace {
 
 constexpr std::string_view kHexDigits = "0123456789abcdef";
-constexpr size_t kHashLength = SHA256_DIGEST_STRING_LENGTH - 1;
+constexpr size_t kHashLength = size_t{2} * SHA256_DIGEST_LENGTH;
 
 std::string hash_of(std::string_view password) {
-  std::array<char, SHA256_DIGEST_STRING_LENGTH> terminated{};
-  return SHA256Data(reinterpret_cast<const uint8_t*>(password.data()), password.size(),
-                    terminated.data());
+  std::array<uint8_t, SHA256_DIGEST_LENGTH> digest{};
+  SHA256(reinterpret_cast<const uint8_t*>(password.data()), password.size(), digest.data());
+  return fmt::format("{:02x}", fmt::join(digest, ""));
 }
 
 std::string checked_hash(std::string_view text) {

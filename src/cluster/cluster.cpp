@@ -30,7 +30,7 @@ void Cluster::tick() {
     layout.refresh();
     next_refresh_at_ = now + kRoundMilliseconds;
   }
-  layout.catch_up();
+  layout.refresh_if_changed();
   // A node with no lines may be following any kind of server.
   const bool has_peers = !membership.is_alone() || server_.replication.upstream.primary_hands_over;
   const bool is_linked = server_.replication.upstream.is_up();
@@ -104,12 +104,12 @@ void Cluster::hear_of_successor(const Shard& reported) {
 
 void Cluster::agree_on_slots(const Peers::News& news) {
   const Availability& availability = server_.availability;
-  layout.catch_up();
+  layout.refresh_if_changed();
   // A report may predate a step of a move that this node has taken since it asked.
   if (news.report.slots.empty() || news.ledger_version != layout.ledger().version()) return;
   // A paused transaction has been promised its slot.
-  if (!membership.leads() || server_.holds.has_transactions() || availability.is_loading ||
-      availability.is_paused() || availability.is_shutting_down) {
+  if (!membership.leads() || server_.locks.is_keyspace_locked(LockMode::kFrozen) ||
+      availability.is_loading || availability.is_paused() || availability.is_shutting_down) {
     return;
   }
   const std::string& me = membership.own_shard()->name;

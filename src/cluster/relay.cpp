@@ -8,7 +8,7 @@ namespace venn::cluster {
 
 bool Relay::spread(std::string_view channel, std::string_view message) {
   // Sentinels greet each other on every node that they watch, so all would hear it many times.
-  if (channel == "__sentinel__:hello") return false;
+  if (membership_.shards().empty() || channel == "__sentinel__:hello") return false;
   const auto request = std::to_array<std::string_view>({"CLUSTER", "RELAY", channel, message});
   bool comes_back = false;
   for (const Shard& shard : membership_.shards()) {
@@ -35,14 +35,14 @@ void Relay::send(const Address& address, Texts request) {
   auto& conversation = recipient.conversation;
   // The other end may have closed it a moment ago. One that never opened waits for the tick.
   if (conversation && !conversation->failure().empty() &&
-      conversation->wire().status().has_connected)
+      conversation->connection().status().has_connected)
     read_answers(name, recipient);
   if (!conversation) {
     conversation.emplace(context_.dialer.dial(address, Dialer::Mode::kPolled), context_.clock);
     conversation->log_in(config.masteruser, config.masterauth);
   }
   const int64_t limit = config.pubsub_output.hard;
-  if (limit != 0 && std::cmp_greater(conversation->wire().status().unsent, limit))
+  if (limit != 0 && std::cmp_greater(conversation->connection().status().unsent, limit))
     conversation->fail("it is behind by more than the pubsub class of client-output-buffer-limit");
   if (conversation->failure().empty()) conversation->ask(request);
 }

@@ -16,17 +16,17 @@ bool has_at_most_one_key(const Command& command) {
 }  // namespace
 
 bool SlotRouter::check(const Caller& caller, const Request& request) {
-  layout_.catch_up();
+  layout_.refresh_if_changed();
   const Command& command = *request.command;
   if (layout_.serves_every_slot() && has_at_most_one_key(command)) return true;
   Survey survey;
   unsigned flags = command.flags;
   if (command.has(kRunsQueue) && caller.transaction) {
     for (const auto& [queued, words] : caller.transaction->queued)
-      add(survey, *queued, words.words());
+      add(survey, caller, *queued, words.words());
     flags = caller.transaction->flags;
   } else {
-    add(survey, command, request.words);
+    add(survey, caller, command, request.words);
   }
   const Verdict verdict = judge(survey, caller, command.keys.routing, flags);
   if (verdict > Verdict::kWait) refuse(verdict, survey.slot.value_or(0), caller);
@@ -36,7 +36,7 @@ bool SlotRouter::check(const Caller& caller, const Request& request) {
 std::optional<HashSlot> SlotRouter::check_in_script(const Caller& caller, const Request& request) {
   const Command& command = *request.command;
   Survey survey;
-  add(survey, command, request.words);
+  add(survey, caller, command, request.words);
   switch (judge(survey, caller, command.keys.routing, command.flags)) {
     case Verdict::kHere:
       return survey.slot;
@@ -58,13 +58,14 @@ std::optional<HashSlot> SlotRouter::check_in_script(const Caller& caller, const 
   }
 }
 
-std::optional<HashSlot> SlotRouter::slot_for(const Request& request) const {
+std::optional<HashSlot> SlotRouter::slot_for(const Caller& caller, const Request& request) const {
   Survey survey;
-  add(survey, *request.command, request.words);
+  add(survey, caller, *request.command, request.words);
   return survey.slot;
 }
 
-void SlotRouter::add(Survey& survey, const Command& command, Texts words) const {
+void SlotRouter::add(Survey& survey, const Caller& caller, const Command& command,
+                     Texts words) const {
   const auto add_name = [&](std::string_view name) {
     const HashSlot slot = slot_of(name);
     if (!survey.slot) {
@@ -82,9 +83,9 @@ void SlotRouter::add(Survey& survey, const Command& command, Texts words) const 
   command.keys.for_each(words, [&](std::string_view key) {
     if (!layout_.is_moving(add_name(key))) return;
     survey.has_several_keys |= key != survey.first_key;
-    const bool is_present = database_.find_live(key) != nullptr;
+    const bool is_present = DatabaseHandle(database_, caller.moment).find_live(key) != nullptr;
     (is_present ? survey.has_present_keys : survey.has_missing_keys) = true;
-    survey.has_departing_keys |= !is_present && held_.contains(key);
+    survey.has_departing_keys |= !is_present && locks_.is_locked(key, LockMode::kNoWriters);
   });
 }
 

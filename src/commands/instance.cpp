@@ -32,20 +32,20 @@ void rename_commands(CommandTable& commands, const Config& config) {
 
 }  // namespace
 
-Instance::Instance(Config& config, const Surroundings& surroundings)
+Instance::Instance(Config& config, const Platform& platform)
     : commands(families::all(), families::help),
-      engine(config, surroundings, commands, *this),
+      engine(config, platform, commands, *this),
       scripts(commands, engine.gate, engine.invoker, engine.observers, engine.availability,
               engine.log),
-      denials(config, surroundings.environment.clock, engine.stats,
+      denials(config, platform.environment.clock, engine.stats,
               [this](const Caller& caller) { return describe_caller(engine, caller); }),
       users(config, commands, engine.clients, denials, engine.log),
-      identity{random_id(surroundings.environment.random), engine.timer.steady_milliseconds()},
-      dialer(surroundings.dialer),
-      idle_conversations(surroundings.environment.clock),
-      cluster({config, dialer, surroundings.environment.clock, engine.log},
+      identity{random_id(platform.environment.random), engine.timer.steady_milliseconds()},
+      dialer(platform.dialer),
+      idle_conversations(platform.environment.clock),
+      cluster({config, dialer, platform.environment.clock, engine.log},
               {config, engine.availability, engine.keyspace, engine.replication, engine.journal,
-               engine.holds, engine.channels, identity.run_id}) {
+               engine.locks, engine.channels, identity.run_id}) {
   if (!config.file.empty())
     cluster.rewrite_config_file = [this] { families::rewrite_config_file(*this); };
   rename_commands(commands, config);

@@ -37,7 +37,7 @@ constexpr auto kIgnoredDirectives = std::to_array<IgnoredDirectives>({
    "They apply only with rdma-port, oom-score-adj, syslog-enabled or activedefrag, which warn."},
   {"active-expire-effort activerehashing dynamic-hz hz io-threads io-threads-do-reads "
    "jemalloc-bg-thread lookahead max-new-connections-per-cycle maxmemory-eviction-tenacity "
-   "prefetch-batch-max-size disable-thp max-new-tls-connections-per-cycle "
+   "prefetch-batch-max-size max-new-tls-connections-per-cycle "
    "events-per-io-thread io-threads-always-active loading-process-events-interval-bytes "
    "min-io-threads-avoid-copy-reply min-string-size-avoid-copy-reply "
    "min-string-size-avoid-copy-reply-threaded",
@@ -85,6 +85,7 @@ constexpr auto kIgnoredDirectives = std::to_array<IgnoredDirectives>({
    "Venn does not choose its processors; use taskset.", ""},
   {"availability-zone", "Venn reports no zone to clients.", ""},
   {"bind-source-addr", "The kernel chooses the address that a replica connects from.", ""},
+  {"cluster-databases", "Cluster mode has only database 0.", "1"},
   {"enable-debug-command", "DEBUG is always refused.", "no"},
   {"enable-module-command loadmodule", "Venn has no modules.", "no"},
   {"gopher-enabled", "Venn does not serve Gopher.", "no"},

@@ -4,7 +4,8 @@
 
 namespace venn {
 
-bool Evictor::evict_one(EvictionPolicy policy, int64_t samples) {
+bool EvictionPool::evict_one(EvictionPolicy policy, int64_t samples, int64_t now) {
+  now_ = now;
   if (std::exchange(policy_, policy) != policy) victims_.clear();
   if (policy == EvictionPolicy::kNone) return false;
   for (;;) {
@@ -21,32 +22,31 @@ bool Evictor::evict_one(EvictionPolicy policy, int64_t samples) {
   }
 }
 
-bool Evictor::takes_any_key() const {
+bool EvictionPool::takes_any_key() const {
   return policy_ == EvictionPolicy::kAllKeysLru || policy_ == EvictionPolicy::kAllKeysRandom ||
          policy_ == EvictionPolicy::kAllKeysLfu || policy_ == EvictionPolicy::kAllKeysLrm;
 }
 
-// Evicting a pinned value would free nothing.
-bool Evictor::may_take(const Value& value) const {
-  const SharedState& shared = keyspace_.shared();
-  return (takes_any_key() || value.expires()) && !shared.held.contains(value.label()) &&
-         !shared.reclaimer.is_pinned(value);
+// Evicting a value that a snapshot has would free nothing.
+bool EvictionPool::may_take(const Value& value) const {
+  return (takes_any_key() || value.expires()) &&
+         !keyspace_.shared().locks.is_locked(value.label(), LockMode::kInUse);
 }
 
-size_t Evictor::candidates_in(const Database& database) const {
+size_t EvictionPool::candidates_in(const Database& database) const {
   return takes_any_key() ? database.size() : database.deadlines().size();
 }
 
-int64_t Evictor::merit(const Database& database, const Value& value) const {
+int64_t EvictionPool::merit(const Database& database, const Value& value) const {
   switch (policy_) {
     case EvictionPolicy::kAllKeysLru:
     case EvictionPolicy::kVolatileLru:
     case EvictionPolicy::kAllKeysLrm:
     case EvictionPolicy::kVolatileLrm:
-      return database.idle_milliseconds(value);
+      return UsageRules::idle_milliseconds(value, now_);
     case EvictionPolicy::kAllKeysLfu:
     case EvictionPolicy::kVolatileLfu:
-      return -int64_t{database.frequency(value)};
+      return -int64_t{keyspace_.shared().usage.frequency(value, now_)};
     case EvictionPolicy::kVolatileTtl:
       return -database.deadline(value).value_or(INT64_MAX);
     default:
@@ -54,7 +54,7 @@ int64_t Evictor::merit(const Database& database, const Value& value) const {
   }
 }
 
-void Evictor::sample(Database& database, size_t count) {
+void EvictionPool::sample(Database& database, size_t count) {
   const KeyTable& table = takes_any_key() ? database.keys() : database.deadlines().table();
   const size_t wanted = samples_.size() + count;
   const auto take = [&](const Value& entry) {
@@ -70,7 +70,7 @@ void Evictor::sample(Database& database, size_t count) {
   while (samples_.size() < wanted) cursor = table.scan(cursor, wanted - samples_.size(), take);
 }
 
-void Evictor::choose_victims(size_t samples_for_each) {
+void EvictionPool::choose_victims(size_t samples_for_each) {
   constexpr size_t kVictims = 16;
   size_t candidates = 0;
   for (const Database& database : keyspace_) candidates += candidates_in(database);

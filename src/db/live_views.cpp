@@ -2,47 +2,42 @@
 
 namespace venn {
 
-const Value& LiveViews::of(const Value& set) {
-  while (prepare_some(set)) {
+const Value& LiveViews::of(const Value& set, int64_t now) {
+  while (prepare_some(set, now)) {
   }
-  Value& view = *view_for(set);
+  Value& view = *view_for(set, now);
   view.set_expires(set.expires());
   view.set_stamp(set.stamp());
   return view;
 }
 
-bool LiveViews::prepare_some(const Value& set) {
-  Value::Ptr& view = view_for(set);
-  if (!SetView(view.get()).has_due(shared_.now)) return false;
-  edit(view).remove_due(shared_.now, Set::kDueInAStep);
-  return SetView(view.get()).has_due(shared_.now);
+bool LiveViews::prepare_some(const Value& set, int64_t now) {
+  Value::Ptr& view = view_for(set, now);
+  if (!SetView(view.get()).has_due(now)) return false;
+  Set(view, shared_.sets).remove_due(now, Set::kDueInAStep);
+  return SetView(view.get()).has_due(now);
 }
 
-Value::Ptr& LiveViews::view_for(const Value& set) {
+Value::Ptr& LiveViews::view_for(const Value& set, int64_t now) {
   auto found = views_.find(set.label());
   if (found == views_.end()) found = views_.try_emplace(std::string(set.label())).first;
   View& view = found->second;
   // The clock has stepped back, or this is a paused transaction's instant.
-  if (shared_.now < view.as_of) shared_.reclaimer.discard_later(std::move(view.value));
+  if (now < view.as_of) shared_.reclaimer.discard_later(std::move(view.value));
   if (!view.value) view.value = set.clone(set.label());
-  view.as_of = shared_.now;
+  view.as_of = now;
   return view.value;
 }
 
-Set LiveViews::edit(Value::Ptr& view) {
-  shared_.reclaimer.leave_pinned(view);
-  return {view, shared_.sets};
-}
-
-void LiveViews::follow(const Value& set, Texts members) {
+void LiveViews::follow(const Value& set, Texts members, int64_t now) {
   const auto found = views_.empty() ? views_.end() : views_.find(set.label());
   if (found == views_.end()) return;
   const SetView stored(&set);
-  if (members.empty() || !stored.has_due(shared_.now)) {
+  if (members.empty() || !stored.has_due(now)) {
     drop(set.label());
     return;
   }
-  Set view = edit(found->second.value);
+  Set view(found->second.value, shared_.sets);
   for (const std::string_view member : members) view.assign(member, stored.deadline_of(member));
 }
 

@@ -2,22 +2,20 @@
 
 namespace venn {
 
-PastKeys::PastKeys(Database& database, SharedState& shared, Filter filter, Remembers remembers,
-                   bool& is_lost)
-    : Listener(shared.feed),
+PastKeys::PastKeys(DatabaseHandle database, Filter filter, Remembers remembers, bool& is_lost)
+    : Listener(database.shared().feed),
       database_(database),
-      instant_(shared.overdue == Overdue::kKeep ? INT64_MIN : shared.now),
       filter_(std::move(filter)),
       remembers_(remembers),
       is_lost_(is_lost),
-      changed_(shared.environment.hasher) {
+      changed_(database.shared().environment.hasher) {
   listen(kAboutToChange | kAboutToFlush);
 }
 
 std::optional<std::string_view> PastKeys::read_string(std::string_view key) {
   if (const auto found = changed_.find(key); found != changed_.end()) return found->second.text;
   const Value* value = database_.read(key);
-  if (!was_alive(value) || value->is_set()) return {};
+  if (!was_alive(value) || !value->is_string()) return {};
   return value->payload();
 }
 
@@ -29,7 +27,7 @@ bool PastKeys::visit_some(size_t count, const std::function<void(std::string_vie
     }
     return !changed_.empty();
   }
-  const uint64_t next = database_.keys().scan(cursor_, count, [&](const Value& value) {
+  const uint64_t next = database_.stored().keys().scan(cursor_, count, [&](const Value& value) {
     const std::string_view key = value.label();
     if (!filter_(key) || !was_alive(&value)) return;
     // A table that has shrunk may show a key again.
@@ -42,26 +40,29 @@ bool PastKeys::visit_some(size_t count, const std::function<void(std::string_vie
 }
 
 void PastKeys::on_change(const Change& change) {
-  if (&change.database != &database_) return;
+  if (&change.database != &database_.stored()) return;
   has_seen_change_ = true;
   if (change.event == kAboutToFlush) {
     is_lost_ = true;
     return;
   }
   if (!filter_(change.key) || was_visited(change.key) || changed_.contains(change.key)) return;
-  const Value* value = database_.find(change.key);
+  const Value* value = database_.stored().find(change.key);
   Past& past = changed_[std::string(change.key)];
   past.existed = was_alive(value);
-  if (past.existed && remembers_ == Remembers::kStrings && !value->is_set())
+  if (past.existed && remembers_ == Remembers::kStrings && value->is_string())
     past.text = value->payload();
+  database_.shared().reclaimer.note_retained(sizeof(Past) + change.key.size() +
+                                             (past.text ? past.text->size() : 0));
 }
 
 bool PastKeys::was_alive(const Value* value) const {
-  return value != nullptr && database_.lives_until(*value) >= instant_;
+  return value != nullptr &&
+         (database_.moment().overdue == Overdue::kKeep || !database_.is_overdue(*value));
 }
 
 bool PastKeys::was_visited(std::string_view key) const {
-  return KeyTable::cursor_at(database_.keys().hashed(key).hash) < cursor_;
+  return KeyTable::cursor_at(database_.stored().keys().hashed(key).hash) < cursor_;
 }
 
 }  // namespace venn

@@ -1,68 +1,46 @@
 #include "venn/db/reclaimer.h"
 
+#include "venn/core/set/value_types.h"
+
 namespace venn {
 
+// Small ones are freed at once, while they are in the cache, but only so many in one step.
 void Reclaimer::discard(Value::Ptr value) {
   constexpr size_t kSmall = 1024;
-  constexpr size_t kAllowance = 16 * kSmall;
-  if (is_pinned(*value)) {
-    const Pin& pin = pins_.at(value.get());
-    discard_cloned(std::move(value));
-    note_growth(pin.bytes);
-  } else if (value->encoding() == Encoding::kHashtable) {
-    const size_t size = SetView(value.get()).size();
-    if (size > kSmall || members_freed_at_once_ > kAllowance) {
-      sets_.push_back(std::move(value));
-    } else {
-      members_freed_at_once_ += size;
-    }
+  if (!value || !value->has_pieces()) return;
+  const size_t size = size_of(*value);
+  if (size > kSmall || members_freed_at_once_ > 16 * kSmall) {
+    discard_later(std::move(value));
+  } else {
+    members_freed_at_once_ += size;
   }
-}
-
-void Reclaimer::discard_later(Value::Ptr value) {
-  is_pinned(*value) ? discard(std::move(value)) : sets_.push_back(std::move(value));
-}
-
-void Reclaimer::discard_cloned(Value::Ptr value) {
-  Pin& pin = pins_.at(value.get());
-  pin.bytes = value->memory_usage();
-  pin.since = growth_;
-  pin.discarded = std::move(value);
-  old_bytes_ += pin.bytes;
-  old_since_.insert(pin.since);
-}
-
-size_t Reclaimer::retained() const {
-  return has_old_versions() ? std::min(old_bytes_, growth_ - *old_since_.begin()) : 0;
 }
 
 void Reclaimer::discard(KeyTable table) {
   if (table.size() != 0) tables_.push_back(std::move(table));
 }
 
-void Reclaimer::unpin(const Value& value) {
-  const auto found = pins_.find(&value);
-  if (--found->second.count > 0) return;
-  Pin pin = std::move(found->second);
-  pins_.erase(found);
-  if (!pin.discarded) return;
-  old_bytes_ -= pin.bytes;
-  old_since_.erase(old_since_.find(pin.since));
-  discard(std::move(pin.discarded));
-}
-
 bool Reclaimer::step() {
-  renew_allowance();
-  if (!sets_.empty()) {
-    if (!sets_.back()->dismantle_some()) sets_.pop_back();
-    if (sets_.empty()) sets_.shrink_to_fit();
+  members_freed_at_once_ = 0;
+  if (!values_.empty()) {
+    if (!values_.back()->dismantle_some()) values_.pop_back();
+    if (values_.empty()) values_.shrink_to_fit();
   } else if (!tables_.empty()) {
     const auto receive = [this](Value::Ptr value) { discard(std::move(value)); };
     if (!tables_.back().dismantle_some(receive)) tables_.pop_back();
   } else {
     return false;
   }
+  if (pending() == 0) budget_ = kBudget;
   return true;
+}
+
+void Reclaimer::pay_for_growth(size_t heap_before) {
+  const size_t limit = heap_before + budget_;
+  while (meter_.allocated() > limit) {
+    if (!step()) return;
+  }
+  budget_ = std::min(limit - meter_.allocated(), kBudget);
 }
 
 }  // namespace venn

@@ -4,16 +4,15 @@
 
 namespace venn {
 
-Engine::Engine(Config& settings, const Surroundings& surroundings, CommandTable& table,
-               Instance& instance)
+Engine::Engine(Config& settings, const Platform& platform, CommandTable& table, Instance& instance)
     : config(settings),
-      log(surroundings.log),
-      files(surroundings.files),
+      log(platform.log),
+      files(platform.files),
       commands(table),
-      keyspace(surroundings.environment, config.set_limits,
+      keyspace(platform.environment, config.set_limits,
                config.cluster_enabled ? 1 : static_cast<size_t>(config.databases)),
-      persistence(config, keyspace, files, surroundings.background, log),
-      invoker({config, keyspace, journal, timer, instance}, budget, observers, stats,
+      persistence(config, keyspace, files, platform.background, log),
+      invoker({config, keyspace, journal, timer, budget, instance}, observers, stats,
               effect_filter) {
   keyspace.shared().usage = UsageRules::from(config);
   if (config.cluster_enabled) keyspace[0].index_slots();
@@ -24,7 +23,6 @@ bool Engine::load(const Loader::Poll& poll) {
   const bool is_whole = loader.load_stored(poll);
   // Saving part of the data would lose the rest.
   availability.has_stopped = !is_whole;
-  keyspace.shared().overdue = overdue_for(replication.role);
   scheduler.wake_all();
   return is_whole;
 }
@@ -32,7 +30,7 @@ bool Engine::load(const Loader::Poll& poll) {
 bool Engine::load_snapshot(Handshake& handshake, const Loader::Poll& poll) {
   // The data must not be replaced under a transaction, and no new one may begin.
   availability.is_loading = true;
-  while (holds.has_transactions()) run_slice();
+  while (locks.is_keyspace_locked(LockMode::kFrozen)) run_slice();
   const bool is_whole = loader.load_snapshot(handshake, poll);
   tracker.deliver();
   return is_whole;
@@ -43,7 +41,7 @@ void Engine::tick() {
   if (availability.is_busy) shutdown.advance();  // the script may never end
   if (availability.is_loading || availability.is_busy || availability.has_stopped) return;
   if (timer.steady_milliseconds() >= availability.pause_ends_at) availability.end_pause();
-  settle();
+  flush_before_replies();
   start_due_forks();
   note_latest_fork();
   replication.replicas.feed();
@@ -58,9 +56,9 @@ void Engine::tick() {
 // A snapshot must not hold half of a transaction.
 void Engine::start_due_forks() {
   constexpr int64_t kPatienceMilliseconds = 1000;
-  const bool is_still = !holds.has_writers();
+  const bool is_still = !locks.is_keyspace_locked(LockMode::kExclusive);
   if (is_still) last_still_at_ = timer.steady_milliseconds();
-  holds.want_stillness(timer.steady_milliseconds() - last_still_at_ > kPatienceMilliseconds);
+  locks.quiesce(timer.steady_milliseconds() - last_still_at_ > kPatienceMilliseconds);
   persistence.tick(is_still);
   if (is_still) replication.replicas.start_due_snapshot();
 }
@@ -68,8 +66,7 @@ void Engine::start_due_forks() {
 void Engine::note_latest_fork() {
   const ForkStats& forks = persistence.forks();
   if (std::exchange(forks_noted_, forks.count) == forks.count) return;
-  observers.spikes.note(config, "fork",
-                        {keyspace.shared().now / 1000, forks.latest_microseconds / 1000});
+  observers.spikes.note(config, "fork", {timer.now() / 1000, forks.latest_microseconds / 1000});
 }
 
 void Engine::each_second() {
@@ -94,7 +91,7 @@ void Engine::run_slice() {
   }
 }
 
-void Engine::settle() {
+void Engine::flush_before_replies() {
   if (acknowledgements.needs_flush()) acknowledgements.flush();
   if (clients.are_over_budget()) clients.shed();
 }

@@ -32,7 +32,7 @@ void Failover::advance() {
 }
 
 void Failover::await_catching_up() {
-  if (holds_.has_writers()) return;
+  if (locks_.is_keyspace_locked(LockMode::kExclusive)) return;
   ReplicationStream& stream = replication_.stream;
   if (asked_at_ != stream.offset()) {
     goal_ = stream.offset();

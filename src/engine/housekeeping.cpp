@@ -9,13 +9,12 @@ bool Housekeeping::has_work() const {
   if (availability_.is_loading || availability_.is_shutting_down || availability_.has_stopped)
     return false;
   if (availability_.is_restricted()) return false;
-  return is_due_ || room_.is_behind() || keyspace_.shared().reclaimer.pending() > 0;
+  return is_due_ || evictor_.is_behind() || keyspace_.shared().reclaimer.pending() > 0;
 }
 
 void Housekeeping::run_slice() {
   SharedState& shared = keyspace_.shared();
-  shared.overdue = overdue_for(role_);
-  if (is_due_ || room_.is_behind()) room_.make_room();
+  if (is_due_ || evictor_.is_behind()) evictor_.make_room();
   if (is_due_) is_due_ = expire_some();
   while (shared.reclaimer.step() && !timer_.check_slice_over()) {
   }
@@ -30,10 +29,12 @@ bool Housekeeping::expire_some() {
   const uint64_t expired_before = expired();
   const uint64_t keys_before = stats.expired;
   size_t sampled = 0;
+  const Moment moment{timer_.now(), overdue_for(role_)};
   const size_t most_idle = std::min<size_t>(keyspace_.size(), 1024);
   for (size_t idle = 0; idle < most_idle; sweeping_ = (sweeping_ + 1) % keyspace_.size()) {
-    Database& database = keyspace_[sweeping_];
-    const bool is_left_to_primary = role_.is_replica() && !database.deadlines().has_local();
+    DatabaseHandle database(keyspace_[sweeping_], moment);
+    const bool is_left_to_primary =
+        role_.is_replica() && !database.stored().deadlines().has_local();
     const bool has_swept_keys = !is_left_to_primary && database.expire_some(kSample);
     const bool has_swept_members = database.sweep_members(kSample);
     if (!has_swept_keys && !has_swept_members) {

@@ -1,5 +1,7 @@
 #include "venn/engine/loader.h"
 
+#include "venn/platform/storage_error.h"
+
 namespace venn {
 namespace {
 
@@ -12,7 +14,6 @@ bool Loader::load_stored(const Poll& poll) {
   Caller replayer(Role::kReplay, keyspace_[0]);
   Execution execution;
   std::vector<std::string_view> spare;
-  keyspace_.shared().overdue = Overdue::kKeep;
   const bool is_whole = run(poll, [&](const LoadProgress& on_progress) {
     const auto replay = [&](Texts words) {
       dispatcher_.advance(replayer, execution,
@@ -36,20 +37,18 @@ bool Loader::load_snapshot(Handshake& handshake, const Poll& poll) {
 bool Loader::run(const Poll& poll, const std::function<void(const LoadProgress&)>& load) {
   // A client that arrives during a short load is better served by waiting for it.
   constexpr int64_t kQuietMilliseconds = 50;
-  SharedState& shared = keyspace_.shared();
   const int64_t polls_from = timer_.current_steady_milliseconds() + kQuietMilliseconds;
   const auto on_progress = [&](uint64_t loaded, uint64_t total) {
     availability_.loaded_bytes = loaded;
     availability_.bytes_to_load = total;
+    if (budget_.is_data_past_ceiling()) throw StorageError(std::string(errors::kPastCeiling));
     timer_.begin_slice();
     if (timer_.steady_milliseconds() < polls_from) return;
-    const Overdue overdue = shared.overdue;
     poll();
-    shared.overdue = overdue;
     if (availability_.is_shutting_down) throw LoadAbandoned();
   };
 
-  availability_.load_began_at = shared.environment.clock.unix_milliseconds();
+  availability_.load_began_at = keyspace_.shared().environment.clock.unix_milliseconds();
   availability_.is_loading = true;
   const std::unique_ptr<bool, void (*)(bool*)> ends_loading(&availability_.is_loading,
                                                             [](bool* flag) { *flag = false; });

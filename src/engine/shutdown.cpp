@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "venn/storage/storage_error.h"
+#include "venn/platform/storage_error.h"
 
 namespace venn {
 
@@ -23,7 +23,8 @@ void Shutdown::abort() {
 
 // A load notices the request by itself, and is abandoned.
 void Shutdown::advance() {
-  if (!is_pending() || availability_.is_loading || holds_.has_writers()) return;
+  if (!is_pending() || availability_.is_loading || locks_.is_keyspace_locked(LockMode::kExclusive))
+    return;
   if (availability_.is_busy && options_.saves) return;  // half of a script must not be saved
   const bool may_wait = options_.waits_for_replicas && !availability_.is_busy &&
                         timer_.steady_milliseconds() < give_up_at_;

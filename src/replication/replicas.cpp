@@ -5,14 +5,14 @@
 
 #include <fmt/format.h>
 
-#include "venn/resp/output_buffer.h"
-#include "venn/storage/storage_error.h"
+#include "venn/platform/storage_error.h"
+#include "venn/resp/messages.h"
 
 namespace venn {
 
 using enum Replica::State;
 
-Replica& Replicas::of(Link& link) {
+Replica& Replicas::of(PeerConnection& link) {
   const auto found = std::ranges::find(replicas_, &link, &Replica::link);
   if (found != replicas_.end()) return *found;
   Replica& replica = replicas_.emplace_back();
@@ -58,7 +58,7 @@ size_t Replicas::buffered() const {
   return bytes;
 }
 
-void Replicas::sync_from(Link& link, std::string_view id, int64_t next_offset) {
+void Replicas::sync_from(PeerConnection& link, std::string_view id, int64_t next_offset) {
   Replica& replica = of(link);
   replica.is_server = true;
   if (next_offset <= 0 || !history_.can_resume(id, next_offset - 1, replica.kind)) {
@@ -67,12 +67,12 @@ void Replicas::sync_from(Link& link, std::string_view id, int64_t next_offset) {
     return;
   }
   ++stats.partial;
-  link.send(fmt::format("+CONTINUE {}\r\n", history_.id()));
+  link.send(encode_status("CONTINUE " + history_.id()));
   replica.fed = next_offset - 1;
   go_online(replica);
 }
 
-void Replicas::sync_in_full(Link& link) {
+void Replicas::sync_in_full(PeerConnection& link) {
   check_full_sync(of(link));
   ++stats.full;
   of(link).state = kQueued;
@@ -105,7 +105,7 @@ void Replicas::check_full_sync(const Replica& replica) {
   throw std::runtime_error(fmt::format("NOMASTERLINK {}", cause));
 }
 
-void Replicas::acknowledge(Link& link, int64_t offset) {
+void Replicas::acknowledge(PeerConnection& link, int64_t offset) {
   Replica& replica = of(link);
   replica.acknowledged = std::max(replica.acknowledged, offset);
   replica.heard_at = now();
@@ -125,7 +125,7 @@ void Replicas::feed() {
 // A link holds no more than one write takes. The rest waits in the backlog, which all share.
 void Replicas::feed(Replica& replica) {
   constexpr size_t kWindow = size_t{512} * 1024;
-  Link& link = *replica.link;
+  PeerConnection& link = *replica.link;
   while (replica.state == kOnline && link.is_open() && replica.fed < history_.offset() &&
          link.unsent() < kWindow) {
     const std::string_view part = history_.bytes_after(replica.fed);
@@ -136,7 +136,7 @@ void Replicas::feed(Replica& replica) {
     link.enforce_limit(static_cast<size_t>(history_.offset() - replica.fed) + link.unsent());
 }
 
-void Replicas::on_sent(Link& link) {
+void Replicas::on_sent(PeerConnection& link) {
   Replica& replica = of(link);
   if (replica.state == kOnline) feed(replica);
   if (replica.state != kReceiving) return;
@@ -144,7 +144,7 @@ void Replicas::on_sent(Link& link) {
   if (link.unsent() == 0) send_snapshot_part(replica);
 }
 
-void Replicas::remove(Link& link) {
+void Replicas::remove(PeerConnection& link) {
   const auto found = std::ranges::find(replicas_, &link, &Replica::link);
   if (found == replicas_.end()) return;
   if (found->state != kIntroducing) log_.notice(fmt::format("Replica {} has gone", link.address()));
@@ -197,7 +197,8 @@ void Replicas::start_due_snapshot() {
     replica.state = kSnapshotting;
     replica.fed = position.offset;
     if (replica.speaks_psync)
-      replica.link->send(fmt::format("+FULLRESYNC {} {}\r\n", position.id, position.offset));
+      replica.link->send(
+          encode_status(fmt::format("FULLRESYNC {} {}", position.id, position.offset)));
   }
   try {
     persistence_.start_export(
@@ -220,14 +221,13 @@ void Replicas::on_snapshot(const std::shared_ptr<File>& snapshot) {
     replica.heard_at = now();
     if (replica.takes_eof_mark && config_.repl_diskless_sync)
       replica.eof_mark = random_id(environment_.random);
-    replica.link->send(replica.eof_mark.empty() ? fmt::format("${}\r\n", snapshot->size())
-                                                : fmt::format("$EOF:{}\r\n", replica.eof_mark));
+    replica.link->send(encode_snapshot_header(snapshot->size(), replica.eof_mark));
   }
 }
 
 // The file is read only as fast as the replica takes it.
 void Replicas::send_snapshot_part(Replica& replica) {
-  Link& link = *replica.link;
+  PeerConnection& link = *replica.link;
   try {
     std::array<char, OutputBuffer::kChunkSize> part;
     const size_t count = replica.snapshot->read(replica.snapshot_sent, part);

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "venn/replication/foreign/portability.h"
 #include "venn/resp/request_parser.h"
+#include "venn/storage/foreign/portability.h"
 
 namespace venn {
 
@@ -90,19 +90,19 @@ void Upstream::on_resumed(std::string_view primary_id) {
   replicas_.close_all();
 }
 
-void Upstream::attach(Link& link) {
+void Upstream::attach(PeerConnection& link) {
   link_ = &link;
   state_ = State::kUp;
   acknowledge();
 }
 
-void Upstream::detach(const Link& link) {
+void Upstream::detach(const PeerConnection& link) {
   if (&link != link_) return;
   log_.notice("The link to the primary is down");
   drop_link();
 }
 
-void Upstream::on_applied(const Link& link, Texts request, std::string_view bytes,
+void Upstream::on_applied(const PeerConnection& link, Texts request, std::string_view bytes,
                           bool is_in_transaction, size_t database) {
   if (&link != link_) return;
   if (!request.empty()) unapplied_reach_.narrow_to(reach_of(request));

@@ -12,9 +12,8 @@ std::span<char> InputBuffer::space() {
     end_ -= start_;
     start_ = 0;
   }
-  const size_t needed = std::max(end_, start_ + expected_) + read_size_;
-  if (needed > bytes_.capacity() || needed < bytes_.capacity() / 4)
-    bytes_.resize(needed + (end_ / 2));
+  if (needed() > bytes_.capacity() || needed() < bytes_.capacity() / 4)
+    bytes_.resize(needed() + (end_ / 2));
   return {bytes_.data() + end_, read_size_};
 }
 

@@ -34,19 +34,20 @@ ScriptRunner::ScriptRunner(const CommandTable& commands, const Gate& gate, Invok
 
 void ScriptRunner::run(Call& call, const Script& script, Texts keys, Texts arguments) {
   const bool is_replayed = call.caller.applies_effects();
-  if (!is_replayed) admit(call, script.flags);
-  const auto memory_limit = static_cast<size_t>(call.config.script_memory_limit);
+  run_.script = gate_.check_script(call.caller, {&call.command, call.request}, script.flags);
+  const size_t memory_limit = std::min(static_cast<size_t>(call.config.script_memory_limit),
+                                       scripts.memory_usage() + (call.context.budget.room() / 2));
   struct Ending {
     ScriptRunner& runner;
     ~Ending() { runner.end(); }
   } const ending{*this};
-  begin(call, script.flags);
+  begin(call);
   try {
     scripts.run(script, {keys, arguments, *this, call.reply, memory_limit, is_replayed});
   } catch (const ScriptError& error) {
     if (run_.has_failed_to_allocate) throw std::bad_alloc();
     // Old versions of Redis logged a script that had written, even if it then failed.
-    if (is_replayed && !run_.has_written) throw;
+    if (is_replayed && !caller_.has_script_written) throw;
     reply_error(error.what(), error.is_counted);
   }
   if (run_.has_failed_to_allocate) throw std::bad_alloc();
@@ -54,34 +55,19 @@ void ScriptRunner::run(Call& call, const Script& script, Texts keys, Texts argum
     throw CommandError("ERR the script runs the command " + run_.missing_command);
 }
 
-// A script with a shebang is refused whole, or not at all.
-void ScriptRunner::admit(const Call& call, const ScriptFlags& flags) const {
-  if (flags.no_cluster && gate_.router != nullptr)
-    throw CommandError("ERR Can not run script on cluster, 'no-cluster' flag is set.");
-  if (gate_.is_stale() && !flags.allow_stale) throw CommandError(errors::kPrimaryDown);
-  if (!flags.declared || flags.no_writes) return;
-  if (call.command.has(kRead))
-    throw CommandError("ERR Can not execute a script with write flag using *_ro command.");
-  if (gate_.found_memory_full() && !flags.allow_oom) throw CommandError(errors::kOutOfMemory);
-  gate_.check_writable();
-}
-
-void ScriptRunner::begin(Call& call, const ScriptFlags& flags) {
+void ScriptRunner::begin(Call& call) {
   const int64_t threshold = call.config.busy_reply_threshold;
   const bool takes_breaks = threshold != 0 && call.caller.role != Role::kReplay;
   run_.call = &call;
-  run_.flags = flags;
   run_.reply_limit = call.reply.limit();
   run_.next_break = takes_breaks ? call.context.timer.steady_milliseconds() + threshold : INT64_MAX;
-  run_.has_written = run_.has_failed = run_.is_killed = false;
+  caller_.has_script_written = run_.has_failed = run_.is_killed = false;
   run_.missing_command.clear();
-  run_.slot = gate_.router != nullptr ? gate_.router->slot_for({&call.command, call.request})
-                                      : std::nullopt;
-
   call.states_effects = true;  // each of its commands states its own
   caller_.id = call.caller.id;
   caller_.user = call.caller.user;
-  caller_.db = &call.db;
+  caller_.db = call.caller.db;
+  caller_.moment = call.caller.moment;
   caller_.reply.set_limit(
       std::min(call.reply.limit(), static_cast<size_t>(call.config.script_memory_limit)));
   observers_.on_script_start(call);
@@ -106,7 +92,7 @@ void ScriptRunner::kill() {
         "UNKILLABLE The busy script was sent by a master instance in the context of replication "
         "and cannot be killed.");
   }
-  if (run_.has_written) {
+  if (caller_.has_script_written) {
     throw CommandError(
         "UNKILLABLE Sorry the script already executed write commands against the dataset. You can "
         "either wait the script termination or kill the server in a hard way using the SHUTDOWN "
@@ -168,31 +154,7 @@ void ScriptRunner::check_command(Command* command, Texts words) {
   }
   if (found == Lookup::kWrongArity)
     throw CommandError("ERR Wrong number of args calling Redis command from script");
-  if (command->has(kNoScript))
-    throw CommandError("ERR This Redis command is not allowed from script");
-  if (is_replayed) return;
-
-  if (caller_.is_restricted())
-    caller_.user->demand(caller_, *command, words, User::Occasion::kScript);
-  if (gate_.router != nullptr) check_slot(*gate_.router, {command, words});
-  if (run_.flags.allow_stale && gate_.is_stale() && !command->has(kStale))
-    throw CommandError("ERR Can not execute the command on a stale replica");
-  if (!command->has(kWrite | kCaches | kAnnounces)) return;
-  if (run_.flags.no_writes || outer.command.has(kRead))
-    throw CommandError("ERR Write commands are not allowed from read-only scripts.");
-  // Once it has begun to write, stopping it would do more harm than letting it finish.
-  if (!command->has(kWrite) || run_.has_written || run_.flags.declared) return;
-  if (command->has(kGrows) && gate_.found_memory_full()) throw CommandError(errors::kOutOfMemory);
-  gate_.check_writable();
-}
-
-// A script without a shebang may use any slots that this node serves.
-void ScriptRunner::check_slot(Router& router, const Request& request) {
-  const auto slot = router.check_in_script(run_.call->caller, request);
-  if (!slot || !run_.flags.declared || run_.flags.allow_cross_slot_keys) return;
-  if (run_.slot.value_or(*slot) != *slot)
-    throw CommandError("ERR Script attempted to access keys that do not hash to the same slot");
-  run_.slot = slot;
+  gate_.check_in_script(run_.script, caller_, {command, words});
 }
 
 // The time of a brief command is not worth a look at the clock, and counts as the script's alone.
@@ -201,11 +163,13 @@ void ScriptRunner::run_command(Command& command, Texts words) {
   Call inner(outer.context, caller_, command, words);
   inner.is_timed = !command.has(kBrief);
   if (inner.is_timed) outer.nanoseconds += outer.context.timer.lap();
-  if (command.has(kWrite) && !std::exchange(run_.has_written, true)) {
-    // Its reply may hold the last copy of what it deletes, so short memory must not refuse it.
-    const auto most = static_cast<size_t>(outer.config.client_reply_limit);
-    outer.reply.set_limit(std::max(run_.reply_limit, most));
-    caller_.reply.set_limit(std::min(most, static_cast<size_t>(outer.config.script_memory_limit)));
+  if (command.has(kWrite) && !std::exchange(caller_.has_script_written, true)) {
+    // Its reply may hold the last copy of what it deletes, so only the ceiling may refuse it.
+    const size_t room = outer.context.budget.room();
+    if (outer.reply.room() != 0) outer.reply.set_limit(std::max(run_.reply_limit, room));
+    caller_.reply.set_limit(
+        std::min({room / 4, static_cast<size_t>(outer.config.client_reply_limit),
+                  static_cast<size_t>(outer.config.script_memory_limit)}));
   }
   invoker_.run_to_end(inner);
   outer.nanoseconds += inner.nanoseconds;
@@ -232,7 +196,7 @@ bool ScriptRunner::may_continue() {
   return !run_.is_killed;
 }
 
-// Those who are served meanwhile must leave the script's instant and its effects as they are.
+// Those who are served meanwhile must leave the script's effects as they are.
 void ScriptRunner::take_break() {
   Call& outer = *run_.call;
   const CallContext& context = outer.context;
@@ -242,20 +206,13 @@ void ScriptRunner::take_break() {
                              outer.caller.peer.address));
   }
   outer.nanoseconds += context.timer.lap();
-  const int64_t instant = outer.shared.now;
-  const Overdue overdue = outer.shared.overdue;
-  const bool notes_uses = outer.shared.notes_uses;
   Effects effects = context.journal.set_aside();
   serve_others();
   context.journal.take_up(std::move(effects));
-  outer.shared.now = instant;
-  outer.shared.overdue = overdue;
-  outer.shared.notes_uses = notes_uses;
-
   if (availability_.has_stopped) context.journal.close();
   const auto& transaction = outer.caller.transaction;
   const bool is_part_of_write =
-      run_.has_written || (transaction && (transaction->flags & kWrite) != 0);
+      caller_.has_script_written || (transaction && (transaction->flags & kWrite) != 0);
   const bool delays_shutdown = availability_.is_shutting_down && !is_part_of_write;
   run_.is_killed |= availability_.has_stopped || delays_shutdown;
   run_.next_break = context.timer.current_steady_milliseconds() + 1;

@@ -61,7 +61,7 @@ void Connection::on_read(std::error_code error, size_t count) {
 void Connection::send() {
   if (!session_ || awaits_room_) return;
   // One write is bounded, so that a large reply shares the loop too.
-  std::array<std::string_view, Stream::kMaxPieces> storage;
+  std::array<std::string_view, SocketStream::kMaxPieces> storage;
   const auto pieces = session_->outbox.peek(storage);
   if (pieces.empty()) return;
 

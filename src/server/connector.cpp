@@ -9,13 +9,13 @@ namespace {
 
 using Endpoints = std::vector<StreamProtocol::endpoint>;
 
-void check_still_wanted(const Stream& stream) {
+void check_still_wanted(const SocketStream& stream) {
   if (stream.was_closed()) throw std::runtime_error("it could not be reached in time");
 }
 
 }  // namespace
 
-asio::awaitable<void> Connector::connect(Stream& stream, Address address, bool uses_tls) {
+asio::awaitable<void> Connector::connect(SocketStream& stream, Address address, bool uses_tls) {
   std::error_code is_a_name;
   const asio::ip::address number = asio::ip::make_address(address.host, is_a_name);
   Endpoints endpoints;
@@ -36,7 +36,7 @@ asio::awaitable<void> Connector::connect(Stream& stream, Address address, bool u
 }
 
 // Asio's own resolver has a thread whose allocations the memory meter could not follow.
-asio::awaitable<Endpoints> Connector::look_up(Stream& stream, Address address) {
+asio::awaitable<Endpoints> Connector::look_up(SocketStream& stream, Address address) {
   const auto endpoints = std::make_shared<Endpoints>();
   std::future<void> done = resolver_.run_on_thread([endpoints, address] {
     asio::io_context unused;

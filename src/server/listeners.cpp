@@ -62,7 +62,7 @@ Listeners::Group Listeners::bind_tls_port(int64_t port) { return bind_port(port,
 
 void Listeners::replace_tls_listeners(const Group& group) {
   for (const auto& listener : listeners_) {
-    if (listener->uses_tls) listener->acceptor.close();
+    if (listener->uses_tls) listener->socket.close();
   }
   std::erase_if(listeners_, [](const auto& listener) { return listener->uses_tls; });
   listeners_.insert(listeners_.end(), group.begin(), group.end());
@@ -76,19 +76,19 @@ Listeners::Group Listeners::bind_port(int64_t& port, bool uses_tls) {
     const auto listener = listen_on_tcp(config_.bind[i], number);
     if (!listener) continue;
     listener->uses_tls = uses_tls;
-    port = as_tcp(listener->acceptor.local_endpoint()).port();
+    port = as_tcp(listener->socket.local_endpoint()).port();
     group.push_back(listener);
   }
   return group;
 }
 
 std::shared_ptr<Listeners::Listener> Listeners::listen(const StreamProtocol::endpoint& endpoint) {
-  Acceptor acceptor(io_.get_executor(), endpoint.protocol());
-  acceptor.set_option(Acceptor::reuse_address(true));
-  if (endpoint.protocol().family() == AF_INET6) acceptor.set_option(asio::ip::v6_only(true));
-  acceptor.bind(endpoint);
-  acceptor.listen(static_cast<int>(config_.tcp_backlog));
-  return std::make_shared<Listener>(Listener{std::move(acceptor)});
+  ListeningSocket socket(io_.get_executor(), endpoint.protocol());
+  socket.set_option(ListeningSocket::reuse_address(true));
+  if (endpoint.protocol().family() == AF_INET6) socket.set_option(asio::ip::v6_only(true));
+  socket.bind(endpoint);
+  socket.listen(static_cast<int>(config_.tcp_backlog));
+  return std::make_shared<Listener>(Listener{std::move(socket)});
 }
 
 // Null if the address may be done without.
@@ -127,25 +127,25 @@ void Listeners::listen_on_unix_socket() {
   }
 }
 
-void Listeners::accept_into(Reception& reception) {
+void Listeners::accept_into(Acceptor& acceptor) {
   for (const auto& listener : listeners_) {
-    if (!listener->is_accepting) accept(listener, reception);
+    if (!listener->is_accepting) accept(listener, acceptor);
   }
 }
 
-void Listeners::accept(const std::shared_ptr<Listener>& listener, Reception& reception) {
+void Listeners::accept(const std::shared_ptr<Listener>& listener, Acceptor& acceptor) {
   listener->is_accepting = true;
-  listener->acceptor.async_accept(
-      io_.get_executor(), [this, listener, &reception](std::error_code error, Socket socket) {
-        if (!listener->acceptor.is_open()) return;
+  listener->socket.async_accept(
+      io_.get_executor(), [this, listener, &acceptor](std::error_code error, Socket socket) {
+        if (!listener->socket.is_open()) return;
         // Trying again at once would spin while descriptors are short, so that is left to the tick.
         listener->is_accepting = false;
         if (error && !listener->is_failing)
           log_.warning("Cannot accept clients for now: " + error.message());
         listener->is_failing = static_cast<bool>(error);
         if (error) return;
-        reception.receive(std::move(socket), listener->uses_tls);
-        accept(listener, reception);
+        acceptor.receive(std::move(socket), listener->uses_tls);
+        accept(listener, acceptor);
       });
 }
 

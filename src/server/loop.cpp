@@ -9,7 +9,7 @@ Loop::~Loop() {
   while (!connections_.empty()) std::shared_ptr(*connections_.begin())->end();
 }
 
-Session& Loop::adopt(Stream stream, Role role) {
+Session& Loop::adopt(SocketStream stream, Role role) {
   Peer peer = prepare_socket(stream.socket(), engine_.config);
   if (const TlsSession* tls = stream.tls())
     peer.certified_names = tls->peer_names(engine_.config.tls_auth_clients_user);
@@ -30,12 +30,12 @@ void Loop::wake(std::shared_ptr<Connection> connection) {
 
 // Replies to logged writes wait for the round that flushes the log once for everyone.
 void Loop::on_input(Connection& connection) {
-  engine_.needs_settling() ? connection.wake() : connection.pump();
+  engine_.needs_flush() ? connection.wake() : connection.pump();
   keep_working();
 }
 
 void Loop::run_round() {
-  engine_.settle();
+  engine_.flush_before_replies();
   for (const auto& connection : std::exchange(woken_, {})) connection->on_woken();
   keep_working();
 }

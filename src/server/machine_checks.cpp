@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <fmt/format.h>
+#include <sys/prctl.h>
 
 namespace venn {
 namespace {
@@ -69,6 +70,16 @@ bool test_memory(size_t megabytes) {
   }
   if (is_sound) fmt::print("Your memory passed this test.\n");
   return is_sound;
+}
+
+void prepare_for_forks(const Config& config, Log& log) {
+  for (const KernelCheck& check : kKernelChecks) {
+    std::string value;
+    if (!std::getline(std::ifstream(check.path), value) || check.is_good(value)) continue;
+    const bool is_mended =
+        check.name == "THP" && config.disable_thp && prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0) == 0;
+    if (!is_mended) log.warning(fmt::format("{} is {}. {}", check.path, value, check.advice));
+  }
 }
 
 bool check_system() {

@@ -3,8 +3,8 @@
 #include <asio/co_spawn.hpp>
 #include <fmt/format.h>
 
+#include "venn/platform/storage_error.h"
 #include "venn/server/sync_attempt.h"
-#include "venn/storage/storage_error.h"
 
 namespace venn {
 

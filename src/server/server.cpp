@@ -9,14 +9,15 @@
 
 #include "venn/commands/instance.h"
 #include "venn/config/foreign_directives.h"
+#include "venn/platform/posix_background.h"
+#include "venn/platform/posix_file_system.h"
+#include "venn/platform/system.h"
 #include "venn/server/listeners.h"
+#include "venn/server/machine_checks.h"
 #include "venn/server/primary_link.h"
 #include "venn/server/process.h"
 #include "venn/server/supervisor.h"
-#include "venn/server/system.h"
 #include "venn/server/tcp_dialer.h"
-#include "venn/storage/posix_background.h"
-#include "venn/storage/posix_file_system.h"
 
 namespace venn {
 namespace {
@@ -45,10 +46,15 @@ class Server {
 
   void run() try {
     log_.notice(fmt::format("Venn {} is starting", kVersion));
+    const MemoryCeiling ceiling = system_.environment().memory.ceiling();
+    log_.notice(fmt::format("The memory ceiling is {} MiB ({}), and data may take {} MiB",
+                            ceiling.bytes >> 20, ceiling.source,
+                            engine_.budget.data_limit() >> 20));
+    prepare_for_forks(engine_.config, log_);
     report_ignored_directives();
     write_pid_file();
     await_signal();
-    listeners_.accept_into(reception_);
+    listeners_.accept_into(acceptor_);
     instance_.identity.memory_at_start = engine_.budget.used();
     supervisor_.tell("STATUS=Loading the data");
     const auto serve_probes = [this] {
@@ -141,8 +147,8 @@ class Server {
 
   void tick() {
     instance_.tick();
-    listeners_.accept_into(reception_);
-    reception_.drop_laggards();
+    listeners_.accept_into(acceptor_);
+    acceptor_.drop_laggards();
     primary_link_.tick();
     if (++ticks_ % kTicksPerSecond == 0) each_second();
     loop_.keep_working();
@@ -167,7 +173,7 @@ class Server {
   Instance instance_;
   Engine& engine_ = instance_.engine;
   Loop loop_{io_, engine_};
-  Reception reception_{io_, loop_, engine_, tls_};
+  Acceptor acceptor_{io_, loop_, engine_, tls_};
   PrimaryLink primary_link_{io_, loop_, engine_, connector_};
   asio::steady_timer ticker_{io_};
   int64_t ticks_ = 0;

@@ -10,10 +10,10 @@
 namespace venn {
 namespace {
 
-// What a wire's operations work on. It lasts until the last of them has ended.
-class WireWork : public std::enable_shared_from_this<WireWork> {
+// What a connection's operations work on. It lasts until the last of them has ended.
+class ConnectionWork : public std::enable_shared_from_this<ConnectionWork> {
  public:
-  WireWork(asio::io_context& io, std::function<void()> on_step)
+  ConnectionWork(asio::io_context& io, std::function<void()> on_step)
       : stream_(io), on_step_(std::move(on_step)) {}
 
   void start(Connector& connector, const Address& address, bool uses_tls) {
@@ -40,7 +40,7 @@ class WireWork : public std::enable_shared_from_this<WireWork> {
     stream_.close();
   }
 
-  Wire::Status status;
+  OutgoingConnection::Status status;
 
  private:
   static constexpr size_t kPartSize = size_t{64} * 1024;
@@ -50,7 +50,7 @@ class WireWork : public std::enable_shared_from_this<WireWork> {
     status.has_connected = true;
     start_writing();
     std::array<char, 4096> space;
-    while (status.received.size() <= Wire::kMostReceived) {
+    while (status.received.size() <= OutgoingConnection::kMostReceived) {
       note_step();
       const size_t count = co_await stream_.read_some(space);
       status.received.append(space.data(), count);
@@ -93,32 +93,33 @@ class WireWork : public std::enable_shared_from_this<WireWork> {
     if (on_step_) on_step_();
   }
 
-  Stream stream_;
+  SocketStream stream_;
   std::function<void()> on_step_;
   std::deque<std::string> queued_;
   bool is_writing_ = false;
 };
 
-class TcpWire final : public Wire {
+class TcpConnection final : public OutgoingConnection {
  public:
-  // For a blocking wire: a loop of its own, so that none of the server's work runs while it waits.
-  TcpWire()
+  // For a blocking connection: a loop of its own, so that none of the server's work runs while it
+  // waits.
+  TcpConnection()
       : own_loop_(std::make_unique<asio::io_context>()),
-        work_(std::make_shared<WireWork>(*own_loop_, nullptr)) {}
-  TcpWire(asio::io_context& io, const std::function<void()>& on_step)
-      : work_(std::make_shared<WireWork>(io, on_step)) {}
-  TcpWire(const TcpWire&) = delete;
-  TcpWire& operator=(const TcpWire&) = delete;
-  ~TcpWire() override { work_->close(); }
+        work_(std::make_shared<ConnectionWork>(*own_loop_, nullptr)) {}
+  TcpConnection(asio::io_context& io, const std::function<void()>& on_step)
+      : work_(std::make_shared<ConnectionWork>(io, on_step)) {}
+  TcpConnection(const TcpConnection&) = delete;
+  TcpConnection& operator=(const TcpConnection&) = delete;
+  ~TcpConnection() override { work_->close(); }
 
-  WireWork& work() { return *work_; }
+  ConnectionWork& work() { return *work_; }
   Status& status() override { return work_->status; }
   void send(std::string bytes) override { work_->send(std::move(bytes)); }
   void block(std::chrono::milliseconds longest) override { own_loop_->run_one_for(longest); }
 
  private:
   std::unique_ptr<asio::io_context> own_loop_;
-  std::shared_ptr<WireWork> work_;
+  std::shared_ptr<ConnectionWork> work_;
 };
 
 std::vector<asio::ip::address> addresses_of(asio::io_context& io, const std::string& host,
@@ -141,12 +142,13 @@ bool is_on_this_machine(asio::io_context& io, const asio::ip::address& address) 
 
 }  // namespace
 
-std::unique_ptr<Wire> TcpDialer::dial(const Address& address, Mode mode) {
-  auto wire = mode == Mode::kBlocking
-                  ? std::make_unique<TcpWire>()
-                  : std::make_unique<TcpWire>(io_, mode == Mode::kAwaited ? wake_jobs : nullptr);
-  wire->work().start(connector_, address, config_.tls_cluster);
-  return wire;
+std::unique_ptr<OutgoingConnection> TcpDialer::dial(const Address& address, Mode mode) {
+  auto connection =
+      mode == Mode::kBlocking
+          ? std::make_unique<TcpConnection>()
+          : std::make_unique<TcpConnection>(io_, mode == Mode::kAwaited ? wake_jobs : nullptr);
+  connection->work().start(connector_, address, config_.tls_cluster);
+  return connection;
 }
 
 bool TcpDialer::is_own_host(const std::string& host, Names names) {

@@ -4,8 +4,8 @@
 
 #include <fmt/format.h>
 
+#include "venn/platform/storage_error.h"
 #include "venn/storage/crc64.h"
-#include "venn/storage/storage_error.h"
 
 namespace venn {
 

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "venn/platform/storage_error.h"
 #include "venn/storage/log/replay.h"
 #include "venn/storage/rdb/reader.h"
 #include "venn/storage/staged_file.h"
-#include "venn/storage/storage_error.h"
 
 namespace venn {
 namespace {

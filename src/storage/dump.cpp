@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 #include <liblzf/lzf.h>
 
+#include "venn/platform/storage_error.h"
 #include "venn/storage/crc64.h"
-#include "venn/storage/rdb/foreign.h"
-#include "venn/storage/storage_error.h"
+#include "venn/storage/foreign/rdb_types.h"
 
 namespace venn {
 namespace {
@@ -41,17 +41,19 @@ std::string_view take_front(std::string_view& bytes, size_t most) {
 Dumper::Dumper(const Value& value, rdb::Encoder::Sink sink)
     : value_(value), out_(std::move(sink), kDumpBufferSize) {
   out_.type_of(value);
-  if (value.is_set()) {
-    out_.length(SetView(&value).size());
-  } else if (value.payload().size() <= kDumpedInAStep) {
-    out_.value(value);
-  } else {
-    uncompressed_ = value.payload();
+  switch (value.type()) {
+    case ValueType::kString:
+      if (value.payload().size() > kDumpedInAStep) uncompressed_ = value.payload();
+      if (uncompressed_.empty()) out_.value(value);
+      break;
+    case ValueType::kSet:
+      out_.length(SetView(&value).size());
+      break;
   }
 }
 
 bool Dumper::step() {
-  if (value_.is_set() ? write_members() : write_string()) return true;
+  if (value_.is_string() ? write_string() : write_members()) return true;
   out_.fixed(value_.has_member_deadlines() ? rdb::kVennVersion : rdb::kVersion);
   out_.finish();
   return false;
@@ -146,12 +148,11 @@ bool Restorer::read_some(std::optional<rdb::Type> starting) {
     throw StorageError(kBadBody);
   }
   value_ = reader_.finish();
-  if (body_.remaining() != 0 || (value_->is_set() && SetView(value_.get()).empty()))
-    throw StorageError(kBadBody);
+  if (body_.remaining() != 0 || is_empty_collection(*value_)) throw StorageError(kBadBody);
   return false;
 }
 
-Value::Ptr Restorer::finish() { return value_ ? std::move(value_) : reader_.finish(); }
+Value::Ptr Restorer::release() { return value_ ? std::move(value_) : reader_.finish(); }
 
 std::string dump_value(const Value& value) {
   std::string payload;
@@ -166,7 +167,7 @@ Value::Ptr restore_value(std::string_view label, std::string_view payload,
   Restorer restorer(label, payload, context);
   while (restorer.step()) {
   }
-  return restorer.finish();
+  return restorer.release();
 }
 
 bool is_portable_payload(std::string_view payload) {

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "venn/storage/log/redis_log.h"
+#include "venn/platform/storage_error.h"
+#include "venn/storage/foreign/redis_log.h"
 #include "venn/storage/log/replay.h"
-#include "venn/storage/storage_error.h"
 
 namespace venn {
 

@@ -7,7 +7,6 @@
 #include <fmt/format.h>
 
 #include "venn/core/text.h"
-#include "venn/resp/words.h"
 
 namespace venn {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "venn/platform/storage_error.h"
 #include "venn/storage/file_loader.h"
 #include "venn/storage/rdb/writer.h"
 #include "venn/storage/recovery.h"
-#include "venn/storage/storage_error.h"
 
 namespace venn {
 
@@ -32,7 +32,7 @@ void Persistence::load(const Replay& replay, const LoadProgress& on_progress) {
 void Persistence::record_skipped_keys() {
   skipped_.note();
   if (is_loading_) return;  // the log that is written next says so
-  if (append_log_.is_on()) append_log_.append(0, kSkippedKeysRecord);
+  if (append_log_.is_on()) append_log_.append_note(kSkippedKeysNote);
   update_skip_marker();
 }
 
@@ -89,8 +89,8 @@ void Persistence::start_export(const StreamPosition& position,
   if (is_busy()) throw StorageError("Another save or rewrite is in progress");
   if (!lineage_.is_shared()) {
     lineage_.share();
-    // A frame for the mark, by which the replicas will know this data.
-    if (append_log_.is_on()) append_log_.append(0, "*1\r\n$4\r\nPING\r\n");
+    // The replicas will know this data by that mark.
+    if (append_log_.is_on()) append_log_.append_note(kLineageSign + lineage_.encode_newest());
   }
   const auto file = closed_in_background(make_scratch_file(), context_.background);
   child_.start(

@@ -8,9 +8,9 @@
 namespace venn {
 namespace {
 
-uint64_t strip_member_deadlines(Database& database) {
+uint64_t strip_member_deadlines(DatabaseHandle database) {
   std::vector<std::string> keys;
-  database.expiring_sets().table().scan(
+  database.stored().expiring_sets().table().scan(
       0, SIZE_MAX, [&](const Value& entry) { keys.emplace_back(entry.label()); });
   uint64_t stripped = 0;
   for (const std::string& key : keys) {
@@ -32,7 +32,8 @@ uint64_t export_without_deadlines(File& snapshot, const std::string& name, Keysp
   SkippedKeys skipped;
   rdb::read_snapshot(bytes, scratch, skipped, {.drops_overdue_keys = true});
   uint64_t stripped = 0;
-  for (Database& database : scratch) stripped += strip_member_deadlines(database);
+  const Moment moment{scratch.shared().environment.clock.unix_milliseconds()};
+  for (Database& database : scratch) stripped += strip_member_deadlines({database, moment});
   rdb::write_snapshot(exported, scratch, skipped, Lineage());
   return stripped;
 }

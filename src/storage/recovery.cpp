@@ -5,9 +5,9 @@
 
 #include <fmt/format.h>
 
+#include "venn/platform/storage_error.h"
 #include "venn/storage/file_loader.h"
-#include "venn/storage/log/redis_log.h"
-#include "venn/storage/storage_error.h"
+#include "venn/storage/foreign/redis_log.h"
 
 namespace venn {
 namespace {

@@ -5,18 +5,20 @@
 #include <fmt/chrono.h>
 #include <fmt/format.h>
 
+#include "venn/platform/storage_error.h"
 #include "venn/storage/rdb/writer.h"
 #include "venn/storage/staged_file.h"
-#include "venn/storage/storage_error.h"
 
 namespace venn {
 namespace {
 
 bool has_every_key(const Keyspace& theirs, const Database& ours) {
-  const Database& counterpart = *(theirs.begin() + static_cast<ptrdiff_t>(ours.index()));
+  const Database& counterpart = theirs[ours.index()];
+  const int64_t now = theirs.shared().environment.clock.unix_milliseconds();
   bool has_all = true;
   ours.keys().scan(0, SIZE_MAX, [&](const Value& value) {
-    has_all = has_all && (ours.is_overdue(value) || counterpart.find(value.label()) != nullptr);
+    has_all =
+        has_all && (ours.is_overdue(value, now) || counterpart.find(value.label()) != nullptr);
   });
   return has_all;
 }

@@ -5,8 +5,8 @@
 #include <fmt/format.h>
 
 #include "venn/core/text.h"
+#include "venn/platform/storage_error.h"
 #include "venn/storage/staged_file.h"
-#include "venn/storage/storage_error.h"
 
 namespace venn {
 

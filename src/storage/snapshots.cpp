@@ -5,8 +5,8 @@
 
 #include <fmt/format.h>
 
+#include "venn/platform/storage_error.h"
 #include "venn/storage/rdb/writer.h"
-#include "venn/storage/storage_error.h"
 
 namespace venn {
 

@@ -6,8 +6,8 @@
 #include <fmt/format.h>
 
 #include "venn/core/text.h"
+#include "venn/platform/storage_error.h"
 #include "venn/storage/byte_reader.h"
-#include "venn/storage/storage_error.h"
 
 namespace venn {
 namespace {

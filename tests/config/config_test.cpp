@@ -128,7 +128,8 @@ TEST(IgnoredDirectives, EachIsListedOnceAndIsNoSetting) {
     std::istringstream names{std::string(row.names)};
     for (std::string name; names >> name;) {
       EXPECT_TRUE(seen.insert(name).second) << name;
-      EXPECT_EQ(find_setting(name), nullptr) << name;
+      // Tools ask for that one, so CONFIG GET must give what holds.
+      EXPECT_EQ(find_setting(name) == nullptr, name != "cluster-databases") << name;
       EXPECT_EQ(flags({"--" + name, "1"}), "") << name;
     }
   }

@@ -29,7 +29,7 @@ def halt_cause(replica):
 
 @peers
 def test_every_write_of_the_peer_is_classified(servers, peer):
-    source = (ROOT / "src/replication/foreign/write_table.cpp").read_text()
+    source = (ROOT / "src/storage/foreign/write_table.cpp").read_text()
     table = source.split("clang-format off")[1].split("clang-format on")[0]
     classified = set(" ".join(re.findall(r'"(.*?)"', table)).split())
     commands = servers.start(kind=peer).client()("COMMAND")

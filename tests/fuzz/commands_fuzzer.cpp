@@ -59,11 +59,11 @@ bool is_left_out(const Command& command) {
   return names.contains(command.name);
 }
 
-std::set<std::string> contents(test::TestServer& server) {
+std::set<std::string> contents(test::TestServer& server, int64_t now) {
   std::set<std::string> facts;
   for (Database& db : server.engine.keyspace) {
     db.keys().scan(0, SIZE_MAX, [&](const Value& value) {
-      if (db.is_overdue(value)) return;
+      if (db.is_overdue(value, now)) return;
       const std::string key = std::to_string(db.index()) + quote(value.label()) +
                               std::to_string(db.deadline(value).value_or(-1));
       if (!value.is_set()) facts.insert(key + '=' + std::string(value.payload()));
@@ -108,7 +108,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   }
 
   test::TestServer replayed(config, server.files.image());
-  replayed.engine.keyspace.shared().now = server.engine.keyspace.shared().now;
-  if (contents(server) != contents(replayed)) std::abort();
+  const int64_t now = server.engine.timer.now();
+  if (contents(server, now) != contents(replayed, now)) std::abort();
   return 0;
 }

@@ -4,10 +4,10 @@
 
 #include "fuzz/property.h"
 #include "support/world.h"
+#include "venn/platform/storage_error.h"
 #include "venn/storage/crc64.h"
 #include "venn/storage/dump.h"
 #include "venn/storage/rdb/reader.h"
-#include "venn/storage/storage_error.h"
 
 namespace venn::test {
 namespace {

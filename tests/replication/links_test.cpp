@@ -129,7 +129,8 @@ TEST_F(ForeignStream, AReplacementWaitsForATransactionThatReadsItsKey) {
   stream("HSET h f v\nPEXPIREAT h 4000000000000");
   replica.server.use_tiny_slices();
   replica.client.send("MULTI\nSCARD s\nSINTERCARD 2 left right\nSCARD s\nEXEC");
-  while (!replica.server.engine.holds.has_transactions()) replica.server.engine.run_slice();
+  while (!replica.server.engine.locks.is_keyspace_locked(LockMode::kFrozen))
+    replica.server.engine.run_slice();
   stream("RENAME h s\nSET s v KEEPTTL");
   EXPECT_THAT(replica.client.replies(), ::testing::EndsWith("*[:1, :20000, :1]"));
   EXPECT_EQ(replica.client("PEXPIRETIME s"), ":4000000000000");

@@ -117,11 +117,12 @@ class Node {
 
  private:
   void apply(Texts command) {
-    Database& database = keyspace[database_];
+    const Moment moment{world.clock.unix_milliseconds(), Overdue::kKeep};
+    DatabaseHandle database(keyspace[database_], moment);
     if (command[0] == "SELECT") {
       database_ = std::stoul(std::string(command[1]));
     } else if (command[0] == "SADD") {
-      database.edit_set(command[1], [&](Set set) { return set.add_all(command.subspan(2)); });
+      database.add_members(command[1], command.subspan(2));
     } else if (command[0] == "APPEND") {
       const std::string text = std::string(database.read_string(command[1]).value_or(""));
       database.put(Value::make(command[1], Encoding::kString, text + std::string(command[2])));

@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "storage/node.h"
-#include "venn/storage/posix_background.h"
-#include "venn/storage/posix_file_system.h"
+#include "venn/platform/posix_background.h"
+#include "venn/platform/posix_file_system.h"
 #include "venn/storage/staged_file.h"
 
 namespace venn::test {

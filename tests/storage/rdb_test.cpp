@@ -62,8 +62,8 @@ TEST(Rdb, LoadedSetsTakeTheMostCompactEncoding) {
   node.persistence.save();
   Node restarted({}, node.disk.image());
   restarted.load();
-  EXPECT_EQ(restarted.keyspace[0].peek("ids")->encoding(), Encoding::kIntset);
-  EXPECT_EQ(restarted.keyspace[0].peek("names")->encoding(), Encoding::kListpack);
+  EXPECT_EQ(restarted.keyspace[0].find("ids")->encoding(), Encoding::kIntset);
+  EXPECT_EQ(restarted.keyspace[0].find("names")->encoding(), Encoding::kListpack);
 }
 
 TEST(Rdb, EveryChangedByteAndEveryCutIsRefusedByName) {
@@ -134,10 +134,10 @@ TEST(Dump, EveryFormComesBack) {
 TEST(Dump, LargeValuesGoAndComeBackInManySteps) {
   Node node;
   fill_with_every_form(node, 40'000);
-  node.run({{"APPEND", "half noise", std::string(node.keyspace[0].peek("noise")->payload())},
+  node.run({{"APPEND", "half noise", std::string(node.keyspace[0].find("noise")->payload())},
             {"APPEND", "half noise", std::string(800'000, 'x')}});
   for (const char* key : {"names", "ids", "compressible", "noise", "half noise"}) {
-    const Value& value = *node.keyspace[0].peek(key);
+    const Value& value = *node.keyspace[0].find(key);
     std::string payload;
     Dumper dumper(value, [&](std::string_view bytes) { payload += bytes; });
     size_t steps = 0;
@@ -149,9 +149,9 @@ TEST(Dump, LargeValuesGoAndComeBackInManySteps) {
     Restorer restorer("copy", payload, node.keyspace.shared().sets);
     for (steps = 0; restorer.step();) ++steps;
     EXPECT_TRUE(!value.is_set() || steps > 20) << key;
-    EXPECT_TRUE(contents_of(*restorer.finish()) == contents_of(value)) << key;
+    EXPECT_TRUE(contents_of(*restorer.release()) == contents_of(value)) << key;
   }
-  EXPECT_LT(dump_value(*node.keyspace[0].peek("compressible")).size(), 10'000);
+  EXPECT_LT(dump_value(*node.keyspace[0].find("compressible")).size(), 10'000);
 }
 
 TEST(Dump, OnlyVersionsThatBothPeersKnowArePortable) {

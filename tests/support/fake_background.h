@@ -3,8 +3,8 @@
 #include <deque>
 #include <utility>
 
-#include "venn/storage/background.h"
-#include "venn/storage/storage_error.h"
+#include "venn/platform/background.h"
+#include "venn/platform/storage_error.h"
 
 namespace venn::test {
 

@@ -4,8 +4,8 @@
 #include <map>
 
 #include "venn/core/text.h"
-#include "venn/storage/file_system.h"
-#include "venn/storage/storage_error.h"
+#include "venn/platform/file_system.h"
+#include "venn/platform/storage_error.h"
 
 namespace venn::test {
 

@@ -24,7 +24,9 @@ inline Config without_saves() {
 struct TestServer {
   explicit TestServer(Config settings = without_saves(), const FakeFileSystem::Image& disk = {},
                       uint64_t seed = 1)
-      : world(seed), config(std::move(settings)), files(disk) {
+      : TestServer(std::move(settings), disk, World(seed)) {}
+  TestServer(Config settings, const FakeFileSystem::Image& disk, World outside)
+      : world(std::move(outside)), config(std::move(settings)), files(disk) {
     engine.load();
   }
 
@@ -88,7 +90,7 @@ struct Answer {
   bool is_sized = false;
 };
 
-class Client : public Transport {
+class Client : public ClientConnection {
   TestServer& server_;
   Clients::Handle handle_;
 
@@ -123,7 +125,7 @@ class Client : public Transport {
 
   bool has_output() const { return session.outbox.has_sendable(); }
   std::string receive_bytes() {
-    server_.engine.settle();
+    server_.engine.flush_before_replies();
     std::string bytes;
     for (std::array<std::string_view, 1> piece; has_output(); session.on_sent(piece[0].size())) {
       bytes += session.outbox.peek(piece)[0];

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "venn/config/log.h"
-#include "venn/db/environment.h"
+#include "venn/platform/environment.h"
 
 namespace venn::test {
 
@@ -26,8 +26,10 @@ class FakeMemory : public MemoryMeter {
  public:
   size_t allocated() override { return measure(); }
   size_t resident() override { return measure(); }
+  MemoryCeiling ceiling() const override { return {most, "test"}; }
   std::string_view allocator() const override { return "fake"; }
 
+  size_t most = size_t{1} << 50;
   std::function<size_t()> measure = [] { return size_t{1}; };
 };
 

@@ -5,9 +5,9 @@
 #include <string>
 
 #include "venn/access/denial.h"
-#include "venn/db/environment.h"
 #include "venn/engine/execution/caller.h"
 #include "venn/engine/execution/stats.h"
+#include "venn/platform/environment.h"
 
 namespace venn::access {
 

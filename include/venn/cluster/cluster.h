@@ -5,8 +5,8 @@
 #include "venn/cluster/promotion.h"
 #include "venn/cluster/relay.h"
 #include "venn/cluster/slot_router.h"
+#include "venn/db/lock_table.h"
 #include "venn/engine/clients/channels.h"
-#include "venn/engine/slices/holds.h"
 
 namespace venn::cluster {
 
@@ -20,7 +20,7 @@ class Cluster {
     Keyspace& keyspace;
     Replication& replication;
     Journal& journal;
-    const Holds& holds;
+    const LockTable& locks;
     Channels& channels;
     const std::string& run_id;
   };

@@ -25,7 +25,7 @@ class Layout {
         role_(role) {}
 
   // One of these must precede a use. The first notices only what cannot wait for the next tick.
-  void catch_up() {
+  void refresh_if_changed() {
     if (ledger_.version() != ledger_version_ || role_.generation() != role_generation_) refresh();
   }
   void refresh();

@@ -15,11 +15,11 @@ class SlotRouter final : public Router {
         availability_(availability),
         layout_(layout),
         database_(keyspace[0]),
-        held_(keyspace.shared().held) {}
+        locks_(keyspace.shared().locks) {}
 
   bool check(const Caller& caller, const Request& request) override;
   std::optional<HashSlot> check_in_script(const Caller& caller, const Request& request) override;
-  std::optional<HashSlot> slot_for(const Request& request) const override;
+  std::optional<HashSlot> slot_for(const Caller& caller, const Request& request) const override;
 
  private:
   enum class Verdict : uint8_t {
@@ -45,15 +45,15 @@ class SlotRouter final : public Router {
     bool has_departing_keys = false;
   };
 
-  void add(Survey& survey, const Command& command, Texts words) const;
+  void add(Survey& survey, const Caller& caller, const Command& command, Texts words) const;
   Verdict judge(const Survey& survey, const Caller& caller, Routing routing, unsigned flags) const;
   [[noreturn]] void refuse(Verdict verdict, HashSlot slot, const Caller& caller) const;
 
   const Config& config_;
   const Availability& availability_;
   Layout& layout_;
-  const Database& database_;
-  const TextCounts& held_;
+  Database& database_;
+  const LockTable& locks_;
 };
 
 }  // namespace venn::cluster

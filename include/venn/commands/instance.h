@@ -36,7 +36,7 @@ struct TlsReloader {
 class Instance {
  public:
   // Throws ConfigError for a fault in the users or the renamed commands.
-  Instance(Config& config, const Surroundings& surroundings);
+  Instance(Config& config, const Platform& platform);
 
   void tick();
 
@@ -49,7 +49,7 @@ class Instance {
                  engine.stats, engine.availability, engine.keyspace, engine.watched_keys,
                  engine.persistence, replication, replication.role, replication.replicas,
                  replication.stream, replication.upstream, engine.journal, engine.timer,
-                 engine.scheduler, engine.budget, engine.room, engine.observers, engine.invoker,
+                 engine.scheduler, engine.budget, engine.evictor, engine.observers, engine.invoker,
                  engine.channels, engine.clients, engine.shutdown, engine.failover, engine.notifier,
                  engine.tracker, scripts, denials, users, dialer, idle_conversations, engine.gate,
                  cluster, cluster.layout, cluster.relay, cluster.promotion, hot_keys));

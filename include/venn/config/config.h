@@ -160,6 +160,7 @@ struct Config {
   OutputLimit normal_output{0, 0, 0};
   OutputLimit replica_output{256 * kMebibyte, 64 * kMebibyte, 60};
   OutputLimit pubsub_output{32 * kMebibyte, 8 * kMebibyte, 60};
+  bool disable_thp = true;
   int64_t maxmemory = 0;
   int64_t maxmemory_clients = 0;  // bytes or, if negative, a percentage of maxmemory
   EvictionPolicy maxmemory_policy = EvictionPolicy::kNone;

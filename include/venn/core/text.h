@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cstdint>
@@ -55,6 +56,13 @@ inline bool is_word(std::string_view text, std::string_view lowercase) {
     if (to_lower(text[i]) != lowercase[i]) return false;
   }
   return true;
+}
+
+// Takes the text before the next separator, and that too, off the front.
+inline std::string_view take_until(std::string_view& text, char separator) {
+  const std::string_view part = text.substr(0, text.find(separator));
+  text.remove_prefix(std::min(part.size() + 1, text.size()));
+  return part;
 }
 
 std::string lowercase(std::string_view text);

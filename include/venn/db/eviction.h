@@ -10,12 +10,12 @@ namespace venn {
 
 // Chooses and evicts keys. It looks at a run of neighbours in the table at a time, whose cache
 // misses overlap, and keeps the best of them for the evictions that follow.
-class Evictor {
+class EvictionPool {
  public:
-  explicit Evictor(Keyspace& keyspace) : keyspace_(keyspace) {}
+  explicit EvictionPool(Keyspace& keyspace) : keyspace_(keyspace) {}
 
   // False if there is no key that the policy may take.
-  bool evict_one(EvictionPolicy policy, int64_t samples);
+  bool evict_one(EvictionPolicy policy, int64_t samples, int64_t now);
 
  private:
   struct Sample {
@@ -39,6 +39,7 @@ class Evictor {
 
   Keyspace& keyspace_;
   EvictionPolicy policy_ = EvictionPolicy::kNone;
+  int64_t now_ = 0;  // Unix milliseconds
   std::vector<Sample> samples_;
   std::vector<Victim> victims_;  // the best last
 };

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "venn/core/set/set.h"
+#include "venn/core/set/value_types.h"
 
 namespace venn {
 
@@ -15,20 +15,24 @@ class KeyCounts {
   // All that is counted of a value.
   struct Shape {
     explicit Shape(const Value& value)
-        : encoding(value.encoding()),
-          size_bits(static_cast<uint8_t>(
-              std::bit_width(value.is_set() ? SetView(&value).size() : value.payload().size()))) {}
+        : type(value.type()),
+          encoding(value.encoding()),
+          size_bits(static_cast<uint8_t>(std::bit_width(size_of(value)))) {}
 
     bool operator==(const Shape&) const = default;
 
+    ValueType type;
     Encoding encoding;
     uint8_t size_bits;  // of its number of members, or of bytes
   };
 
-  size_t with(Encoding encoding) const { return by_encoding_[static_cast<size_t>(encoding)]; }
-  // These two are indexed by `size_bits`.
-  std::span<const size_t> strings_by_size() const { return strings_; }
-  std::span<const size_t> sets_by_size() const { return sets_; }
+  size_t with(ValueType type, Encoding encoding) const {
+    return types_.at(static_cast<size_t>(type)).by_encoding.at(static_cast<size_t>(encoding));
+  }
+  // Indexed by `size_bits`.
+  std::span<const size_t> by_size(ValueType type) const {
+    return types_.at(static_cast<size_t>(type)).by_size;
+  }
 
   void add(Shape shape) {
     ++of_encoding(shape);
@@ -46,17 +50,22 @@ class KeyCounts {
   }
 
  private:
-  size_t& of_encoding(Shape shape) { return by_encoding_[static_cast<size_t>(shape.encoding)]; }
-  // They grow on demand, since there may be a million empty databases.
+  struct OfType {
+    std::array<size_t, 4> by_encoding{};
+    std::vector<size_t> by_size;  // which grows on demand: there may be a million empty databases
+  };
+
+  OfType& of_type(Shape shape) { return types_[static_cast<size_t>(shape.type)]; }
+  size_t& of_encoding(Shape shape) {
+    return of_type(shape).by_encoding[static_cast<size_t>(shape.encoding)];
+  }
   size_t& of_size(Shape shape) {
-    std::vector<size_t>& counts = shape.encoding == Encoding::kString ? strings_ : sets_;
+    std::vector<size_t>& counts = of_type(shape).by_size;
     if (shape.size_bits >= counts.size()) counts.resize(shape.size_bits + 1U);
     return counts[shape.size_bits];
   }
 
-  std::array<size_t, 4> by_encoding_{};
-  std::vector<size_t> strings_;
-  std::vector<size_t> sets_;
+  std::array<OfType, kValueTypes.size()> types_;
 };
 
 }  // namespace venn

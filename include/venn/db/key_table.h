@@ -20,6 +20,8 @@ class KeyTable {
     Loan& operator=(const Loan&) = delete;
     ~Loan() { slot_ = KeySegment::make_slot(KeySegment::Index::tag_of(slot_), value.release()); }
 
+    Value::Ptr& get() { return value; }
+
     Value::Ptr value;
 
    private:

@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "venn/db/database.h"
+#include "venn/db/database_handle.h"
 #include "venn/db/slot_ledger.h"
 
 namespace venn {
@@ -25,6 +25,7 @@ class Keyspace {
 
   size_t size() const { return databases_.size(); }
   Database& operator[](size_t index) { return databases_[index]; }
+  const Database& operator[](size_t index) const { return databases_[index]; }
   auto begin() { return databases_.begin(); }
   auto end() { return databases_.end(); }
   auto begin() const { return databases_.begin(); }

@@ -13,12 +13,14 @@ class LiveViews {
  public:
   explicit LiveViews(SharedState& shared) : shared_(shared), views_(shared.environment.hasher) {}
 
-  const Value& of(const Value& set);
+  const Value& of(const Value& set, int64_t now);
+  // Gives that up, and keeps a clone of it.
+  Value::Ptr detach(const Value& set, int64_t now) { return Value::detach(view_for(set, now)); }
   // Does a bounded part of what `of` would have to. False if that was all.
-  bool prepare_some(const Value& set);
+  bool prepare_some(const Value& set, int64_t now);
 
   // These members of the set may have changed. None stands for any.
-  void follow(const Value& set, Texts members);
+  void follow(const Value& set, Texts members, int64_t now);
   void drop(std::string_view key);
   void clear();
 
@@ -28,8 +30,7 @@ class LiveViews {
     int64_t as_of = 0;
   };
 
-  Value::Ptr& view_for(const Value& set);
-  Set edit(Value::Ptr& view);
+  Value::Ptr& view_for(const Value& set, int64_t now);
 
   SharedState& shared_;
   TextMap<View> views_;

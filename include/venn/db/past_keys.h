@@ -4,21 +4,20 @@
 #include <optional>
 #include <string>
 
-#include "venn/db/database.h"
+#include "venn/db/database_handle.h"
 #include "venn/db/text_map.h"
 
 namespace venn {
 
-// Some of a database's keys as they were at one instant, for a job that reads keys which it cannot
-// name beforehand. It costs nothing until one of them changes.
+// The part of a job's snapshot that it cannot name beforehand: some of a database's keys, as they
+// were at its moment. It costs nothing until one of them changes.
 class PastKeys final : ChangeFeed::Listener {
  public:
   using Filter = std::function<bool(std::string_view key)>;
   enum class Remembers : uint8_t { kNames, kStrings };
 
-  // The instant is now. `is_lost` is set if the database is flushed, after which this is useless.
-  PastKeys(Database& database, SharedState& shared, Filter filter, Remembers remembers,
-           bool& is_lost);
+  // `is_lost` is set if the database is flushed, after which this is useless.
+  PastKeys(DatabaseHandle database, Filter filter, Remembers remembers, bool& is_lost);
 
   // The string that was at the key, if any. It lasts until the database or this next changes.
   std::optional<std::string_view> read_string(std::string_view key);
@@ -36,8 +35,7 @@ class PastKeys final : ChangeFeed::Listener {
   bool was_alive(const Value* value) const;
   bool was_visited(std::string_view key) const;
 
-  Database& database_;
-  const int64_t instant_;
+  DatabaseHandle database_;
   Filter filter_;
   Remembers remembers_;
   bool& is_lost_;

@@ -2,83 +2,80 @@
 
 #include <list>
 #include <set>
-#include <unordered_map>
-#include <utility>
 #include <vector>
 
+#include "venn/core/set/set.h"
 #include "venn/db/key_table.h"
+#include "venn/platform/environment.h"
 
 namespace venn {
 
-// Decides when a value is freed: not while a job has it pinned, and a little at a time if it is
-// large, so that deleting stalls no one.
+// Frees large values a little at a time, so that deleting stalls no one. Garbage cannot pile up:
+// while any waits the heap may grow by a small budget, and whoever grows it further frees as much.
 class Reclaimer {
  public:
+  explicit Reclaimer(MemoryMeter& meter) : meter_(meter) {}
+
   void discard(Value::Ptr value);
   void discard(KeyTable table);
-  // For a hashtable that must outlast the current command.
-  void discard_later(Value::Ptr value);
+  // For a value that must outlast the current command.
+  void discard_later(Value::Ptr value) { values_.push_back(std::move(value)); }
 
-  // A pinned value stays where it is, unchanged: the database writes to a clone in its place.
-  void pin(const Value& value) { ++pins_[&value].count; }
-  void unpin(const Value& value);
-  bool has_pins() const { return !pins_.empty(); }
-  bool is_pinned(const Value& value) const { return has_pins() && pins_.contains(&value); }
-  // A job may be reading the value, which must then stay as it is. A clone takes its place.
-  void leave_pinned(Value::Ptr& value) {
-    if (is_pinned(*value)) [[unlikely]]
-      discard_cloned(std::exchange(value, value->clone(value->label())));
-  }
-
-  // Jobs keep old versions alive, whose memory is not the data's. It is no more than this.
-  size_t retained() const;
-  bool has_old_versions() const { return !old_since_.empty(); }
-  // A write has made the heap grow, perhaps by copying a piece of an old version.
-  void note_growth(size_t bytes) { growth_ += bytes; }
-
-  size_t pending() const { return sets_.size() + tables_.size(); }
+  size_t pending() const { return values_.size() + tables_.size(); }
   // False when there was nothing to free.
   bool step();
-  // Small tables are freed at once, but only so many of their members between two calls of this.
-  void renew_allowance() { members_freed_at_once_ = 0; }
+  // These two go around each step of a command. The first's result is for the second.
+  size_t begin_step() {
+    members_freed_at_once_ = 0;
+    return values_.empty() && tables_.empty() ? SIZE_MAX : meter_.allocated();
+  }
+  void end_step(size_t heap_before) {
+    if (heap_before != SIZE_MAX) [[unlikely]]
+      pay_for_growth(heap_before);
+  }
+
+  // The heap that is the paused jobs' though others' writes allocated it: copies of the pieces that
+  // snapshots share, and notes of what has changed. It lasts as long as the snapshots of that time.
+  size_t retained() const { return snapshots_.empty() ? 0 : growth_ - *snapshots_.begin(); }
+  void note_retained(size_t bytes) { growth_ += bytes; }
+  using SnapshotMark = std::multiset<size_t>::iterator;
+  SnapshotMark add_snapshot() { return snapshots_.insert(growth_); }
+  void remove_snapshot(SnapshotMark mark) { snapshots_.erase(mark); }
 
  private:
-  struct Pin {
-    size_t count = 0;
-    Value::Ptr discarded;
-    size_t bytes = 0;
-    size_t since = 0;  // the growth before it was discarded
-  };
+  static constexpr size_t kBudget = size_t{1} << 20;
 
-  // For a pinned value, whose pieces may live on in a clone.
-  void discard_cloned(Value::Ptr value);
+  void pay_for_growth(size_t heap_before);
 
-  std::unordered_map<const Value*, Pin> pins_;
-  std::multiset<size_t> old_since_;
-  size_t old_bytes_ = 0;
-  size_t growth_ = 0;
-  std::vector<Value::Ptr> sets_;
+  MemoryMeter& meter_;
+  std::vector<Value::Ptr> values_;
   std::list<KeyTable> tables_;
-  size_t members_freed_at_once_ = 0;  // since `renew_allowance`
+  size_t budget_ = kBudget;
+  size_t members_freed_at_once_ = 0;
+  std::multiset<size_t> snapshots_;  // the growth before each
+  size_t growth_ = 0;
 };
 
-// A value that a job is building, which may be large by the time that the job is dropped.
-class Draft {
- public:
-  Draft(Reclaimer& reclaimer, Value::Ptr initial)
-      : value(std::move(initial)), reclaimer_(reclaimer) {}
+// Owns a value that a job is building, or whatever is building one and has `release` to give it up.
+// It may be large by the time that the job is dropped.
+template <typename Builder = Value::Ptr>
+struct Draft {
+  template <typename... Arguments>
+  explicit Draft(Reclaimer& owner, Arguments&&... arguments)
+      : reclaimer(owner), value(std::forward<Arguments>(arguments)...) {}
   Draft(const Draft&) = delete;
   Draft& operator=(const Draft&) = delete;
   ~Draft() {
-    if (value) reclaimer_.discard(std::move(value));
+    if constexpr (std::is_same_v<Builder, Value::Ptr>) {
+      reclaimer.discard(std::move(value));
+    } else {
+      reclaimer.discard(value.release());
+    }
   }
-
   SetView view() const { return SetView(value.get()); }
 
-  Value::Ptr value;
-
- private:
-  Reclaimer& reclaimer_;
+  Reclaimer& reclaimer;
+  Builder value;
 };
 
 }  // namespace venn

@@ -5,19 +5,12 @@
 
 #include "venn/core/set/set.h"
 #include "venn/db/change_feed.h"
-#include "venn/db/environment.h"
+#include "venn/db/lock_table.h"
 #include "venn/db/reclaimer.h"
-#include "venn/db/text_map.h"
 #include "venn/db/usage_rules.h"
+#include "venn/platform/environment.h"
 
 namespace venn {
-
-// What a lookup does with a key or member whose time has passed.
-enum class Overdue : uint8_t {
-  kDelete,  // on a primary
-  kHide,    // on a replica, whose primary will send the deletion
-  kKeep,    // when replaying effects, which took place before that time
-};
 
 struct KeyspaceStats {
   uint64_t hits = 0;
@@ -34,19 +27,13 @@ struct SharedState {
   SharedState(const Environment& world, const SetLimits& limits)
       : environment(world),
         sets{world.hasher, limits},
-        now(world.clock.unix_milliseconds()),
-        held(world.hasher) {}
+        locks(world.hasher),
+        reclaimer(world.memory) {}
 
   Environment environment;
   SetContext sets;
-  // In Unix milliseconds. It stands still during a command, so no key expires halfway through one.
-  int64_t now;
-  Overdue overdue = Overdue::kDelete;
   UsageRules usage;
-  // False during the commands of a client that asked for NO-TOUCH.
-  bool notes_uses = true;
-  // Names that paused transactions hold. In every database, they neither expire nor are evicted.
-  TextCounts held;
+  LockTable locks;
   // Changes made by commands, ever. Expiry and eviction do not count.
   uint64_t changes = 0;
   ChangeFeed feed;

@@ -24,20 +24,4 @@ class TextMap : public std::unordered_map<std::string, T, TextHash, std::equal_t
       : std::unordered_map<std::string, T, TextHash, std::equal_to<>>(0, TextHash{&keyed}) {}
 };
 
-// How many times each name is in use.
-class TextCounts {
- public:
-  explicit TextCounts(const Hasher& hasher) : counts_(hasher) {}
-
-  bool empty() const { return counts_.empty(); }
-  bool contains(std::string_view name) const { return !counts_.empty() && counts_.contains(name); }
-  void add(std::string_view name) { ++counts_[std::string(name)]; }
-  void remove(std::string_view name) {
-    if (const auto found = counts_.find(name); --found->second == 0) counts_.erase(found);
-  }
-
- private:
-  TextMap<std::ptrdiff_t> counts_;
-};
-
 }  // namespace venn

@@ -13,7 +13,7 @@
 namespace venn {
 
 // What the engine takes from the program around it, and tests replace.
-struct Surroundings {
+struct Platform {
   Environment environment;
   FileSystem& files;
   Background& background;
@@ -27,8 +27,7 @@ class Engine {
  public:
   static constexpr int64_t kTickMilliseconds = 25;
 
-  Engine(Config& settings, const Surroundings& surroundings, CommandTable& table,
-         Instance& instance);
+  Engine(Config& settings, const Platform& platform, CommandTable& table, Instance& instance);
   Engine(const Engine&) = delete;
   Engine& operator=(const Engine&) = delete;
 
@@ -40,10 +39,8 @@ class Engine {
   bool has_work() const { return scheduler.has_turns() || housekeeping.has_work(); }
   void run_slice();
   // What must be done between running commands and sending their replies.
-  bool needs_settling() const {
-    return acknowledgements.needs_flush() || clients.are_over_budget();
-  }
-  void settle();
+  bool needs_flush() const { return acknowledgements.needs_flush() || clients.are_over_budget(); }
+  void flush_before_replies();
 
   Config& config;
   Log& log;
@@ -58,20 +55,20 @@ class Engine {
   Replication replication{config, keyspace.shared().environment, persistence, log};
   Journal journal{keyspace.shared().feed, persistence, replication.stream};
 
-  SliceTimer timer{keyspace.shared(), config};
+  SliceTimer timer{keyspace.shared().environment.clock, config};
   Scheduler scheduler;
-  Holds holds{keyspace, scheduler};
+  LockTable& locks = keyspace.shared().locks;
   MemoryBudget budget{config, keyspace.shared().environment.memory, keyspace.shared().reclaimer,
                       replication.role};
-  RoomMaker room{config, budget, keyspace, persistence, replication.replicas, timer};
+  Evictor evictor{config, budget, keyspace, persistence, replication, timer};
 
-  Gate gate{config, availability, room, persistence, replication};
+  Gate gate{config, availability, budget, evictor, persistence, replication};
   Observers observers{stats};
   Translator translator{config, keyspace, persistence, log};
   EffectFilter effect_filter{translator, commands, replication.upstream};
   Invoker invoker;
-  JobRunner jobs{invoker, gate, holds, scheduler, budget};
-  Dispatcher dispatcher{gate, holds, invoker, jobs, effect_filter, replication};
+  JobRunner jobs{invoker, gate, scheduler};
+  Dispatcher dispatcher{gate, invoker, jobs, effect_filter, replication};
 
   Channels channels{keyspace.shared().environment.hasher};
   Notifier notifier{keyspace.shared().feed, observers, channels};
@@ -84,10 +81,10 @@ class Engine {
                   tracker,
                   observers};
 
-  Housekeeping housekeeping{keyspace, room, replication.role, availability, timer};
-  Loader loader{availability, keyspace, persistence, commands, dispatcher, timer, log};
-  Failover failover{availability, timer, holds, replication, log};
-  Shutdown shutdown{config,      availability,     timer,       holds,
+  Housekeeping housekeeping{keyspace, evictor, replication.role, availability, timer};
+  Loader loader{availability, budget, keyspace, persistence, commands, dispatcher, timer, log};
+  Failover failover{availability, timer, locks, replication, log};
+  Shutdown shutdown{config,      availability,     timer,       locks,
                     replication, acknowledgements, persistence, log};
 
  private:

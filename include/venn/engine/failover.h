@@ -2,8 +2,8 @@
 
 #include <optional>
 
+#include "venn/db/lock_table.h"
 #include "venn/engine/execution/availability.h"
-#include "venn/engine/slices/holds.h"
 #include "venn/engine/slices/slice_timer.h"
 #include "venn/replication/replication.h"
 
@@ -19,11 +19,11 @@ class Failover {
     bool is_forced = false;         // at the timeout it goes ahead, and does not give up
   };
 
-  Failover(Availability& availability, const SliceTimer& timer, const Holds& holds,
+  Failover(Availability& availability, const SliceTimer& timer, const LockTable& locks,
            Replication& replication, Log& log)
       : availability_(availability),
         timer_(timer),
-        holds_(holds),
+        locks_(locks),
         replication_(replication),
         log_(log) {}
 
@@ -46,7 +46,7 @@ class Failover {
 
   Availability& availability_;
   const SliceTimer& timer_;
-  const Holds& holds_;
+  const LockTable& locks_;
   Replication& replication_;
   Log& log_;
   Options options_;

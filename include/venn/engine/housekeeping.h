@@ -1,16 +1,20 @@
 #pragma once
 
 #include "venn/engine/execution/availability.h"
-#include "venn/engine/execution/room_maker.h"
+#include "venn/engine/execution/evictor.h"
 
 namespace venn {
 
 // The work on data that no client asks for: expiring, evicting and freeing.
 class Housekeeping {
  public:
-  Housekeeping(Keyspace& keyspace, RoomMaker& room, const ServerRole& role,
+  Housekeeping(Keyspace& keyspace, Evictor& evictor, const ServerRole& role,
                const Availability& availability, const SliceTimer& timer)
-      : keyspace_(keyspace), room_(room), role_(role), availability_(availability), timer_(timer) {}
+      : keyspace_(keyspace),
+        evictor_(evictor),
+        role_(role),
+        availability_(availability),
+        timer_(timer) {}
 
   void tick() { is_due_ = true; }
   bool has_work() const;
@@ -21,7 +25,7 @@ class Housekeeping {
   void note_sweep(uint64_t expired, size_t sampled);
 
   Keyspace& keyspace_;
-  RoomMaker& room_;
+  Evictor& evictor_;
   const ServerRole& role_;
   const Availability& availability_;
   const SliceTimer& timer_;

@@ -14,9 +14,11 @@ class Loader {
   // Does whatever the sockets and signals have ready.
   using Poll = std::function<void()>;
 
-  Loader(Availability& availability, Keyspace& keyspace, Persistence& persistence,
-         const CommandTable& commands, Dispatcher& dispatcher, SliceTimer& timer, Log& log)
+  Loader(Availability& availability, const MemoryBudget& budget, Keyspace& keyspace,
+         Persistence& persistence, const CommandTable& commands, Dispatcher& dispatcher,
+         SliceTimer& timer, Log& log)
       : availability_(availability),
+        budget_(budget),
         keyspace_(keyspace),
         persistence_(persistence),
         commands_(commands),
@@ -32,6 +34,7 @@ class Loader {
   bool run(const Poll& poll, const std::function<void(const LoadProgress&)>& load);
 
   Availability& availability_;
+  const MemoryBudget& budget_;
   Keyspace& keyspace_;
   Persistence& persistence_;
   const CommandTable& commands_;

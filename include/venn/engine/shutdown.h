@@ -2,9 +2,9 @@
 
 #include <optional>
 
+#include "venn/db/lock_table.h"
 #include "venn/engine/clients/acknowledgements.h"
 #include "venn/engine/execution/availability.h"
-#include "venn/engine/slices/holds.h"
 #include "venn/replication/replication.h"
 
 namespace venn {
@@ -20,12 +20,12 @@ class Shutdown {
   };
 
   Shutdown(const Config& config, Availability& availability, const SliceTimer& timer,
-           const Holds& holds, Replication& replication, Acknowledgements& acknowledgements,
+           const LockTable& locks, Replication& replication, Acknowledgements& acknowledgements,
            Persistence& persistence, Log& log)
       : config_(config),
         availability_(availability),
         timer_(timer),
-        holds_(holds),
+        locks_(locks),
         replication_(replication),
         acknowledgements_(acknowledgements),
         persistence_(persistence),
@@ -45,7 +45,7 @@ class Shutdown {
   const Config& config_;
   Availability& availability_;
   const SliceTimer& timer_;
-  const Holds& holds_;
+  const LockTable& locks_;
   Replication& replication_;
   Acknowledgements& acknowledgements_;
   Persistence& persistence_;

@@ -7,7 +7,7 @@
 
 #include "venn/config/config.h"
 #include "venn/core/random.h"
-#include "venn/replication/foreign/write_table.h"
+#include "venn/storage/foreign/write_table.h"
 #include "venn/storage/lineage.h"
 #include "venn/storage/stream_position.h"
 

@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "venn/config/log.h"
-#include "venn/db/environment.h"
+#include "venn/platform/environment.h"
 #include "venn/replication/history.h"
-#include "venn/replication/link.h"
+#include "venn/replication/peer_connection.h"
 #include "venn/storage/persistence.h"
 
 namespace venn {
@@ -28,7 +28,7 @@ struct Replica {
     return state >= State::kSnapshotting && wants_stream && link->is_open();
   }
 
-  Link* link = nullptr;
+  PeerConnection* link = nullptr;
   State state = State::kIntroducing;
   std::string host;
   int64_t port = 0;
@@ -64,7 +64,7 @@ class Replicas {
         log_(log) {}
 
   // The record of a link that is or may become a replica's.
-  Replica& of(Link& link);
+  Replica& of(PeerConnection& link);
   // Those past their introduction, oldest first.
   std::vector<const Replica*> attached() const;
   int64_t count_good() const;
@@ -75,13 +75,13 @@ class Replicas {
 
   // Answers PSYNC from the backlog if that holds all from `next_offset` on, or else in full.
   // These two throw the error reply, as a std::runtime_error, to refuse a full sync.
-  void sync_from(Link& link, std::string_view id, int64_t next_offset);
-  void sync_in_full(Link& link);
-  void acknowledge(Link& link, int64_t offset);
+  void sync_from(PeerConnection& link, std::string_view id, int64_t next_offset);
+  void sync_in_full(PeerConnection& link);
+  void acknowledge(PeerConnection& link, int64_t offset);
   // Gives each link what it has room for, and lets go of the backlog that none needs.
   void feed();
-  void on_sent(Link& link);
-  void remove(Link& link);
+  void on_sent(PeerConnection& link);
+  void remove(PeerConnection& link);
   void close_all();
   // Closes those that follow the stream, and would not apply what has that reach.
   void close_beyond(const Reach& reach);

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "venn/config/config.h"
-#include "venn/db/shared_state.h"
+#include "venn/db/moment.h"
 
 namespace venn {
 

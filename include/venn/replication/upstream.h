@@ -41,7 +41,7 @@ class Upstream {
   bool is_up() const { return state_ == State::kUp; }
   bool wants_link() const { return role_.is_replica() && state_ == State::kDown; }
   // Null unless it is up.
-  const Link* link() const { return link_; }
+  const PeerConnection* link() const { return link_; }
   std::optional<int64_t> down_since() const { return down_since_; }  // steady milliseconds
   const std::string& halt_cause() const { return halt_cause_; }
 
@@ -69,13 +69,13 @@ class Upstream {
   void on_failed() { state_ = State::kDown; }
   void on_snapshot_loaded(const StreamPosition& position);
   void on_resumed(std::string_view primary_id);
-  void attach(Link& link);
-  void detach(const Link& link);
+  void attach(PeerConnection& link);
+  void detach(const PeerConnection& link);
 
   // Counts a request from the primary once it has taken effect: a transaction's, at its end.
   // `database` is the one that the next request runs in.
-  void on_applied(const Link& link, Texts request, std::string_view bytes, bool is_in_transaction,
-                  size_t database);
+  void on_applied(const PeerConnection& link, Texts request, std::string_view bytes,
+                  bool is_in_transaction, size_t database);
   void acknowledge();
   void each_second();
 
@@ -97,7 +97,7 @@ class Upstream {
   Log& log_;
   State state_ = State::kDown;
   Switchover switchover_ = Switchover::kNone;
-  Link* link_ = nullptr;
+  PeerConnection* link_ = nullptr;
   std::optional<int64_t> down_since_;
   std::string halt_cause_;
   std::string unapplied_;  // the start of a transaction

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <string_view>
 
@@ -31,12 +32,16 @@ class InputBuffer {
   }
 
   size_t size() const { return end_ - start_; }
+  // The most that `space` is about to allocate.
+  size_t coming_growth() const { return needed() > bytes_.capacity() ? needed() + (end_ / 2) : 0; }
   size_t memory_usage() const { return bytes_.bytes(); }
 
  private:
   static constexpr size_t kTrusted = size_t{1} << 20;
   static constexpr size_t kMinRead = 1024;
   static constexpr size_t kMaxRead = size_t{64} * 1024;
+
+  size_t needed() const { return std::max(end_, start_ + expected_) + read_size_; }
 
   Buffer<char> bytes_;
   size_t expected_ = 0;

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <stdexcept>
+#include <string>
 #include <string_view>
 
 #include "venn/resp/output_buffer.h"
@@ -28,6 +29,11 @@ class Reply {
   void set_limit(size_t limit) { limit_ = limit; }
   size_t limit() const { return limit_; }
   size_t room() const { return limit_ - std::min(limit_, out_.size()); }
+  static size_t bulk_size(size_t length) { return length + std::to_string(length).size() + 5; }
+  // Throws that at once if so many bulk strings could not fit, however short.
+  void check_room_for(size_t bulks) const {
+    if (bulks > OutputBuffer::kChunkSize && bulks > room() / bulk_size(0)) throw ReplyTooLarge();
+  }
 
   void ok() { out_.append("+OK\r\n"); }
   // Line breaks become spaces, so that a client's text cannot end the reply early.

@@ -12,11 +12,4 @@ namespace venn {
 // False if a quote is left open, or is closed in the middle of a word.
 bool split_words(std::span<char> line, std::vector<std::string_view>& words);
 
-// Takes the text before the next separator, and that too, off the front.
-inline std::string_view take_until(std::string_view& text, char separator) {
-  const std::string_view part = text.substr(0, text.find(separator));
-  text.remove_prefix(std::min(part.size() + 1, text.size()));
-  return part;
-}
-
 }  // namespace venn

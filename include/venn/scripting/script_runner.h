@@ -28,16 +28,14 @@ class ScriptRunner final : Host {
   // The script that is running.
   struct Run {
     Call* call = nullptr;
-    ScriptFlags flags;
+    Gate::RunningScript script{};
     int64_t next_break = 0;  // steady milliseconds
     size_t reply_limit = 0;  // the caller's own
-    bool has_written = false;
     bool has_failed = false;
     bool is_killed = false;
     bool has_failed_to_allocate = false;
     // A command that a logged script would have run on Redis.
     std::string missing_command;
-    std::optional<HashSlot> slot;  // of the keys that it has named or used, in Cluster mode
   };
 
   std::string_view call(Texts sent, const CallOptions& options) override;
@@ -46,12 +44,10 @@ class ScriptRunner final : Host {
   bool may_continue() override;
   Log& log() override { return log_; }
 
-  void admit(const Call& call, const ScriptFlags& flags) const;
-  void begin(Call& call, const ScriptFlags& flags);
+  void begin(Call& call);
   void end();
   Request request_from(Texts words);
   void check_command(Command* command, Texts words);
-  void check_slot(Router& router, const Request& request);
   void run_command(Command& command, Texts words);
   std::string_view last_reply();
   void take_break();

@@ -2,18 +2,9 @@
 
 #include <string_view>
 
-namespace venn::scripting {
+#include "venn/engine/execution/script_flags.h"
 
-// What a first line such as "#!lua flags=no-writes" says of a script.
-struct ScriptFlags {
-  // A script with a shebang is admitted or refused whole; one without, command by command.
-  bool declared = false;
-  bool no_writes = false;
-  bool allow_oom = false;
-  bool allow_stale = false;
-  bool no_cluster = false;
-  bool allow_cross_slot_keys = false;
-};
+namespace venn::scripting {
 
 // Takes the shebang, if any, off `source`, but leaves its line break. Throws ScriptError.
 ScriptFlags take_shebang(std::string_view& source);

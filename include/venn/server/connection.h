@@ -3,13 +3,13 @@
 #include <memory>
 
 #include "venn/engine/clients/clients.h"
-#include "venn/server/stream.h"
+#include "venn/server/socket_stream.h"
 
 namespace venn {
 
 // Carries one session's bytes. It keeps reading while replies wait, so a client that writes a
 // whole pipeline before it reads cannot deadlock.
-class Connection final : public Transport, public std::enable_shared_from_this<Connection> {
+class Connection final : public ClientConnection, public std::enable_shared_from_this<Connection> {
  public:
   class Owner {
    public:
@@ -21,7 +21,7 @@ class Connection final : public Transport, public std::enable_shared_from_this<C
     virtual void forget(const std::shared_ptr<Connection>& connection) = 0;
   };
 
-  Connection(Owner& owner, Stream stream) : owner_(owner), stream_(std::move(stream)) {}
+  Connection(Owner& owner, SocketStream stream) : owner_(owner), stream_(std::move(stream)) {}
 
   Session& open(Clients& clients, Peer peer, Role role);
   // Does what the session now calls for: sends, reads or ends.
@@ -45,7 +45,7 @@ class Connection final : public Transport, public std::enable_shared_from_this<C
   void on_read(std::error_code error, size_t count);
 
   Owner& owner_;
-  Stream stream_;
+  SocketStream stream_;
   Clients::Handle session_;
   bool is_reading_ = false;
   bool awaits_room_ = false;

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "venn/server/stream.h"
+#include "venn/platform/background.h"
+#include "venn/server/socket_stream.h"
 #include "venn/server/tls/tls_contexts.h"
-#include "venn/storage/background.h"
 
 namespace venn {
 
@@ -14,10 +14,11 @@ class Connector {
 
   // `uses_tls` is `tls-replication` or `tls-cluster`. Throws std::runtime_error. It has no patience
   // of its own: to give up, close the stream.
-  asio::awaitable<void> connect(Stream& stream, Address address, bool uses_tls);
+  asio::awaitable<void> connect(SocketStream& stream, Address address, bool uses_tls);
 
  private:
-  asio::awaitable<std::vector<StreamProtocol::endpoint>> look_up(Stream& stream, Address address);
+  asio::awaitable<std::vector<StreamProtocol::endpoint>> look_up(SocketStream& stream,
+                                                                 Address address);
 
   Background& resolver_;
   const TlsContexts& tls_;

@@ -3,7 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include "venn/server/reception.h"
+#include "venn/server/acceptor.h"
 
 namespace venn {
 
@@ -11,7 +11,7 @@ namespace venn {
 class Listeners {
  public:
   struct Listener {
-    Acceptor acceptor;
+    ListeningSocket socket;
     bool uses_tls = false;
     bool is_accepting = false;
     bool is_failing = false;
@@ -25,7 +25,7 @@ class Listeners {
   ~Listeners();
 
   // Starts accepting, or starts again after running out of descriptors.
-  void accept_into(Reception& reception);
+  void accept_into(Acceptor& acceptor);
 
   // A change of `tls-port` takes two steps, of which only the first can fail.
   Group bind_tls_port(int64_t port);
@@ -36,7 +36,7 @@ class Listeners {
   std::shared_ptr<Listener> listen(const StreamProtocol::endpoint& endpoint);
   std::shared_ptr<Listener> listen_on_tcp(std::string_view address, uint16_t port);
   void listen_on_unix_socket();
-  void accept(const std::shared_ptr<Listener>& listener, Reception& reception);
+  void accept(const std::shared_ptr<Listener>& listener, Acceptor& acceptor);
 
   asio::io_context& io_;
   Config& config_;

@@ -18,7 +18,7 @@ class Loop final : Connection::Owner {
   ~Loop() override;
 
   // Throws std::system_error if the peer has already gone.
-  Session& adopt(Stream stream, Role role);
+  Session& adopt(SocketStream stream, Role role);
   // To be called after anything that may have given the engine work, or told it to stop.
   void keep_working() {
     if (engine_.availability.has_stopped) {

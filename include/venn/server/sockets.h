@@ -14,7 +14,8 @@ namespace venn {
 // TCP or Unix. Naming the executor spares every operation a virtual call.
 using StreamProtocol = asio::generic::stream_protocol;
 using Socket = asio::basic_stream_socket<StreamProtocol, asio::io_context::executor_type>;
-using Acceptor = asio::basic_socket_acceptor<StreamProtocol, asio::io_context::executor_type>;
+using ListeningSocket =
+    asio::basic_socket_acceptor<StreamProtocol, asio::io_context::executor_type>;
 
 asio::ip::tcp::endpoint as_tcp(const StreamProtocol::endpoint& generic);
 

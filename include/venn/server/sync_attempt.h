@@ -36,7 +36,7 @@ class SyncAttempt {
   Address primary_;
   uint64_t generation_;
   Handshake handshake_;
-  Stream stream_;
+  SocketStream stream_;
   std::string received_;
   int64_t heard_at_;  // steady milliseconds
 };

@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "venn/core/bytes.h"
-#include "venn/storage/file_system.h"
+#include "venn/platform/file_system.h"
 
 namespace venn {
 

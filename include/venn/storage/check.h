@@ -5,7 +5,7 @@
 #include <string>
 
 #include "venn/core/set/set.h"
-#include "venn/storage/file_system.h"
+#include "venn/platform/file_system.h"
 
 // Checks and repairs files without a server. Failures of the disk are thrown as StorageError.
 namespace venn {

@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "venn/db/environment.h"
-#include "venn/storage/background.h"
+#include "venn/platform/background.h"
+#include "venn/platform/environment.h"
 #include "venn/storage/persistence_status.h"
 
 namespace venn {

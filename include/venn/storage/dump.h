@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "venn/core/set/set.h"
+#include "venn/core/set/value_types.h"
 #include "venn/storage/rdb/encoder.h"
 #include "venn/storage/rdb/value_reader.h"
 
@@ -44,7 +44,7 @@ class Restorer {
   // leading "ERR ".
   bool step();
   // Before the value is whole, the result is null or fit only to be freed.
-  Value::Ptr finish();
+  Value::Ptr release();
 
  private:
   void check_some();

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "venn/db/keyspace.h"
-#include "venn/storage/file_system.h"
+#include "venn/platform/file_system.h"
 
 namespace venn {
 

@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "venn/storage/file_system.h"
+#include "venn/platform/file_system.h"
 
 namespace venn {
 

@@ -5,10 +5,10 @@
 
 #include "venn/config/config.h"
 #include "venn/db/keyspace.h"
-#include "venn/storage/background.h"
-#include "venn/storage/file_system.h"
+#include "venn/platform/background.h"
+#include "venn/platform/file_system.h"
+#include "venn/storage/foreign/skipped_keys.h"
 #include "venn/storage/lineage.h"
-#include "venn/storage/skipped_keys.h"
 
 namespace venn {
 

@@ -23,7 +23,7 @@ std::string client_flags(const Session& session, const Tracking* tracking) {
   if (tracking != nullptr && tracking->receiver == nullptr) flags += 'R';
   if (tracking != nullptr && tracking->mode == Tracking::Mode::kBroadcast) flags += 'B';
   if (session.is_spared) flags += 'e';
-  if (caller.leaves_no_trace) flags += 'T';
+  if (caller.is_no_touch) flags += 'T';
   return flags.empty() ? "N" : flags;
 }
 

@@ -1,4 +1,5 @@
 #include "venn/commands/clients/labels.h"
+#include "venn/commands/cluster/mode.h"
 #include "venn/commands/families.h"
 #include "venn/commands/with_parts.h"
 
@@ -24,7 +25,7 @@ void describe_server(Call& call, const ServerRole& role) {
   reply.field("version", kRedisVersion);
   reply.field("proto", reply.protocol());
   reply.field("id", static_cast<int64_t>(call.caller.id));
-  reply.field("mode", call.config.cluster_enabled ? "cluster" : "standalone");
+  reply.field("mode", mode_name(call.config));
   reply.field("role", role.is_replica() ? "replica" : "master");
   reply.bulk("modules");
   reply.array(0);
@@ -69,9 +70,7 @@ void ping(Call& call) {
 void echo(Call& call) { call.reply.bulk(call.args.next()); }
 
 void select_database(Call& call) {
-  if (call.config.cluster_enabled && to_integer(call.request[1]) != 0)
-    throw CommandError("ERR SELECT is not allowed in cluster mode");
-  call.caller.db = &call.database(call.args.next());
+  call.caller.db = &call.database(call.args.next()).stored();
   call.reply.ok();
 }
 
@@ -89,10 +88,10 @@ void reset(Call& call, Session& session, const Clients& clients, Channels& chann
   observers.monitors.erase(&session.outbox);
   channels.unsubscribe_all(session.outbox);
   caller.end_transaction();
-  caller.db = &call.database("0");
+  caller.db = &call.context.keyspace[0];
   caller.name.clear();
   tracker.stop(caller.id);
-  caller.leaves_no_trace = caller.reads_from_replica = session.is_spared = false;
+  caller.is_no_touch = caller.reads_from_replica = session.is_spared = false;
   session.replies_to_drop = 0;
   clients.sign_out(caller);
   call.reply.set_protocol(2);
@@ -129,7 +128,8 @@ Rows connection() {
        "Answers PONG, or the message."},
       {"echo", 2, kFast | kStale | kWhileLoading, kNoKeys, echo, "message",
        "Answers with the message."},
-      {"select", 2, kFast | kStale | kWhileLoading, kNoKeys, select_database, "db",
+      {"select", 2, kFast | kStale | kWhileLoading, kNoKeys,
+       limited_in_cluster<select_database, allow_only_database_zero>, "db",
        "Chooses this connection's database."},
       {"quit", -1, kGreeting | kSubscribed | kUnqueued, kNoKeys, with_parts<quit>, "",
        "Closes the connection."},

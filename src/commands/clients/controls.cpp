@@ -16,7 +16,7 @@ void client_no_evict(Call& call, Session& session) {
 }
 
 void client_no_touch(Call& call) {
-  call.caller.leaves_no_trace = take_switch(call.args);
+  call.caller.is_no_touch = take_switch(call.args);
   call.reply.ok();
 }
 
@@ -38,7 +38,7 @@ void client_pause(Call& call, Availability& availability, const SliceTimer& time
     throw CommandError("ERR CLIENT PAUSE mode must be WRITE or ALL");
   const int64_t milliseconds = to_integer(time, "ERR timeout is not an integer or out of range");
   if (milliseconds < 0) throw CommandError("ERR timeout is negative");
-  if (milliseconds > INT64_MAX - call.shared.now) throw CommandError("ERR timeout is out of range");
+  if (milliseconds > INT64_MAX - call.now()) throw CommandError("ERR timeout is out of range");
 
   // A second pause can only make the first stricter or longer.
   if (milliseconds > 0) {

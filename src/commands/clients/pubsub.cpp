@@ -38,8 +38,7 @@ void unsubscribe(Call& call, Session& session, Channels& channels) {
 void publish(Call& call, const Channels& channels, Journal& journal, cluster::Relay& relay) {
   const auto channel = call.args.next();
   const auto message = call.args.next();
-  const bool must_spread = call.config.cluster_enabled && !call.caller.applies_effects();
-  const bool comes_back = must_spread && relay.spread(channel, message);
+  const bool comes_back = !call.caller.applies_effects() && relay.spread(channel, message);
   call.reply.integer(comes_back ? channels.audience(channel) : channels.publish(channel, message));
   journal.announce(call.request);
 }

@@ -19,7 +19,7 @@ Job exec(Call& call, Invoker& invoker) {
     throw CommandError("EXECABORT Transaction discarded because of previous errors.");
   }
   const size_t count = caller.transaction->queued.size();
-  if (caller.watches.any_changed()) {
+  if (caller.watches.any_changed(caller.moment)) {
     caller.end_transaction();
     call.reply.null_array();
     return {};

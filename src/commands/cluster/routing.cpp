@@ -26,7 +26,7 @@ void cluster_countkeysinslot(Call& call) {
   require_cluster(call);
   const auto slot = parse_slot(Decimal(call.args.integer()).text());
   if (!slot) throw CommandError("ERR Invalid slot");
-  call.reply.integer(call.db.slots()->count(*slot));
+  call.reply.integer(call.db.stored().slots()->count(*slot));
 }
 
 void cluster_getkeysinslot(Call& call) {
@@ -35,8 +35,8 @@ void cluster_getkeysinslot(Call& call) {
   const int64_t most = call.args.integer();
   if (!slot || most < 0) throw CommandError("ERR Invalid slot or number of keys");
   const auto is_visible = [&](std::string_view key) { return call.caller.may_see(key); };
-  call.reply.bulks(
-      call.db.slots()->list(*slot, static_cast<size_t>(most), call.db.keys(), is_visible));
+  call.reply.bulks(call.db.stored().slots()->list(*slot, static_cast<size_t>(most),
+                                                  call.db.stored().keys(), is_visible));
 }
 
 void cluster_relay(Call& call, const Channels& channels, Journal& journal) {

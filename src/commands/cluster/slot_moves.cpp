@@ -76,7 +76,7 @@ void cluster_setslot(Call& call, Layout& layout, const Gate& gate) {
     record.arriving_from = take_other_primary(call, layout).name;
   } else if (args.size() == 2 && args.accept("node")) {
     record.owner = take_primary(call, layout, "ERR Unknown node ").name;
-    if (is_own && record.owner != own.name && call.db.slots()->count(slot) != 0) {
+    if (is_own && record.owner != own.name && call.db.stored().slots()->count(slot) != 0) {
       throw CommandError(
           fmt::format("ERR Can't assign hashslot {} to a different node while I still hold keys "
                       "for this hash slot.",
@@ -144,7 +144,7 @@ Job cluster_commit(Call& call, Layout& layout, ReplicationStream& stream) {
       call.context.timer.steady_milliseconds() +
       call.args.integer_in(0, INT32_MAX, "ERR timeout is not an integer or out of range");
   const auto is_safe = [&] {
-    layout.catch_up();
+    layout.refresh_if_changed();
     return layout.membership().would_survive_failover(call.caller.written_offset);
   };
   layout.refresh();
@@ -208,7 +208,8 @@ Rows slot_moves() {
        "Leaves slots without an owner."},
       {"cluster|delslotsrange", -4, kReassigns, kNoKeys, in_cluster<cluster_delslots<kRanges>>,
        "(first last)...", "The same, for ranges."},
-      {"cluster|commit", 3, kNoScript, kNoKeys, with_parts<cluster_commit>, "timeout",
+      {"cluster|commit", 3, kAwaitsOthers | kNoScript, kNoKeys, with_parts<cluster_commit>,
+       "timeout",
        "Waits until this connection's writes would survive a failover. MIGRATE sends it. Venn's "
        "own.",
        "+@blocking +@keyspace"},

@@ -49,7 +49,7 @@ Job carry_to_union(Call& call, std::span<const SetView> inputs, Set result) {
 
 Job carry_by_member(Call& call, Operator op, std::span<const SetView> inputs, Value::Ptr& result) {
   // The first deadline may change the result's encoding.
-  const Draft members(call.shared.reclaimer, result->clone(""));
+  const Draft<> members{call.shared.reclaimer, result->clone("")};
   Set set(result, call.shared.sets);
   // NOLINTNEXTLINE(misc-const-correctness): awaiting it runs it
   Job walk = visit_in_slices(call, members.view(), inputs.size(), [&](std::string_view member) {

@@ -1,41 +1,28 @@
 #include "venn/commands/jobs/dumping.h"
 
+#include "venn/platform/storage_error.h"
 #include "venn/storage/dump.h"
-#include "venn/storage/storage_error.h"
 
 namespace venn::jobs {
 namespace {
 
-// What a dropped job has built so far is freed in slices too.
-struct DraftRestorer {
-  ~DraftRestorer() {
-    if (Value::Ptr partial = restorer.finish()) reclaimer.discard(std::move(partial));
-  }
-
-  bool step() {
-    try {
-      return restorer.step();
-    } catch (const StorageError& error) {
-      throw CommandError(std::string("ERR ") + error.what());
-    }
-  }
-
-  Restorer restorer;
-  Reclaimer& reclaimer;
-};
+bool restore_some(Restorer& restorer) try {
+  return restorer.step();
+} catch (const StorageError& error) {
+  throw CommandError(std::string("ERR ") + error.what());
+}
 
 // Members that are already due must not arrive: their expiry would be logged ahead of the
 // transaction that brought them. So their removal is logged after the payload.
-Job restore_with_deadlines(Call& call, std::string_view key, std::string_view payload, Draft& set,
+Job restore_with_deadlines(Call& call, std::string_view key, std::string_view payload, Draft<>& set,
                            const CommitRestored& commit) {
   Effects removals;
   const auto has_due = [&] {
-    return call.shared.overdue == Overdue::kDelete && set.view().has_due(call.shared.now);
+    return call.caller.moment.overdue == Overdue::kDelete && set.view().has_due(call.now());
   };
   do {
     while (has_due()) {
-      const auto due =
-          Set(set.value, call.shared.sets).remove_due(call.shared.now, Set::kDueInAStep);
+      const auto due = Set(set.value, call.shared.sets).remove_due(call.now(), Set::kDueInAStep);
       Keys removal = {"SREM", key};
       removal.insert(removal.end(), due.begin(), due.end());
       removals.add(call.db.index(), removal);
@@ -46,7 +33,6 @@ Job restore_with_deadlines(Call& call, std::string_view key, std::string_view pa
   commit(set.value, payload);
   if (set.value) co_return;  // the key's own deadline had passed
   call.log_as(std::move(removals));
-  call.context.journal.note_member_deadlines();
 }
 
 }  // namespace
@@ -59,9 +45,9 @@ Job reply_with_dump(Call& call, const Value& value) {
 }
 
 Job restore(Call& call, std::string_view key, std::string_view payload, CommitRestored commit) {
-  DraftRestorer source{Restorer(key, payload, call.shared.sets), call.shared.reclaimer};
-  while (source.step()) co_await call.pause();
-  Draft restored(call.shared.reclaimer, source.restorer.finish());
+  Draft<Restorer> source(call.shared.reclaimer, key, payload, call.shared.sets);
+  while (restore_some(source.value)) co_await call.pause();
+  Draft<> restored(call.shared.reclaimer, source.value.release());
   if (restored.value->has_member_deadlines()) {
     // NOLINTNEXTLINE(misc-const-correctness): awaiting it runs it
     Job rest = restore_with_deadlines(call, key, payload, restored, commit);

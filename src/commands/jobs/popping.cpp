@@ -5,7 +5,7 @@
 #include "venn/commands/jobs/member_effects.h"
 #include "venn/commands/jobs/set_replies.h"
 #include "venn/core/set/lottery.h"
-#include "venn/engine/slices/catch_up.h"
+#include "venn/engine/slices/last_step.h"
 
 namespace venn::jobs {
 namespace {
@@ -71,17 +71,17 @@ class Division {
   }
 
   void commit() {
-    const Deadline deadline = call_.db.deadline(*call_.db.find(key_));
+    const Deadline deadline = call_.db.deadline(*call_.db.stored().find(key_));
     log_effects(deadline);
     edit(left_).compact();
     call_.db.put(std::move(left_.value), deadline);
   }
 
  private:
-  Set edit(Draft& part) const { return {part.value, call_.shared.sets}; }
+  Set edit(Draft<>& part) const { return {part.value, call_.shared.sets}; }
 
   void leave(std::string_view member) {
-    const SetView now(call_.db.find(key_));
+    const SetView now(call_.db.stored().find(key_));
     edit(left_).assign(member, now.deadline_of(member).value_or(kForever));
   }
 
@@ -104,7 +104,7 @@ class Division {
     if (!left_.view().empty()) move_one(left_, popped_);
   }
 
-  void move_one(Draft& from, Draft& to) {
+  void move_one(Draft<>& from, Draft<>& to) {
     std::string member;
     from.view().pick(call_.random()).with_text([&](std::string_view text) { member = text; });
     edit(from).remove(member);
@@ -147,8 +147,8 @@ class Division {
   size_t wanted_;
   bool takes_all_;
   bool lists_removals_;
-  Draft popped_;
-  Draft left_;
+  Draft<> popped_;
+  Draft<> left_;
   Effects removals_;
   std::set<std::string, std::less<>> corrected_;
 };
@@ -173,12 +173,12 @@ Job pop_many(Call& call, std::string_view key, SetView from, size_t wanted) {
   Job step = draw_and_divide(call, from, std::min(wanted, from.size()), division);
   co_await step;
   const auto redo = [&](Texts members) {
-    const SetView now(call.db.find(key));
+    const SetView now(call.db.stored().find(key));
     for (const std::string_view member : members) division.follow(member, now.contains(member));
   };
-  step = catch_up(call, redo);
+  step = reach_last_step(call, redo);
   co_await step;
-  if (call.db.find(key) != nullptr) division.commit();
+  if (call.db.stored().find(key) != nullptr) division.commit();
   if (!division.was_corrected()) co_return;
 
   // The members are gone, so no limit may now keep them from the client.
@@ -196,6 +196,7 @@ Job pop_many(Call& call, std::string_view key, SetView from, size_t wanted) {
 Job pop_members(Call& call, std::string_view key, size_t wanted) {
   const SetView from = call.db.read_set(key);
   const size_t count = std::min(wanted, from.size());
+  call.reply.check_room_for(count);
   call.reply.set(count);
   if (count > kFewToPop) return pop_many(call, key, from, wanted);
   if (count > 0) pop_few(call, key, from, count);

@@ -24,15 +24,15 @@ class Results {
       co_return;
     }
     Reclaimer& reclaimer = call_.shared.reclaimer;
-    DraftSink draft{StoringSink("", call_.shared.sets), reclaimer};
-    Evaluation evaluation(std::move(expression), call_.shared.sets.hasher, draft.sink);
+    Draft<StoringSink> draft(reclaimer, "", call_.shared.sets);
+    Evaluation evaluation(std::move(expression), call_.shared.sets.hasher, draft.value);
     while (evaluation.step()) co_await call_.pause();
-    result = kept_.emplace_back(reclaimer, draft.sink.finish()).view();
+    result = kept_.emplace_back(reclaimer, draft.value.finish()).view();
   }
 
  private:
   Call& call_;
-  std::deque<Draft> kept_;
+  std::deque<Draft<>> kept_;
 };
 
 Expression shared_by(SetView left, SetView right) {
@@ -62,6 +62,7 @@ Job reply_with_top(Call& call, Expression expression, std::vector<SetView> sets,
   SetView candidates;
   Job computing = results.compute(std::move(expression), candidates);
   co_await computing;
+  call.reply.check_room_for(std::min(limit, candidates.size()));
   for (SetView& set : sets) {
     if (!Tally::is_worth_narrowing(set.size(), candidates.size())) continue;
     Job narrowing = results.compute(shared_by(set, candidates), set);
@@ -101,6 +102,7 @@ Job reply_with_draw(Call& call, Expression expression, size_t count,
   Job computing = results.compute(std::move(expression), entrants);
   co_await computing;
   count = std::min(count, entrants.size());
+  call.reply.check_room_for(count);
   call.reply.array(count);
   if (count == 0) co_return;
   Job drawing = seed ? write_seeded_draws(call, entrants, count, *seed)

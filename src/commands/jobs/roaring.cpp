@@ -2,6 +2,7 @@
 
 #include "venn/core/roaring/reader.h"
 #include "venn/core/roaring/writer.h"
+#include "venn/core/set/integer_sets.h"
 #include "venn/storage/dump.h"
 
 namespace venn::jobs {
@@ -23,14 +24,6 @@ auto with_roaring_errors(const Work& work) {
   }
 }
 
-IdTable ids_to_export(SetView set, const Hasher& hasher) {
-  Hashtable converted(hasher);
-  if (!set.has(Encoding::kHashtable)) insert_all(converted, set);
-  const Hashtable& table = set.has(Encoding::kHashtable) ? set.value()->table() : converted;
-  if (table.strings().size() != 0) throw CommandError(kNotAllIntegers);
-  return table.ids();
-}
-
 Job dump_for_the_log(Call& call, const Value& value, std::string& dump) {
   // No integer's record is shorter, and few of 32 bits are longer.
   constexpr size_t kLeastBytes = 2;
@@ -38,7 +31,9 @@ Job dump_for_the_log(Call& call, const Value& value, std::string& dump) {
   const auto most = static_cast<size_t>(call.config.proto_max_bulk_len);
   const size_t size = SetView(&value).size();
   if (size * kLeastBytes > most) throw CommandError(kTooLargeToLog);
-  dump.reserve(std::min((size * kUsualBytes) + 64, most));
+  const size_t expected = std::min((size * kUsualBytes) + 64, most);
+  call.check_room_for(4 * expected);  // with its copies on the way there
+  dump.reserve(expected);
   Dumper dumper(value, [&](std::string_view bytes) { dump += bytes; });
   while (dumper.step() && dump.size() <= most) co_await call.pause();
   if (dump.size() > most) throw CommandError(kTooLargeToLog);
@@ -48,14 +43,13 @@ Job dump_for_the_log(Call& call, const Value& value, std::string& dump) {
 
 Job import_roaring(Call& call, std::string_view key, std::string_view payload, roaring::Width width,
                    size_t room) {
-  Draft set(call.shared.reclaimer,
-            Value::make(key, std::make_unique<Hashtable>(call.shared.sets.hasher)));
-  roaring::Reader reader(payload, width, set.value->table().ids());
+  Draft<> set(call.shared.reclaimer, make_integer_set(key, call.shared.sets));
+  roaring::Reader reader(payload, width, integers_in(*set.value));
   for (bool has_more = true; has_more;) {
     has_more = with_roaring_errors([&] { return reader.step(); });
     if (set.view().size() > kMaxImported)
       throw CommandError("ERR the payload has more than 4294967295 members");
-    if (room != SIZE_MAX && set.value->memory_usage() > room)
+    if (set.value->memory_usage() > room)
       throw CommandError("OOM the payload's set would not fit under 'maxmemory'.");
     if (has_more) co_await call.pause();
   }
@@ -81,8 +75,10 @@ Job import_roaring(Call& call, std::string_view key, std::string_view payload, r
 }
 
 Job export_roaring(Call& call, SetView set, roaring::Width width) {
-  roaring::Writer writer = with_roaring_errors(
-      [&] { return roaring::Writer(ids_to_export(set, call.shared.sets.hasher), width); });
+  auto integers = integers_of(set, call.shared.sets);
+  if (!integers) throw CommandError(kNotAllIntegers);
+  roaring::Writer writer =
+      with_roaring_errors([&] { return roaring::Writer(std::move(*integers), width); });
   while (writer.step()) co_await call.pause();
   for (auto& pieces = writer.pieces(); !pieces.empty(); pieces.pop_front()) {
     call.reply.bulk_part(pieces.front());

@@ -1,9 +1,8 @@
 #include "venn/commands/jobs/scanning.h"
 
-#include <fmt/format.h>
-
 #include "venn/core/glob.h"
 #include "venn/db/past_keys.h"
+#include "venn/resp/messages.h"
 
 namespace venn::jobs {
 namespace {
@@ -18,9 +17,11 @@ bool matches(std::string_view pattern, std::string_view text) {
 }
 
 void finish_scan(Call& call, uint64_t cursor, size_t count) {
-  const std::string digits = std::to_string(cursor);
-  call.reply.insert_at(call.reply_start,
-                       fmt::format("*2\r\n${}\r\n{}\r\n*{}\r\n", digits.size(), digits, count));
+  call.reply.insert_at(call.reply_start, encode_reply(2, [&](Reply& head) {
+                         head.array(2);
+                         head.bulk(std::to_string(cursor));
+                         head.array(count);
+                       }));
 }
 
 Job scan_set(Call& call, SetView set, uint64_t cursor, size_t count, std::string_view pattern) {
@@ -46,7 +47,7 @@ Job list_keys(Call& call, std::string_view pattern) {
   const PastKeys::Filter is_wanted = [&](std::string_view key) {
     return matches(pattern, key) && call.caller.may_see(key);
   };
-  PastKeys keys(call.db, call.shared, is_wanted, PastKeys::Remembers::kNames, call.must_restart);
+  PastKeys keys(call.db, is_wanted, PastKeys::Remembers::kNames, call.must_restart);
   size_t found = 0;
   const std::function<void(std::string_view)> write = [&](std::string_view key) {
     call.reply.bulk(key);
@@ -59,9 +60,9 @@ Job list_keys(Call& call, std::string_view pattern) {
 Job pick_key(Call& call) {
   // A replica cannot delete the expired keys that it picks, so it has to give up at some point.
   constexpr size_t kTriesOnReplica = 100;
-  const bool may_delete = call.shared.overdue != Overdue::kHide;
-  for (size_t tries = 1; call.db.size() > 0; ++tries) {
-    const Value& picked = call.db.keys().pick(call.random());
+  const bool may_delete = call.caller.moment.overdue != Overdue::kHide;
+  for (size_t tries = 1; call.db.stored().size() > 0; ++tries) {
+    const Value& picked = call.db.stored().keys().pick(call.random());
     const std::string key(picked.label());
     if (!call.db.is_overdue(picked) || call.db.peek(key) != nullptr ||
         (!may_delete && tries >= kTriesOnReplica)) {
@@ -78,15 +79,15 @@ Job pick_visible_key(Call& call) {
   const PastKeys::Filter is_visible = [&](std::string_view key) {
     return call.caller.may_see(key);
   };
-  for (size_t tries = std::min(call.db.size(), kTextsPerPause); tries > 0; --tries) {
-    const Value& picked = call.db.keys().pick(call.random());
+  for (size_t tries = std::min(call.db.stored().size(), kTextsPerPause); tries > 0; --tries) {
+    const Value& picked = call.db.stored().keys().pick(call.random());
     if (!is_visible(picked.label()) || call.db.is_overdue(picked)) continue;
     call.reply.bulk(picked.label());
     co_return;
   }
 
   // They are rare, so each in turn takes the place of the one before, with odds of one in so many.
-  PastKeys keys(call.db, call.shared, is_visible, PastKeys::Remembers::kNames, call.must_restart);
+  PastKeys keys(call.db, is_visible, PastKeys::Remembers::kNames, call.must_restart);
   std::optional<std::string> chosen;
   uint64_t seen = 0;
   const std::function<void(std::string_view)> offer = [&](std::string_view key) {

@@ -13,6 +13,7 @@ constexpr size_t kMembersPerPause = 1024;
 
 Job reply_with_set(Call& call, SetView set) {
   const auto write = [&reply = call.reply](Member member) { write_member(reply, member); };
+  call.reply.check_room_for(set.size());
   call.reply.set(set.size());
   // Steps grow to as many members as make a chunk of the reply.
   size_t step = 16;
@@ -61,8 +62,7 @@ Job reply_with_repeated_draws(Call& call, SetView set, size_t count) {
       co_await call.pause();
     mean_length = total / set.size();
   }
-  const size_t framing = std::string_view("$\r\n\r\n").size() + std::to_string(mean_length).size();
-  if (count > call.reply.room() / (framing + mean_length)) throw ReplyTooLarge();
+  if (count > call.reply.room() / Reply::bulk_size(mean_length)) throw ReplyTooLarge();
   call.reply.array(count);
   for (size_t drawn = 0; drawn < count; ++drawn) {
     write_member(call.reply, set.pick(call.random()));

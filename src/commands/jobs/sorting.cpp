@@ -25,8 +25,7 @@ class NamedStrings {
         return key.starts_with(pattern.substr(0, star)) && key.ends_with(pattern.substr(star + 1));
       });
     };
-    keys_.emplace(call.db, call.shared, may_be_named, PastKeys::Remembers::kStrings,
-                  call.must_restart);
+    keys_.emplace(call.db, may_be_named, PastKeys::Remembers::kStrings, call.must_restart);
   }
 
   std::optional<std::string_view> look_up(std::string_view pattern, std::string_view member) {
@@ -72,6 +71,8 @@ Sorter::Item weigh(const SortPlan& plan, NamedStrings& strings, std::string_view
 
 Job reply_sorted(Call& call, SetView set, SortPlan plan) {
   if (plan.is_unsorted) plan.range.descends = false;
+  call.reply.check_room_for(
+      std::min(plan.range.count, set.size() - std::min(set.size(), plan.range.offset)));
   NamedStrings strings(call, plan);
   Sorter sorter(plan.range);
   size_t rank = 0;

@@ -4,13 +4,13 @@
 #include "venn/commands/jobs/result_listing.h"
 #include "venn/core/algebra/evaluation.h"
 #include "venn/db/prefetch.h"
-#include "venn/engine/slices/catch_up.h"
+#include "venn/engine/slices/last_step.h"
 
 namespace venn::jobs {
 namespace {
 
 // Without a trace in the statistics, since the command has read them once already.
-std::vector<SetView> current_sets(const Database& database, Texts keys) {
+std::vector<SetView> current_sets(DatabaseHandle database, Texts keys) {
   std::vector<SetView> sets;
   sets.reserve(keys.size());
   for (const std::string_view key : keys) sets.emplace_back(database.find_live(key));
@@ -36,10 +36,10 @@ void decide_again(Texts members, std::span<const SetView> sets, const Formula& f
 
 }  // namespace
 
-std::vector<SetView> read_sets(Database& database, Texts keys) {
+std::vector<SetView> read_sets(DatabaseHandle database, Texts keys) {
   std::vector<SetView> sets;
   sets.reserve(keys.size());
-  for_each_key(database, keys,
+  for_each_key(database.stored(), keys,
                [&](std::string_view key) { sets.push_back(database.read_set(key)); });
   return sets;
 }
@@ -48,15 +48,15 @@ Job store_result(Call& call, std::string_view destination, Texts keys, Formula f
                  Commit commit, std::optional<Operator> carrying) {
   const SetContext& context = call.shared.sets;
   std::vector<SetView> inputs = read_sets(call.db, keys);
-  Draft result(call.shared.reclaimer, nullptr);
+  Draft<> result{call.shared.reclaimer, nullptr};
   std::optional<ResultListing> listing;
   {
     Expression expression = formula(inputs);
     if (expression.has_quorum()) listing.emplace(call, destination);
-    DraftSink draft{StoringSink(destination, context), call.shared.reclaimer};
-    Evaluation evaluation(std::move(expression), context.hasher, draft.sink);
+    Draft<StoringSink> draft(call.shared.reclaimer, destination, context);
+    Evaluation evaluation(std::move(expression), context.hasher, draft.value);
     while (evaluation.step()) co_await call.pause();
-    result.value = draft.sink.finish();
+    result.value = draft.value.finish();
   }
   if (carrying) {
     // NOLINTNEXTLINE(misc-const-correctness): awaiting it runs it
@@ -73,7 +73,8 @@ Job store_result(Call& call, std::string_view destination, Texts keys, Formula f
       decide_again(members, current_sets(call.db, keys), formula, carrying,
                    Set(result.value, context), listing);
     };
-    Job catching_up = catch_up(call, redo);  // NOLINT(misc-const-correctness): awaiting changes it
+    Job catching_up =
+        reach_last_step(call, redo);  // NOLINT(misc-const-correctness): awaiting changes it
     co_await catching_up;
     Set(result.value, context).compact();
     inputs = current_sets(call.db, keys);

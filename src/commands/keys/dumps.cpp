@@ -35,7 +35,7 @@ struct RestoreOptions {
     }
   }
 
-  void check_room_at(Database& database, std::string_view key) const {
+  void check_room_at(DatabaseHandle database, std::string_view key) const {
     if (!may_replace && database.peek(key) != nullptr)
       throw CommandError("BUSYKEY Target key name already exists.");
   }
@@ -70,10 +70,12 @@ Job restore(Call& call, ServerStats& stats) {
     call.events = &events::kRestore;
     call.db.put(std::move(value), deadline);
     if (options.frequency && call.shared.usage.counts_uses)
-      call.db.set_frequency(key, static_cast<uint32_t>(*options.frequency));
-    if (options.idle_seconds && !call.shared.usage.counts_uses)
-      call.db.set_idle_milliseconds(key,
-                                    std::min<int64_t>(*options.idle_seconds, INT32_MAX) * 1000);
+      call.db.set_stamp(key, UsageRules::stamp_for_frequency(
+                                 static_cast<uint32_t>(*options.frequency), call.now()));
+    if (options.idle_seconds && !call.shared.usage.counts_uses) {
+      const int64_t idle = std::min<int64_t>(*options.idle_seconds, INT32_MAX) * 1000;
+      call.db.set_stamp(key, UsageRules::stamp_for_idle(idle, call.now()));
+    }
   });
 }
 

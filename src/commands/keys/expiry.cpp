@@ -58,8 +58,8 @@ void show_deadline(Call& call) {
     call.reply.integer(value == nullptr ? -2 : -1);
     return;
   }
-  const auto time = static_cast<uint64_t>(
-      std::max<int64_t>(0, *deadline - (kForm.is_absolute ? 0 : call.shared.now)));
+  const auto time =
+      static_cast<uint64_t>(std::max<int64_t>(0, *deadline - (kForm.is_absolute ? 0 : call.now())));
   constexpr uint64_t kUnit = kForm.milliseconds;
   call.reply.integer((time + (kUnit / 2)) / kUnit);
 }

@@ -1,5 +1,6 @@
+#include "venn/commands/cluster/mode.h"
 #include "venn/commands/families.h"
-#include "venn/commands/keys/value_names.h"
+#include "venn/core/set/value_types.h"
 #include "venn/db/prefetch.h"
 #include "venn/engine/execution/call.h"
 
@@ -9,7 +10,7 @@ namespace {
 template <typename Counts>
 void reply_with_count_of_keys(Call& call, Counts&& counts) {
   size_t count = 0;
-  for_each_key(call.db, call.args.rest(),
+  for_each_key(call.db.stored(), call.args.rest(),
                [&](std::string_view key) { count += counts(key) ? 1U : 0U; });
   call.reply.integer(count);
 }
@@ -24,19 +25,21 @@ void exists(Call& call) {
 }
 
 void touch(Call& call) {
-  const bool noted_uses = std::exchange(call.shared.notes_uses, true);
+  Moment touching = call.caller.moment;  // even for a client with NO-TOUCH
+  touching.touches = true;
+  DatabaseHandle database(call.db.stored(), touching);
   reply_with_count_of_keys(call,
-                           [&](std::string_view key) { return call.db.read(key) != nullptr; });
-  call.shared.notes_uses = noted_uses;
+                           [&](std::string_view key) { return database.read(key) != nullptr; });
 }
 
 void type(Call& call) {
   const Value* value = call.db.peek(call.args.next());
-  call.reply.status(value == nullptr ? "none" : type_name(*value));
+  call.reply.status(value == nullptr ? "none" : name_of(value->type()));
 }
 
 // The value keeps its deadline.
-void transfer(Database& from, const Value& value, Database& to, std::string_view new_key) {
+void transfer(DatabaseHandle from, const Value& value, DatabaseHandle to,
+              std::string_view new_key) {
   const Deadline deadline = from.deadline(value);
   Value::Ptr taken = from.take(value.label());
   if (taken->label() != new_key) Value::relabel(taken, new_key);
@@ -62,10 +65,9 @@ void rename_key(Call& call) {
 void renamenx(Call& call) { call.reply.integer(rename_if(call, false)); }
 
 void move_key(Call& call) {
-  if (call.config.cluster_enabled) throw CommandError("ERR MOVE is not allowed in cluster mode");
   const auto key = call.args.next();
-  Database& target = call.database(call.args.next());
-  if (&target == &call.db) throw CommandError(errors::kSameObject);
+  DatabaseHandle target = call.database(call.args.next());
+  if (target.index() == call.db.index()) throw CommandError(errors::kSameObject);
   const Value* value = call.db.peek(key);
   const bool moves = value != nullptr && target.peek(key) == nullptr;
   call.events = &events::kMove;
@@ -76,24 +78,26 @@ void move_key(Call& call) {
 void copy_key(Call& call) {
   const auto source = call.args.next();
   const auto destination = call.args.next();
-  Database* target = &call.db;
+  DatabaseHandle target = call.db;
   bool may_replace = false;
   while (!call.args.empty()) {
     if (call.args.accept("replace")) {
       may_replace = true;
     } else {
       call.args.expect("db");
-      target = &call.database(call.args.next());
+      target = call.database(call.args.next());
     }
   }
-  if (target == &call.db && source == destination) throw CommandError(errors::kSameObject);
+  if (target.index() == call.db.index() && source == destination)
+    throw CommandError(errors::kSameObject);
   const Value* value = call.db.read(source);
-  const bool copies = value != nullptr && (may_replace || target->peek(destination) == nullptr);
+  const bool copies = value != nullptr && (may_replace || target.peek(destination) == nullptr);
   if (copies) {
     call.events = &events::kCopy;
+    call.check_room_for(value->payload().size());
     Value::Ptr copy = value->clone(destination);
     if (copy->is_set()) Set(copy, call.shared.sets).compact();
-    target->put(std::move(copy), call.db.deadline(*value));
+    target.put(std::move(copy), call.db.deadline(*value));
   }
   call.reply.integer(copies);
 }
@@ -117,7 +121,7 @@ void object_idletime(Call& call) {
     throw CommandError("ERR An LFU maxmemory policy is selected, idle time not tracked." +
                        std::string(kPolicyNote));
   }
-  call.reply.integer(call.db.idle_milliseconds(*value) / 1000);
+  call.reply.integer(UsageRules::idle_milliseconds(*value, call.now()) / 1000);
 }
 
 void object_freq(Call& call) {
@@ -131,7 +135,7 @@ void object_freq(Call& call) {
         "ERR An LFU maxmemory policy is not selected, access frequency not tracked." +
         std::string(kPolicyNote));
   }
-  call.reply.integer(call.db.frequency(*value));
+  call.reply.integer(call.shared.usage.frequency(*value, call.now()));
 }
 
 void object_refcount(Call& call) {
@@ -156,7 +160,8 @@ Rows keys() {
        "Renames a key, replacing any other of that name."},
       {"renamenx", 3, kWrite | kFast, kTwoKeys.which_it(kTakes, kCreates), renamenx, "key newkey",
        "Renames a key if the new name is free."},
-      {"move", 3, kWrite | kFast, kOneKey, move_key, "key db", "Moves a key to another database."},
+      {"move", 3, kWrite | kFast, kOneKey, limited_in_cluster<move_key, refuse_whole>, "key db",
+       "Moves a key to another database."},
       {"copy",
        -3,
        kWrite | kGrows,

@@ -1,8 +1,9 @@
+#include "venn/commands/jobs/migration.h"
+
 #include <algorithm>
 #include <array>
 
 #include "venn/commands/families.h"
-#include "venn/commands/jobs/handover.h"
 #include "venn/commands/with_parts.h"
 #include "venn/resp/request_parser.h"
 
@@ -41,9 +42,9 @@ struct MigrateOptions {
   bool may_replace = false;
 };
 
-// Nothing else runs before the first pause, from which these values are pinned.
-std::vector<jobs::Handover::Item> find_items(Call& call, Texts keys) {
-  std::vector<jobs::Handover::Item> items;
+// Nothing else runs before the first pause, from which its snapshot has these values.
+std::vector<jobs::Migration::Item> find_items(Call& call, Texts keys) {
+  std::vector<jobs::Migration::Item> items;
   for (const std::string_view key : keys) {
     if (const Value* value = call.db.read(key))
       items.push_back({key, value, call.db.deadline(*value)});
@@ -82,12 +83,13 @@ Conversation call_target(const Call& call, Dialer& dialer) {
 }
 
 // A write happens at its end, so the gate has its say again. Keys can change during any wait.
-Job prepare_deletion(Call& call, jobs::Handover& handover, Gate& gate) {
+Job prepare_deletion(Call& call, jobs::Migration& migration, Gate& gate) {
   std::string refusal;
   try {
     while (true) {
-      if (handover.has_changed_keys()) {
-        co_await handover.recall_changed();
+      co_await call.last_step();
+      if (migration.has_changed_keys()) {
+        co_await migration.recall_changed();
       } else if (call.may_wait() && gate.check_write(kWrite) == Progress::kWaiting) {
         co_await Call::wait();
       } else {
@@ -99,10 +101,10 @@ Job prepare_deletion(Call& call, jobs::Handover& handover, Gate& gate) {
     refusal = error.what();
   }
   // A copy there would take the key's place if a client deleted it here.
-  co_await handover.recall_all(std::move(refusal));
+  co_await migration.recall_all(std::move(refusal));
 }
 
-// The keys stay detained meanwhile, so no client is sent after them: see SlotRouter.
+// The keys stay locked meanwhile, so no client is sent after them: see SlotRouter.
 Job await_own_replicas(Call& call, Replication& replication, int64_t patience) {
   constexpr int64_t kLongestMilliseconds = 1000;
   if (!call.may_wait() || replication.replicas.attached().empty()) co_return;
@@ -118,7 +120,7 @@ Job await_own_replicas(Call& call, Replication& replication, int64_t patience) {
 
 Job migrate(Call& call, Dialer& dialer, IdleConversations& idle, Gate& gate,
             Replication& replication) {
-  call.states_effects = call.detains_keys = true;
+  call.states_effects = true;
   const MigrateOptions options(call.request);
   call.args.take(kMigrateKeyAt);
   const int64_t database = call.args.integer();
@@ -132,17 +134,17 @@ Job migrate(Call& call, Dialer& dialer, IdleConversations& idle, Gate& gate,
   const std::string purpose = purpose_of(call, options);
   std::optional<Conversation> kept = call.may_wait() ? idle.take(purpose) : std::nullopt;
   Conversation target = kept ? std::move(*kept) : call_target(call, dialer);
-  jobs::Handover handover(call, target, patience);
-  co_await handover.introduce(options.credentials, database);
-  if (handover.first_error().empty()) co_await handover.copy(items, options.may_replace);
+  jobs::Migration migration(call, target, patience);
+  co_await migration.introduce(options.credentials, database);
+  if (migration.first_error().empty()) co_await migration.copy(items, options.may_replace);
   if (!options.keeps_keys) {
-    if (call.config.cluster_enabled) co_await handover.commit();
-    co_await prepare_deletion(call, handover, gate);
-    delete_migrated(call, handover.confirmed());
-    if (call.config.cluster_enabled && !handover.confirmed().empty())
+    if (call.config.cluster_enabled) co_await migration.commit();
+    co_await prepare_deletion(call, migration, gate);
+    delete_migrated(call, migration.confirmed());
+    if (call.config.cluster_enabled && !migration.confirmed().empty())
       co_await await_own_replicas(call, replication, patience);
   }
-  if (!handover.first_error().empty()) throw CommandError(handover.first_error());
+  if (!migration.first_error().empty()) throw CommandError(migration.first_error());
   if (call.may_wait()) idle.keep(purpose, std::move(target));
   call.reply.ok();
 }
@@ -166,7 +168,8 @@ Rows migration() {
   constexpr KeyPositions kKeyOrList{
       .first = 3, .last = 3, .step = 1, .find = migrated_keys, .routing = Routing::kExports};
   static constexpr auto kRows = std::to_array<CommandRow>({
-      {"migrate", -6, kWrite, kKeyOrList.which_it(key_use::kTakes), with_parts<migrate>,
+      {"migrate", -6, kWrite | kAwaitsOthers, kKeyOrList.which_it(key_use::kTakes),
+       with_parts<migrate>,
        "host port key db timeout [COPY] [REPLACE] [AUTH password | AUTH2 username password] "
        "[KEYS key...]",
        "Moves keys to another server.", "+@dangerous", is_migrate_secret},

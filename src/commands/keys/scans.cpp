@@ -2,7 +2,7 @@
 
 #include "venn/commands/families.h"
 #include "venn/commands/jobs/scanning.h"
-#include "venn/commands/keys/value_names.h"
+#include "venn/core/set/value_types.h"
 
 namespace venn::families {
 namespace {
@@ -44,14 +44,16 @@ void scan(Call& call) {
   ScanOptions options;
   options.take(call.args, true);
   size_t found = 0;
-  const uint64_t next = call.db.keys().scan(cursor, options.count, [&](const Value& value) {
-    const bool has_type = !options.type || is_word(*options.type, type_name(value));
-    if (!has_type || call.db.is_expired(value) || !jobs::matches(options.pattern, value.label()))
-      return;
-    if (!call.caller.may_see(value.label())) return;
-    call.reply.bulk(value.label());
-    ++found;
-  });
+  const uint64_t next =
+      call.db.stored().keys().scan(cursor, options.count, [&](const Value& value) {
+        const bool has_type = !options.type || is_word(*options.type, name_of(value.type()));
+        if (!has_type || call.db.is_expired(value) ||
+            !jobs::matches(options.pattern, value.label()))
+          return;
+        if (!call.caller.may_see(value.label())) return;
+        call.reply.bulk(value.label());
+        ++found;
+      });
   jobs::finish_scan(call, next, found);
 }
 

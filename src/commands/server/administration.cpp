@@ -1,16 +1,17 @@
+#include "venn/commands/cluster/mode.h"
 #include "venn/commands/families.h"
 #include "venn/commands/server/flush_mode.h"
 #include "venn/commands/with_parts.h"
-#include "venn/storage/storage_error.h"
+#include "venn/platform/storage_error.h"
 
 namespace venn::families {
 namespace {
 
-void dbsize(Call& call) { call.reply.integer(call.db.size()); }
+void dbsize(Call& call) { call.reply.integer(call.db.stored().size()); }
 
 void flushdb(Call& call) {
   skip_flush_mode(call.args);
-  call.db.clear();
+  call.db.stored().clear();
   call.reply.ok();
 }
 
@@ -35,7 +36,6 @@ size_t take_database_index(Call& call, std::string_view error) {
 }
 
 void swapdb(Call& call, Keyspace& keyspace) {
-  if (call.config.cluster_enabled) throw CommandError("ERR SWAPDB is not allowed in cluster mode");
   const size_t first = take_database_index(call, "ERR invalid first DB index");
   const size_t second = take_database_index(call, "ERR invalid second DB index");
   if (std::max(first, second) >= keyspace.size()) throw CommandError(errors::kDatabaseRange);
@@ -144,9 +144,11 @@ Rows administration() {
        "Empties the database.", "+@keyspace +@dangerous"},
       {"flushall", -1, kWrite | kChangesAllKeys, kNoKeys, with_parts<flushall>, kFlushMode,
        "Empties every database.", "+@keyspace +@dangerous"},
-      {"swapdb", 3, kWrite | kChangesAllKeys | kFast, kNoKeys, with_parts<swapdb>, "db1 db2",
+      {"swapdb", 3, kWrite | kChangesAllKeys | kFast, kNoKeys,
+       limited_in_cluster<with_parts<swapdb>, refuse_whole>, "db1 db2",
        "Exchanges the keys of two databases.", "+@keyspace +@dangerous"},
-      {"shutdown", -1, kAdmin | kWhileBusy | kStale | kNoMulti | kWhileLoading | kNoScript, kNoKeys,
+      {"shutdown", -1,
+       kAwaitsOthers | kAdmin | kWhileBusy | kStale | kNoMulti | kWhileLoading | kNoScript, kNoKeys,
        with_parts<shut_down>, "[NOSAVE | SAVE] [NOW] [FORCE] [ABORT]",
        "Waits for replicas, saves if there are save points, and ends the server."},
       {"time", 1, kFast | kStale | kWhileLoading, kNoKeys, server_time, "",

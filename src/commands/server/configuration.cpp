@@ -10,8 +10,8 @@
 #include "venn/config/rewrite.h"
 #include "venn/config/settings.h"
 #include "venn/core/glob.h"
+#include "venn/platform/storage_error.h"
 #include "venn/storage/staged_file.h"
-#include "venn/storage/storage_error.h"
 
 namespace venn::families {
 namespace {

@@ -1,3 +1,4 @@
+#include "venn/commands/cluster/mode.h"
 #include "venn/commands/families.h"
 #include "venn/commands/with_parts.h"
 
@@ -32,10 +33,13 @@ void check_failover_target(const Address& target, const std::vector<const Replic
     throw CommandError("ERR FAILOVER target replica is not online.");
 }
 
-void fail_over(Call& call, Failover& failover, const Replication& replication) {
-  // Only a Sentinel's own switch leaves it in agreement with the shard.
-  if (call.config.cluster_enabled && !call.caller.is_sentinel() && !failover.is_active())
+// Only a Sentinel's own switch leaves it in agreement with the shard.
+void allow_only_sentinel(const Call& call) {
+  if (!call.caller.is_sentinel() && !part_for<const Failover>(call).is_active())
     throw CommandError("ERR FAILOVER not allowed in cluster mode.");
+}
+
+void fail_over(Call& call, Failover& failover, const Replication& replication) {
   if (call.args.size() == 1 && call.args.accept("abort")) {
     if (!failover.is_active()) throw CommandError("ERR No failover in progress.");
     failover.abort("a client asked for that");
@@ -61,7 +65,8 @@ void fail_over(Call& call, Failover& failover, const Replication& replication) {
 Rows failover() {
   static constexpr auto kRows = std::to_array<CommandRow>({
       // It lets a transaction that has begun to write finish first.
-      {"failover", -1, kAdmin | kStale | kNoScript | kSeesAllKeys, kNoKeys, with_parts<fail_over>,
+      {"failover", -1, kAdmin | kStale | kNoScript | kSeesAllKeys, kNoKeys,
+       limited_in_cluster<with_parts<fail_over>, allow_only_sentinel>,
        "[TO host port [FORCE]] [ABORT] [TIMEOUT milliseconds]",
        "Changes roles with a replica, once that has every write."},
   });

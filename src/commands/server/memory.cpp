@@ -14,7 +14,7 @@ void memory_usage(Call& call) {
     if (call.args.integer() < 0) throw CommandError(errors::kSyntax);
   }
   const Value* value = call.db.peek(key);
-  value == nullptr ? call.reply.null() : call.reply.integer(call.db.memory_usage(*value));
+  value == nullptr ? call.reply.null() : call.reply.integer(call.db.stored().memory_usage(*value));
 }
 
 void memory_stats(Call& call, const Keyspace& keyspace) {
@@ -83,10 +83,10 @@ void memory_doctor(Call& call, const MemoryBudget& budget) {
   check(use.log_buffer, "waits to reach the append-only log. Check the disk.");
   check(use.lua, "is held by Lua. SCRIPT FLUSH frees it.");
   check(budget.working(), "is held by heavy commands that are under way.");
-  const size_t limit = budget.limit();
-  if (limit != 0 && call.config.maxmemory_policy == EvictionPolicy::kNone &&
+  const size_t limit = budget.data_limit();
+  if (call.config.maxmemory_policy == EvictionPolicy::kNone &&
       use.used - std::min(use.used, budget.passing()) > limit / 10 * 9)
-    report += "* Over 90% of maxmemory is in use, and noeviction refuses writes at the limit.\n";
+    report += "* Data has over 90% of what it may take. At the limit, noeviction refuses writes.\n";
   call.reply.verbatim(report.empty() ? "No problem with memory was found.\n" : report);
 }
 

@@ -1,6 +1,6 @@
 #include "venn/commands/families.h"
 #include "venn/commands/with_parts.h"
-#include "venn/storage/storage_error.h"
+#include "venn/platform/storage_error.h"
 
 namespace venn::families {
 namespace {

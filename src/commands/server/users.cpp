@@ -157,7 +157,7 @@ void acl_log(Call& call, DenialLog& denials) {
   const auto& entries = denials.entries();
   const auto count = static_cast<size_t>(std::clamp<int64_t>(wanted, 0, std::ssize(entries)));
   call.reply.array(count);
-  for (size_t i = 0; i < count; ++i) write_denial(call.reply, entries[i], call.shared.now);
+  for (size_t i = 0; i < count; ++i) write_denial(call.reply, entries[i], call.now());
 }
 
 void require_acl_file(const Config& config) {

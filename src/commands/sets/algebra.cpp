@@ -63,10 +63,10 @@ Job squerystore(Call& call) {
   const auto formula = [text](std::span<const SetView> sets) {
     return read_expression(text, sets);
   };
-  const auto commit = [=, &call, began = call.shared.now](Value::Ptr result,
-                                                          std::span<const SetView> sets) {
+  const auto commit = [=, &call, began = call.now()](Value::Ptr result,
+                                                     std::span<const SetView> sets) {
     // The time to live counts from when the result appears.
-    const int64_t delay = call.shared.now - began;
+    const int64_t delay = call.now() - began;
     const Deadline end =
         deadline ? Deadline(std::min(*deadline, INT64_MAX - delay) + delay) : deadline;
     const bool needs_effects = call.is_logged() && !call.states_effects;

@@ -22,6 +22,7 @@ Job srandmember(Call& call) {
   const auto magnitude = static_cast<size_t>(std::abs(count));
   if (count < 0 && !set.empty()) return jobs::reply_with_repeated_draws(call, set, magnitude);
   const size_t distinct = std::min(magnitude, set.size());
+  call.reply.check_room_for(distinct);
   call.reply.array(distinct);
   return jobs::write_distinct_draws(call, set, distinct);
 }

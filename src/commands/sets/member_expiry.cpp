@@ -37,7 +37,7 @@ class ChosenMembers {
 
 // Never during a replay, whose effects took place before that time.
 bool is_already_due(const Call& call, int64_t deadline) {
-  return call.shared.overdue != Overdue::kKeep && deadline <= call.shared.now;
+  return call.caller.moment.overdue != Overdue::kKeep && deadline <= call.now();
 }
 
 size_t remove_as_due(Call& call, std::string_view key, Texts members) {
@@ -129,7 +129,7 @@ void show_member_deadlines(Call& call) {
       continue;
     }
     // Unlike a key's time, it is rounded up.
-    const int64_t time = *deadline - (kForm.is_absolute ? 0 : call.shared.now);
+    const int64_t time = *deadline - (kForm.is_absolute ? 0 : call.now());
     call.reply.integer((time + kForm.milliseconds - 1) / kForm.milliseconds);
   }
 }

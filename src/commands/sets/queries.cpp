@@ -26,7 +26,7 @@ class Query {
     return sets_;
   }
 
-  Database& db_;
+  DatabaseHandle db_;
   std::string_view text_;
   Texts keys_;
   std::vector<SetView> sets_;

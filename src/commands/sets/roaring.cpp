@@ -17,12 +17,11 @@ roaring::Width take_roaring_width(Arguments& args) {
 
 // A policy that evicts can make room for anything up to the limit.
 size_t room_for_import(const Call& call, const MemoryBudget& budget, std::string_view key) {
-  if (budget.limit() == 0) return SIZE_MAX;
-  if (call.config.maxmemory_policy != EvictionPolicy::kNone) return budget.limit();
-  const Value* const replaced = call.db.find(key);
+  if (call.config.maxmemory_policy != EvictionPolicy::kNone) return budget.data_limit();
+  const Value* const replaced = call.db.stored().find(key);
   const size_t freed = budget.passing() + (replaced != nullptr ? replaced->memory_usage() : 0);
   const size_t taken = budget.used() - std::min(budget.used(), freed);
-  return budget.limit() - std::min(budget.limit(), taken);
+  return budget.data_limit() - std::min(budget.data_limit(), taken);
 }
 
 Job simport(Call& call, MemoryBudget& budget) {

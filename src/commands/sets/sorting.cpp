@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "venn/commands/cluster/mode.h"
 #include "venn/commands/families.h"
 
 namespace venn::families {
@@ -65,13 +66,19 @@ void check_pattern_slot(std::string_view option, std::string_view pattern, std::
 }
 
 template <bool kKnowsStore>
+void keep_patterns_in_slot(Call& call) {
+  const Arguments unread = call.args;
+  const auto key = call.args.next();
+  const jobs::SortPlan plan = take_sort_plan(call, kKnowsStore);
+  check_pattern_slot("BY", plan.weights, key);
+  for (const std::string_view pattern : plan.outputs) check_pattern_slot("GET", pattern, key);
+  call.args = unread;
+}
+
+template <bool kKnowsStore>
 Job sort_set(Call& call) {
   const auto key = call.args.next();
   jobs::SortPlan plan = take_sort_plan(call, kKnowsStore);
-  if (call.config.cluster_enabled) {
-    check_pattern_slot("BY", plan.weights, key);
-    for (const std::string_view pattern : plan.outputs) check_pattern_slot("GET", pattern, key);
-  }
   return jobs::reply_sorted(call, call.db.read_set(key), std::move(plan));
 }
 
@@ -81,11 +88,13 @@ Rows sorting() {
   constexpr std::string_view kSyntax =
       "key [BY pattern] [LIMIT offset count] [GET pattern]... [ASC | DESC] [ALPHA]";
   static constexpr auto kRows = std::to_array<CommandRow>({
-      {"sort", -2, kRead | kKeyPatterns, kOneKey, sort_set<true>, kSyntax,
+      {"sort", -2, kRead | kKeyPatterns, kOneKey,
+       limited_in_cluster<sort_set<true>, keep_patterns_in_slot<true>>, kSyntax,
        "Lists a set's members in order. STORE is refused.",
        "-@keyspace -@read +@write +@set +@sortedset +@list +@dangerous"},
-      {"sort_ro", -2, kRead | kKeyPatterns, kOneKey, sort_set<false>, kSyntax, "The same as SORT.",
-       "-@keyspace +@set +@sortedset +@list +@dangerous"},
+      {"sort_ro", -2, kRead | kKeyPatterns, kOneKey,
+       limited_in_cluster<sort_set<false>, keep_patterns_in_slot<false>>, kSyntax,
+       "The same as SORT.", "-@keyspace +@set +@sortedset +@list +@dangerous"},
   });
   return kRows;
 }

@@ -97,7 +97,7 @@ void bitfield(Call& call) {
   if (bytes_written > Value::kMaxPayload) throw CommandError(kBadBitOffset);
   call.events = &events::kSetBit;
   call.db.edit_string(key, [&](Value::Ptr& value, bool) {
-    bool has_changed = extend_string(value, bytes_written);
+    bool has_changed = extend_string(call, value, bytes_written);
     for (const FieldOperation& each : operations) has_changed |= apply(each, *value, call.reply);
     return has_changed;
   });

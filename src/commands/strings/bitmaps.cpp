@@ -5,7 +5,7 @@
 #include "venn/commands/strings/string_edits.h"
 #include "venn/core/bitmap.h"
 #include "venn/engine/execution/call.h"
-#include "venn/replication/foreign/portability.h"
+#include "venn/storage/foreign/portability.h"
 
 namespace venn::families {
 namespace {
@@ -15,7 +15,7 @@ void setbit(Call& call) {
   const size_t offset = to_bit_offset(call, call.args.next());
   const bool bit = call.args.integer_in(0, 1, "ERR bit is not an integer or out of range") == 1;
   call.db.edit_string(key, [&](Value::Ptr& value, bool) {
-    const bool grew = extend_string(value, (offset / 8) + 1);
+    const bool grew = extend_string(call, value, (offset / 8) + 1);
     const bool old = bitmap::get(value->payload(), offset);
     if (old != bit) bitmap::flip(value->data(), offset);
     call.reply.integer(old);
@@ -134,6 +134,7 @@ void bitop(Call& call) {
     return;
   }
   Value::Ptr result = Value::make(destination, Encoding::kString);
+  call.check_room_for(size);
   Value::resize(result, size);
   bitmap::combine(operation, sources, {result->data(), size});
   const std::string_view bytes = result->payload();

@@ -14,7 +14,7 @@ void digest(Call& call) {
 }
 
 bool meets_condition(const Value& value, Arguments& args) {
-  if (value.is_set())
+  if (!value.is_string())
     throw CommandError("ERR Key should be of string type if conditions are specified");
   const auto comparison = Comparison::accept(args);
   if (!comparison) throw CommandError("ERR Invalid condition. Use IFEQ, IFNE, IFDEQ, or IFDNE");
@@ -62,7 +62,7 @@ struct LcsOptions {
 std::string_view read_compared(Call& call) {
   const Value* value = call.db.read(call.args.next());
   if (value == nullptr) return "";
-  if (value->is_set()) throw CommandError("ERR The specified keys must contain string values");
+  if (!value->is_string()) throw CommandError("ERR The specified keys must contain string values");
   return value->payload();
 }
 

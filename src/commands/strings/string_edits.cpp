@@ -8,6 +8,7 @@ void check_string_size(const Call& call, uint64_t size) {
   const int64_t limit =
       call.caller.applies_effects() ? int64_t{Value::kMaxPayload} : call.config.proto_max_bulk_len;
   if (std::cmp_greater(size, limit)) throw CommandError(errors::kStringTooLong);
+  call.check_room_for(size);
 }
 
 size_t to_bit_offset(const Call& call, std::string_view text, unsigned unit) {

@@ -51,7 +51,7 @@ struct SetOptions {
     return true;
   }
 
-  bool allow(Database& database, std::string_view key) const {
+  bool allow(DatabaseHandle database, std::string_view key) const {
     if (database.peek(key) != nullptr ? only_if_missing : only_if_present) return false;
     return !comparison || comparison->holds_for(database.read_string(key));
   }
@@ -159,7 +159,7 @@ void mget(Call& call) {
   call.reply.array(call.args.size());
   for (const std::string_view key : call.args.rest()) {
     const Value* value = call.db.read(key);
-    value == nullptr || value->is_set() ? call.reply.null() : call.reply.bulk(value->payload());
+    value == nullptr || !value->is_string() ? call.reply.null() : call.reply.bulk(value->payload());
   }
 }
 
@@ -222,7 +222,7 @@ void setrange(Call& call) {
     if (!text.empty()) {
       const size_t end = static_cast<size_t>(offset) + text.size();
       check_string_size(call, end);
-      extend_string(value, end);
+      extend_string(call, value, end);
       copy_bytes(value->data() + offset, text);
     }
     call.reply.integer(value->payload().size());

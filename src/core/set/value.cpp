@@ -7,11 +7,37 @@
 
 namespace venn {
 
-void Value::Destroy::operator()(Value* value) const {
-  if (value->has_member_deadlines())
-    std::default_delete<MemberDeadlines>()(&value->member_deadlines());
-  if (value->encoding() == Encoding::kHashtable) std::default_delete<Hashtable>()(&value->table());
-  deallocate(value);
+Value::SharedString& Value::shared_string() const {
+  return *static_cast<SharedString*>(load<void*>(end_of(label())));
+}
+
+std::string_view Value::shared_text() const { return shared_string().original->payload(); }
+
+Value::Ptr Value::point_to(SharedString& text, std::string_view label) const {
+  Ptr value = allocate(label, Encoding::kString, sizeof(void*));
+  store<void*>(value->data(), &text);
+  value->encoding_ = 1;
+  value->copy_marks(*this);
+  ++text.holders;
+  return value;
+}
+
+Value::Ptr Value::detach(Ptr& value) {
+  constexpr size_t kLongestCopied = 16384;
+  if (!value->is_string() || value->size_ <= kLongestCopied)
+    return std::exchange(value, value->clone(value->label()));
+  auto* const text = new SharedString{std::move(value)};
+  const Value& original = *text->original;
+  value = original.point_to(*text, original.label());
+  return original.point_to(*text, original.label());
+}
+
+void Value::unshare(Ptr& value) {
+  if (!value->is_shared_string()) return;
+  SharedString& text = value->shared_string();
+  Ptr own = text.holders == 1 ? std::move(text.original) : text.original->clone(value->label());
+  if (own->label() != value->label()) relabel(own, value->label());
+  replace(value, std::move(own));
 }
 
 Value::Ptr Value::allocate(std::string_view label, Encoding encoding, size_t size) {
@@ -29,16 +55,6 @@ Value::Ptr Value::make(std::string_view label, Encoding encoding, std::string_vi
 Value::Ptr Value::make(std::string_view label, std::unique_ptr<Hashtable> table) {
   const auto pointer = std::bit_cast<std::array<char, sizeof(void*)>>(table.release());
   return make(label, Encoding::kHashtable, {pointer.data(), pointer.size()});
-}
-
-Value::Ptr Value::clone(std::string_view label) const {
-  Ptr copy = encoding() == Encoding::kHashtable ? make(label, std::make_unique<Hashtable>(table()))
-                                                : make(label, encoding(), payload());
-  if (has_member_deadlines())
-    set_member_deadlines(copy, std::make_unique<MemberDeadlines>(member_deadlines()));
-  copy->expires_ = expires_;
-  copy->stamp_ = stamp_;
-  return copy;
 }
 
 void Value::resize(Ptr& value, size_t size) {
@@ -69,21 +85,8 @@ char* Value::splice(Ptr& value, size_t offset, size_t removed, size_t added) {
 }
 
 void Value::replace(Ptr& value, Ptr replacement) {
-  replacement->expires_ = value->expires_;
-  replacement->stamp_ = value->stamp_;
+  replacement->copy_marks(*value);
   value = std::move(replacement);
-}
-
-size_t Value::memory_usage() const {
-  size_t bytes = allocated_size(this);
-  if (encoding() == Encoding::kHashtable) bytes += table().memory_usage();
-  if (has_member_deadlines()) bytes += member_deadlines().memory_usage();
-  return bytes;
-}
-
-bool Value::dismantle_some() {
-  if (has_member_deadlines() && member_deadlines().dismantle_some()) return true;
-  return table().dismantle_some();
 }
 
 void Value::set_member_deadlines(Ptr& value, std::unique_ptr<MemberDeadlines> deadlines) {

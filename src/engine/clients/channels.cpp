@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "venn/core/glob.h"
+#include "venn/resp/messages.h"
 #include "venn/resp/request_parser.h"
 
 namespace venn {
@@ -15,7 +16,7 @@ size_t deliver(const std::set<Outbox*>& listeners, std::initializer_list<std::st
   size_t count = 0;
   for (Outbox* listener : listeners) {
     if (about_key && !listener->caller().may_see(*about_key)) continue;
-    bytes[0] = listener->caller().reply.protocol() == 3 ? '>' : '*';
+    mark_as_push(bytes, listener->caller().reply.protocol());
     listener->send_at_once(bytes);
     ++count;
   }
@@ -31,16 +32,15 @@ Subscriptions::Names& Channels::subscriptions(Caller& caller, Kind kind) {
 
 std::string Channels::confirmation(const Caller& caller, Kind kind, std::string_view verb,
                                    std::optional<std::string_view> name) {
-  const auto bulk = [](std::string_view text) {
-    return fmt::format("${}\r\n{}\r\n", text.size(), text);
-  };
-  const bool is_push = caller.reply.protocol() == 3;
-  const std::string null = is_push ? "_\r\n" : "$-1\r\n";
   const size_t sharded = caller.subscriptions.shard_channels.size();
   const size_t count =
       kind == Kind::kShardChannel ? sharded : caller.subscriptions.size() - sharded;
-  return fmt::format("{}3\r\n{}{}:{}\r\n", is_push ? '>' : '*', bulk(verb),
-                     name ? bulk(*name) : null, count);
+  return encode_reply(caller.reply.protocol(), [&](Reply& reply) {
+    reply.push(3);
+    reply.bulk(verb);
+    reply.bulk_or_null(name);
+    reply.integer(count);
+  });
 }
 
 void Channels::subscribe(Outbox& listener, Kind kind, const std::string& name) {

@@ -6,9 +6,9 @@
 
 namespace venn {
 
-Clients::Handle Clients::open(Transport& transport, Peer peer, Role role) {
+Clients::Handle Clients::open(ClientConnection& connection, Peer peer, Role role) {
   const size_t database = role == Role::kPrimary ? context_.replication.history.database() : 0;
-  Handle session(new Session(context_, transport, role, keyspace_[database]), {this});
+  Handle session(new Session(context_, connection, role, keyspace_[database]), {this});
   Caller& caller = session->caller;
   caller.id = ++last_id_;
   caller.peer = std::move(peer);
@@ -82,7 +82,7 @@ void Clients::shed() {
     if (is_draining(session)) continue;
     context_.log.warning(fmt::format(
         "Closing client {}: it holds {} bytes, and clients are over {}", session->outbox.address(),
-        weight(session), has_limit ? "maxmemory-clients" : "their share of maxmemory"));
+        weight(session), has_limit ? "maxmemory-clients" : "their share of memory"));
     ++context_.stats.evicted_clients;
     session->outbox.close();
   }

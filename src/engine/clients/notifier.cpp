@@ -56,7 +56,8 @@ void Notifier::after_step(const Call& call, bool is_finished) {
   const bool is_read = call.command.has(kRead) && !call.command.has(kRunsScript);
   if ((classes_ & event_class::kMiss) == 0 || !is_read || !is_finished) return;
   for (const std::string_view key : call.command.keys_read(call.request)) {
-    if (call.db.find(key) == nullptr) publish(event_class::kMiss, "keymiss", call.db.index(), key);
+    if (call.db.stored().find(key) == nullptr)
+      publish(event_class::kMiss, "keymiss", call.db.index(), key);
   }
 }
 

@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include "venn/resp/messages.h"
+
 namespace venn {
 
 std::string_view Outbox::type() const {
@@ -39,19 +41,23 @@ bool Outbox::await_log(uint64_t start) {
   return unlogged_.size() == 1;
 }
 
+void Outbox::excuse(uint64_t start) {
+  const uint64_t end = caller_.output.position();
+  if (end - start > OutputBuffer::kChunkSize && excused_until_ <= caller_.output.sent())
+    excused_until_ = end;
+}
+
 void Outbox::on_log_flushed(std::string_view refusal) {
   if (refusal.empty()) {
     if (refusal_.empty()) unlogged_.clear();
     return;
   }
-  refusal_ = fmt::format("-{}", refusal);
-  std::ranges::replace_if(refusal_, [](char c) { return c == '\r' || c == '\n'; }, ' ');
-  refusal_ += "\r\n";
-  if (!is_in_reply()) settle();
+  refusal_ = encode_reply(2, [&](Reply& reply) { reply.error(refusal); });
+  if (!is_in_reply()) apply_deferred();
 }
 
 // Replacing a reply moves all that follows, so it must wait until nobody has a position there.
-void Outbox::settle() {
+void Outbox::apply_deferred() {
   if (!refusal_.empty()) {
     for (; !unlogged_.empty(); unlogged_.pop_back())
       caller_.output.splice(unlogged_.back().start, unlogged_.back().end, refusal_);
@@ -68,7 +74,7 @@ void Outbox::send(std::string_view bytes) {
     caller_.output.append(bytes);
   }
   enforce_limit(unsent());
-  transport_.wake();
+  connection_.wake();
 }
 
 void Outbox::send_at_once(std::string_view bytes) {
@@ -82,7 +88,7 @@ void Outbox::send_at_once(std::string_view bytes) {
   ahead_at_ = paused_at_;
   ahead_.append(bytes);
   enforce_limit(ahead_.size());
-  transport_.wake();
+  connection_.wake();
 }
 
 OutputLimit Outbox::limit() const {
@@ -110,8 +116,10 @@ void Outbox::enforce_limit(size_t backlog) {
   bool is_over = caller_.is_too_far_behind || exceeds(hard);
   is_over |= caller_.needs_auth() && exceeds(kMostBeforeAuth);
   // A reply is stopped within a chunk of this limit. Only a client that does not read gets past.
-  is_over |= caller_.role != Role::kReplica &&
-             exceeds(config.client_reply_limit + int64_t{2 * OutputBuffer::kChunkSize});
+  const uint64_t excused = excused_until_ - std::min(excused_until_, caller_.output.sent());
+  is_over |=
+      caller_.role != Role::kReplica && backlog > static_cast<size_t>(config.client_reply_limit) +
+                                                      (2 * OutputBuffer::kChunkSize) + excused;
   if (exceeds(soft)) {
     const int64_t now = context_.timer.steady_milliseconds();
     if (!over_soft_limit_since_) over_soft_limit_since_ = now;
@@ -127,17 +135,17 @@ void Outbox::enforce_limit(size_t backlog) {
 }
 
 void Outbox::close() {
-  caller_.role == Role::kPrimary&& is_open() ? transport_.hang_up() : abort();
+  caller_.role == Role::kPrimary&& is_open() ? connection_.hang_up() : abort();
 }
 
 void Outbox::abort() {
   state_ = State::kClosed;
-  transport_.wake();
+  connection_.wake();
 }
 
 void Outbox::close_after_sending() {
   if (is_open()) state_ = State::kClosing;
-  transport_.wake();
+  connection_.wake();
 }
 
 }  // namespace venn

@@ -4,13 +4,15 @@
 
 namespace venn {
 
-Session::Session(const Context& context, Transport& transport, Role role, Database& database)
+Session::Session(const Context& context, ClientConnection& connection, Role role,
+                 Database& database)
     : caller(role, database),
-      outbox({context.config, context.timer, context.stats, context.log}, caller, transport),
+      outbox({context.config, context.timer, context.stats, context.log}, caller, connection),
       created_at(context.timer.current_steady_milliseconds()),
       context_(context),
-      transport_(transport) {
+      connection_(connection) {
   outbox.active_at = created_at;
+  execution_.locks.wake = [this] { context_.scheduler.unpark(*this); };
 }
 
 Session::~Session() {
@@ -34,7 +36,7 @@ void Session::on_input(size_t received) {
   totals.bytes_in += received;
   context_.timer.begin_slice();
   outbox.active_at = context_.timer.steady_milliseconds();
-  if (context_.budget.limit() != 0) recount_bytes();
+  recount_bytes();
   run_requests();
 }
 
@@ -42,7 +44,7 @@ void Session::on_turn() {
   // Its socket goes unread meanwhile, which must not look like silence.
   outbox.active_at = context_.timer.steady_milliseconds();
   run_requests();
-  transport_.wake();
+  connection_.wake();
 }
 
 void Session::on_sent(size_t count) {
@@ -80,6 +82,7 @@ void Session::run_requests() {
   }
   if (progress == Progress::kYielded) context_.scheduler.yield(*this);
   if (progress == Progress::kWaiting) context_.scheduler.sleep(*this);
+  if (progress == Progress::kQueued) context_.scheduler.park(*this);
   pipeline_.release_if_large();
   recount_bytes();
   check_input_limit();
@@ -128,6 +131,7 @@ Progress Session::run_request() {
     if (replies_to_drop != 0) --replies_to_drop;
   } else if (has_written && !request.command->has(kRead)) {
     context_.acknowledgements.hold(outbox, reply_start);
+    outbox.excuse(reply_start);
   }
   outbox.end_reply();
   if (caller.role == Role::kPrimary) {
@@ -150,13 +154,16 @@ bool Session::must_time(const Request& request) const {
 }
 
 void Session::check_input_limit() {
-  if (caller.applies_effects()) return;
+  if (caller.applies_effects() || !outbox.is_open()) return;
   const size_t waiting = input().size() + (caller.transaction ? caller.transaction->bytes : 0);
-  if (std::cmp_less_equal(waiting, context_.config.client_query_buffer_limit)) return;
-  context_.log.warning(fmt::format("Closing client {}: its input is over client-query-buffer-limit",
-                                   outbox.address()));
+  const bool fits =
+      waiting <= OutputBuffer::kChunkSize || context_.budget.fits(input().coming_growth());
+  if (fits && std::cmp_less_equal(waiting, context_.config.client_query_buffer_limit)) return;
+  context_.log.warning(fmt::format("Closing client {}: its input is over {}", outbox.address(),
+                                   fits ? "client-query-buffer-limit" : "the memory ceiling"));
   ++context_.stats.input_limit_closes;
-  outbox.close();
+  if (!fits && !has_job()) caller.reply.error(errors::kNeedsTooMuchMemory);
+  fits ? outbox.close() : outbox.close_after_sending();
 }
 
 // The buffers of replication links have limits of their own.
@@ -172,7 +179,7 @@ void Session::recount_bytes() {
 
 void Session::trim() {
   outbox.trim();
-  if (!is_suspended() && pipeline_.is_swollen()) transport_.release_input();
+  if (!is_suspended() && pipeline_.is_swollen()) connection_.release_input();
   recount_bytes();
 }
 

@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "venn/resp/messages.h"
 #include "venn/resp/request_parser.h"
 
 namespace venn {
@@ -15,11 +16,11 @@ namespace {
 std::string invalidation_for(const Caller& receiver, bool is_redirected, Texts keys) {
   const bool takes_pushes = receiver.reply.protocol() == 3;
   if (!takes_pushes && !(is_redirected && receiver.only_listens())) return {};
-  std::string bytes = takes_pushes ? ">2\r\n$10\r\ninvalidate\r\n"
-                                   : "*3\r\n$7\r\nmessage\r\n$20\r\n__redis__:invalidate\r\n";
-  if (keys.empty()) return bytes + (takes_pushes ? "_\r\n" : "$-1\r\n");
-  encode_request(bytes, keys);
-  return bytes;
+  return encode_reply(receiver.reply.protocol(), [&](Reply& reply) {
+    reply.push(takes_pushes ? 2 : 3);
+    takes_pushes ? reply.bulk("invalidate") : reply.field("message", "__redis__:invalidate");
+    keys.empty() ? reply.null() : reply.bulks(keys);
+  });
 }
 
 Keys visible_to(const Caller& caller, Texts keys) {
@@ -211,8 +212,10 @@ void Tracker::tell(uint64_t id, Texts keys, uint64_t writer) {
     const std::string bytes = invalidation_for(receiver->caller(), tracking.redirect_id != 0, keys);
     if (!bytes.empty()) receiver->send(bytes);
   } else if (outbox->caller().reply.protocol() == 3) {
-    outbox->send(
-        fmt::format(">2\r\n$21\r\ntracking-redir-broken\r\n:{}\r\n", tracking.redirect_id));
+    outbox->send(encode_reply(3, [&](Reply& reply) {
+      reply.push(2);
+      reply.field("tracking-redir-broken", static_cast<int64_t>(tracking.redirect_id));
+    }));
   }
 }
 

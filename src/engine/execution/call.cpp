@@ -4,13 +4,25 @@
 
 namespace venn {
 
-Database& Call::database(std::string_view index) const {
+DatabaseHandle Call::database(std::string_view index) const {
   const int64_t number = to_integer(index);
   if (!std::in_range<int32_t>(number))
     throw CommandError(errors::out_of_range(INT32_MIN, INT32_MAX));
   if (number < 0 || std::cmp_greater_equal(number, context.keyspace.size()))
     throw CommandError(errors::kDatabaseRange);
-  return context.keyspace[static_cast<size_t>(number)];
+  return {context.keyspace[static_cast<size_t>(number)], caller.moment};
+}
+
+void Call::check_room_for(size_t bytes) const {
+  if (!caller.applies_effects() && !context.budget.fits(bytes)) throw NeedsTooMuchMemory();
+}
+
+// A job that has made its changes owes their reply.
+void Call::give_up_for_memory() const {
+  if (has_changed_data || shared.changes != changes_before) return;
+  while (context.budget.used() > heap_limit) {
+    if (!shared.reclaimer.step()) throw NeedsTooMuchMemory();
+  }
 }
 
 Job::Pause Call::pause_after_member() {

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "venn/engine/slices/due_members.h"
-
 namespace venn {
 namespace {
 
@@ -25,30 +23,29 @@ Progress Dispatcher::advance(Caller& caller, Execution& execution, const Request
                              bool is_timed) {
   const CallContext& context = invoker_.context();
   SharedState& shared = context.keyspace.shared();
-  context.timer.advance_keyspace_time();
-  shared.overdue = caller.applies_effects() ? Overdue::kKeep : overdue_for(replication_.role);
-  shared.notes_uses = !caller.leaves_no_trace;
-  if (gate_.availability().is_restricted()) [[unlikely]] {
+  const Availability& availability = gate_.availability();
+  Moment present{context.timer.now(), overdue_for(replication_.role), !caller.is_no_touch};
+  if (availability.is_restricted() || availability.is_loading) [[unlikely]] {
     // Jobs and a primary's stream do not pass the gate, and cannot be told BUSY.
-    if (gate_.availability().is_busy && (execution.has_job() || caller.applies_effects()))
+    if (availability.is_busy && (execution.has_job() || caller.applies_effects()))
       return Progress::kWaiting;
-    if (shared.overdue == Overdue::kDelete) shared.overdue = Overdue::kHide;
+    present.overdue = Overdue::kHide;
   }
-  // WATCH may come during a load, whose later writes took place while that key lived.
-  if (gate_.availability().is_loading && shared.overdue == Overdue::kDelete) [[unlikely]]
-    shared.overdue = Overdue::kHide;
-  shared.reclaimer.renew_allowance();
+  if (caller.applies_effects()) present.overdue = Overdue::kKeep;
+  if (!execution.has_job()) caller.moment = present;
   const uint64_t changes = shared.changes;
 
   Progress progress = Progress::kDone;
   if (execution.has_job()) {
-    progress = jobs_.resume(execution);
+    progress = jobs_.resume(execution, present);
   } else if (caller.applies_effects()) {
     progress = begin_effect(caller, execution, request);
   } else {
     progress = begin(caller, execution, request, is_timed);
   }
   context.journal.commit();
+  // What it waits for now must not wait for it.
+  if (progress == Progress::kWaiting) locks_.leave_queues(execution.locks);
 
   if (shared.changes != changes) execution.has_changed_data = true;
   if (execution.has_changed_data) note_write(caller);
@@ -73,17 +70,17 @@ Progress Dispatcher::begin(Caller& caller, Execution& execution, const Request& 
     return Progress::kDone;
   }
   try {
-    if (command.has(kAdmin | kRunsQueue) && !is_prepared(caller, request)) [[unlikely]] {
-      holds_.leave_line(execution.claim);  // what it waits for must not wait for it
+    if (command.has(kAdmin | kRunsQueue) && !is_prepared(caller, request)) [[unlikely]]
       return Progress::kWaiting;
-    }
   } catch (const CommandError& error) {
     reject(caller, request, error);
     return Progress::kDone;
   }
-  if (!holds_.is_idle() && !may_use_keys(caller, execution, request)) return Progress::kWaiting;
-  if (caller.db->may_have_due_members() && !caller.applies_effects()) [[unlikely]] {
-    if (!clear_due_members(*caller.db, keys_looked_up(caller, request), invoker_.context().timer))
+  if (!locks_.is_idle() && !may_use_keys(caller, execution, request)) return Progress::kQueued;
+  if (caller.db->may_have_due_members(caller.moment.now) && !caller.applies_effects())
+      [[unlikely]] {
+    if (!clear_due_members(caller.database(), keys_looked_up(caller, request),
+                           invoker_.context().timer))
       return Progress::kYielded;
   }
   if (command.handler.start != nullptr && caller.role != Role::kReplay)
@@ -102,9 +99,9 @@ Progress Dispatcher::begin_effect(Caller& caller, Execution& execution, const Re
     return Progress::kDone;
   }
   // Only a write that is left as it is may be translated twice, so any other must wait first.
-  if (!holds_.is_idle() && Translator::may_replace(request.words) &&
+  if (!locks_.is_idle() && Translator::may_replace(request.words) &&
       !may_use_keys(caller, execution, {&filter_.stand_in(), request.words})) {
-    return Progress::kWaiting;
+    return Progress::kQueued;
   }
   const Translation translation = filter_.translate(caller, request.words);
   if (translation.action == Translation::Action::kRun)
@@ -135,21 +132,19 @@ void Dispatcher::note_write(Caller& caller) {
 }
 
 bool Dispatcher::may_use_keys(Caller& caller, Execution& execution, const Request& request) {
-  using enum Holds::Entry;
-  if (!request.command->has(kRunsQueue) || !caller.transaction) {
-    KeyAccess access;
-    request.command->add_access(request.words, access);
-    return holds_.admits(execution.claim, access, kCommand);
-  }
-  Transaction& transaction = *caller.transaction;
-  KeyAccess access = transaction.access();
-  const Keys watched = caller.watches.keys();
-  access.read.insert(access.read.end(), watched.begin(), watched.end());
-  const bool is_heavy = transaction.is_heavy(invoker_.context().keyspace);
-  if (!holds_.admits(execution.claim, access, is_heavy ? kHeavyTransaction : kTransaction))
-    return false;
+  using enum LockTable::Defers;
+  Keyspace& keyspace = invoker_.context().keyspace;
+  Transaction* transaction =
+      request.command->has(kRunsQueue) && caller.transaction ? &*caller.transaction : nullptr;
+  KeyAccess access = transaction != nullptr ? transaction->access() : KeyAccess();
+  request.command->add_access(request.words, access);
+  if (transaction != nullptr)
+    std::ranges::copy(caller.watches.keys(), std::back_inserter(access.read));
+  if (transaction == nullptr) return jobs_.admit(execution, access, execution.defers());
+  const bool is_heavy = transaction->is_heavy(keyspace);
+  if (!jobs_.admit(execution, access, is_heavy ? kOnTheKeyspaceToo : kOnItsKeys)) return false;
   // It has passed those who wait for every key, so it must not become a reason for them to wait.
-  if (!is_heavy && holds_.is_everything_wanted()) transaction.may_pause = false;
+  if (!is_heavy && locks_.is_keyspace_awaited()) transaction->may_pause = false;
   return true;
 }
 

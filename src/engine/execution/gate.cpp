@@ -76,8 +76,12 @@ bool is_well_formed(const Command* command, Texts request) {
 Progress Gate::check(const Caller& caller, const Request& request) {
   if (!is_well_formed(request.command, request.words))
     refuse_malformed(request.command, request.words);
-  if (caller.applies_effects()) return Progress::kDone;
   const Command& command = *request.command;
+  if (caller.applies_effects()) {
+    if (command.has(kGrows) && budget_.is_data_past_ceiling())
+      throw CommandError(errors::kPastCeiling);
+    return Progress::kDone;
+  }
   if (caller.needs_auth() && !command.has(kNoAuth)) throw CommandError(errors::kNoAuth);
   if (caller.is_restricted())
     caller.user->demand(caller, command, request.words, User::Occasion::kArrival);
@@ -100,8 +104,9 @@ Progress Gate::check(const Caller& caller, const Request& request) {
   if (!check_route(caller, request)) return Progress::kWaiting;
   Progress progress = (flags & kWrite) != 0 ? check_write(flags) : Progress::kDone;
   if (is_writing_script(flags) && progress == Progress::kDone) progress = prepare_for_script();
+  if ((flags & kGrows) != 0) check_request_fits(caller, request);
   if (command.has(kHealthCheck)) check_disk();
-  check_standing(caller, command);
+  check_caller_state(caller, command);
   return progress;
 }
 
@@ -123,20 +128,31 @@ bool Gate::may_script_write(const Caller& caller, const Request& request) const 
 
 Progress Gate::prepare_for_script() {
   if (availability_.is_shutting_down) return Progress::kWaiting;
-  const RoomMaker::Room room =
-      config_.maxmemory != 0 ? room_.make_room() : RoomMaker::Room::kEnough;
-  found_memory_full_ = room == RoomMaker::Room::kNone;
-  return room == RoomMaker::Room::kSoon ? Progress::kYielded : Progress::kDone;
+  const Evictor::Room room = evictor_.make_room();
+  found_memory_full_ = room == Evictor::Room::kNone;
+  return room == Evictor::Room::kSoon ? Progress::kYielded : Progress::kDone;
 }
 
 Progress Gate::check_write(unsigned flags) {
   if (availability_.is_shutting_down || availability_.is_loading || availability_.is_restricted())
     return Progress::kWaiting;
-  const bool needs_room = (flags & kGrows) != 0 && config_.maxmemory != 0;
-  const RoomMaker::Room room = needs_room ? room_.make_room() : RoomMaker::Room::kEnough;
-  if (room == RoomMaker::Room::kNone) throw CommandError(errors::kOutOfMemory);
+  const Evictor::Room room = (flags & kGrows) != 0 ? evictor_.make_room() : Evictor::Room::kEnough;
+  if (room == Evictor::Room::kNone) refuse_for_memory();
   check_writable();
-  return room == RoomMaker::Room::kSoon ? Progress::kYielded : Progress::kDone;
+  return room == Evictor::Room::kSoon ? Progress::kYielded : Progress::kDone;
+}
+
+// Its arguments become data, and are copied on their way to the log and to replicas.
+void Gate::check_request_fits(const Caller& caller, const Request& request) const {
+  const bool is_queue = request.command->has(kRunsQueue) && caller.transaction;
+  const size_t copies = persistence_.is_logging() || replication_.history.is_active() ? 4 : 1;
+  if (!budget_.fits(copies * (is_queue ? caller.transaction->bytes : request.bytes.size())))
+    throw NeedsTooMuchMemory();
+}
+
+void Gate::refuse_for_memory() const {
+  throw CommandError(budget_.is_bound_by_maxmemory() ? errors::kOutOfMemory
+                                                     : errors::kDataAtCeiling);
 }
 
 void Gate::check_writable() const {
@@ -154,12 +170,56 @@ void Gate::check_disk() const {
     throw CommandError(refusal);
 }
 
-void Gate::check_standing(const Caller& caller, const Command& command) const {
+void Gate::check_caller_state(const Caller& caller, const Command& command) const {
   const bool only_follows = caller.role == Role::kReplica || caller.role == Role::kMonitor;
   if (only_follows && command.has(kRead | kWrite | kRunsScript))
     throw CommandError("ERR Replica can't interact with the keyspace");
   if (caller.only_listens() && !command.has(kSubscribed)) refuse_listener(command);
   if (is_stale() && !command.has(kStale)) throw CommandError(errors::kPrimaryDown);
+}
+
+// A script with a shebang is refused whole, or not at all.
+Gate::RunningScript Gate::check_script(const Caller& client, const Request& request,
+                                       const ScriptFlags& flags) const {
+  RunningScript script{&client, request.command->has(kRead), flags, {}};
+  if (client.applies_effects()) return script;
+  if (flags.no_cluster && router != nullptr)
+    throw CommandError("ERR Can not run script on cluster, 'no-cluster' flag is set.");
+  if (is_stale() && !flags.allow_stale) throw CommandError(errors::kPrimaryDown);
+  if (router != nullptr) script.slot = router->slot_for(client, request);
+  if (!flags.declared || flags.no_writes) return script;
+  if (script.is_read_only)
+    throw CommandError("ERR Can not execute a script with write flag using *_ro command.");
+  if (found_memory_full_ && !flags.allow_oom) refuse_for_memory();
+  check_writable();
+  return script;
+}
+
+void Gate::check_in_script(RunningScript& script, const Caller& caller,
+                           const Request& request) const {
+  const Command& command = *request.command;
+  const ScriptFlags& flags = script.flags;
+  if (command.has(kNoScript))
+    throw CommandError("ERR This Redis command is not allowed from script");
+  if (script.client->applies_effects()) return;
+  if (caller.is_restricted())
+    caller.user->demand(caller, command, request.words, User::Occasion::kScript);
+  // A script without a shebang may use any slots that this node serves.
+  const auto slot =
+      router != nullptr ? router->check_in_script(*script.client, request) : std::nullopt;
+  if (!script.slot) script.slot = slot;
+  if (slot && slot != script.slot && flags.declared && !flags.allow_cross_slot_keys)
+    throw CommandError("ERR Script attempted to access keys that do not hash to the same slot");
+  if (flags.allow_stale && is_stale() && !command.has(kStale))
+    throw CommandError("ERR Can not execute the command on a stale replica");
+  if (!command.has(kWrite | kCaches | kAnnounces)) return;
+  if (flags.no_writes || script.is_read_only)
+    throw CommandError("ERR Write commands are not allowed from read-only scripts.");
+  if (command.has(kGrows) && !budget_.fits(0)) throw CommandError(errors::kDataAtCeiling);
+  // Once it has begun to write, stopping it would do more harm than letting it finish.
+  if (!command.has(kWrite) || caller.has_script_written || flags.declared) return;
+  if (command.has(kGrows) && found_memory_full_) refuse_for_memory();
+  check_writable();
 }
 
 bool Gate::is_stale() const {

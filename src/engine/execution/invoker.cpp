@@ -3,7 +3,7 @@
 namespace venn {
 namespace {
 
-// Once admitted it gets the memory that it needs: it may delete what a failed part was to deliver.
+// It may use all the room under the ceiling, since its writes may have begun.
 bool is_writing_transaction(const Caller& caller) {
   return caller.transaction && (caller.transaction->flags & kWrite) != 0;
 }
@@ -12,17 +12,19 @@ bool is_writing_transaction(const Caller& caller) {
 
 template <typename Step>
 Stop Invoker::run(Call& call, Step&& step) {
-  const uint64_t changes = call.shared.changes;
+  call.changes_before = call.shared.changes;
+  const size_t heap = call.shared.reclaimer.begin_step();
   Stop stop = Stop::kFinished;
   try {
     stop = step();
   } catch (const std::runtime_error& error) {
     fail(call, error);
   }
-  if (call.shared.changes != changes) {
+  if (call.shared.changes != call.changes_before) {
     call.has_changed_data = true;
     if (!call.states_effects) context_.journal.record(call.db.index(), call.request);
   }
+  call.shared.reclaimer.end_step(heap);
   if (call.is_timed) call.nanoseconds += context_.timer.lap();
   observers_.after_step(call, stop == Stop::kFinished);
   if (stop == Stop::kFinished) observers_.on_command(call);
@@ -30,28 +32,42 @@ Stop Invoker::run(Call& call, Step&& step) {
 }
 
 void Invoker::run_to_end(Call& call) {
+  if (call.command.handler.start != nullptr) {
+    Job job;
+    run_slice(call, job);
+    return;
+  }
   run(call, [&] {
-    if (call.command.handler.start != nullptr) return call.command.handler.start(call).resume();
     call.command.handler.run(call);
     return Stop::kFinished;
   });
 }
 
 Stop Invoker::run_slice(Call& call, Job& job) {
-  // Not every allocator gives its figure cheaply.
-  const bool is_metered = budget_.limit() != 0;
-  const auto heap_size = [&] { return is_metered ? static_cast<int64_t>(budget_.used()) : 0; };
-  const bool may_fail = is_metered && !call.has_changed_data && !call.command.has(kRunsQueue) &&
-                        !call.detains_keys && !is_writing_transaction(call.caller);
-  const int64_t heap_before = heap_size();
-  const Stop stop = run(call, [&] {
-    if (may_fail && std::cmp_greater(call.allocated, budget_.allowance()))
-      throw CommandError(errors::kNeedsTooMuchMemory);
+  return run(call, [&] {
+    const size_t heap = context_.budget.used();
+    call.heap_limit = heap_limit_for(call, heap);
     if (!job) job = call.command.handler.start(call);
-    return job.resume();
+    const Stop stop = job.resume();
+    if (stop == Stop::kFinished) return stop;
+    const bool has_written = call.has_changed_data || call.shared.changes != call.changes_before;
+    if (!call.snapshot && !has_written && !call.command.has(kRunsQueue))
+      call.snapshot = std::make_unique<Snapshot>(call.db, call.command.keys_read(call.request));
+    call.allocated += static_cast<int64_t>(context_.budget.used() - heap);
+    return stop;
   });
-  call.allocated += heap_size() - heap_before;
-  return stop;
+}
+
+size_t Invoker::heap_limit_for(const Call& call, size_t heap) const {
+  const Caller& caller = call.caller;
+  if (caller.applies_effects()) return SIZE_MAX;
+  const MemoryBudget& budget = context_.budget;
+  const size_t common = budget.heap_limit();
+  if (!budget.is_bound_by_maxmemory() || caller.has_script_written ||
+      is_writing_transaction(caller))
+    return common;
+  const size_t own = static_cast<size_t>(std::max<int64_t>(call.allocated, 0));
+  return std::min(common, heap - std::min(heap, own) + budget.allowance());
 }
 
 Job Invoker::run_queue(Call& outer) {
@@ -63,7 +79,10 @@ Job Invoker::run_queue(Call& outer) {
   outer.earliest_pause = context_.timer.end_of_slice_from_now();
   const size_t limit = caller.reply.limit();
   if (is_writing_transaction(caller))
-    caller.reply.set_limit(std::max(limit, static_cast<size_t>(outer.config.client_reply_limit)));
+    caller.reply.set_limit(std::max(
+        limit,
+        std::min(context_.budget.room(), static_cast<size_t>(outer.config.client_reply_limit))));
+  bool has_failed_part = false;
   for (const Transaction::Queued& queued : transaction.queued) {
     co_await Job::Pause{outer.may_pause && context_.timer.is_slice_over(outer.earliest_pause),
                         Stop::kSliceOver};
@@ -73,24 +92,30 @@ Job Invoker::run_queue(Call& outer) {
       run_replacements(caller, translation);
       if (translation.action == Translation::Action::kReplace) continue;
     }
-    if (caller.is_restricted() && !is_still_allowed(caller, queued)) continue;
+    if (!is_still_allowed(caller, queued, has_failed_part)) continue;
     Call call(context_, caller, *queued.command, queued.request.words());
-    if (call.command.handler.start == nullptr) {
-      run_to_end(call);
-      continue;
-    }
     call.may_pause = outer.may_pause;
     call.earliest_pause = outer.earliest_pause;
-    Job job;
-    while (run_slice(call, job) != Stop::kFinished) co_await Job::Pause{true, Stop::kSliceOver};
+    if (call.command.handler.start == nullptr) {
+      run_to_end(call);
+    } else {
+      Job job;
+      while (run_slice(call, job) != Stop::kFinished) co_await Job::Pause{true, Stop::kSliceOver};
+    }
+    has_failed_part |= call.was_too_large;
   }
   caller.reply.set_limit(limit);
   caller.end_transaction();
 }
 
-// The user's rights may have changed since the command was queued.
-bool Invoker::is_still_allowed(Caller& caller, const Transaction::Queued& queued) try {
-  caller.user->demand(caller, *queued.command, queued.request.words(), User::Occasion::kExec);
+// The user's rights may have changed since the command was queued. And a write may delete what a
+// failed part was to deliver.
+bool Invoker::is_still_allowed(Caller& caller, const Transaction::Queued& queued,
+                               bool has_failed_part) try {
+  if (caller.is_restricted())
+    caller.user->demand(caller, *queued.command, queued.request.words(), User::Occasion::kExec);
+  if (has_failed_part && queued.command->has(kWrite | kChangesAllKeys))
+    throw CommandError("ERR not run, because an earlier command of the transaction was too large");
   return true;
 } catch (const CommandError& refusal) {
   ++queued.command->stats.rejected;
@@ -110,6 +135,7 @@ void Invoker::fail(Call& call, const std::runtime_error& error) {
   call.reply.discard_from(call.reply_start);
   ++call.command.stats.failed;
   const bool is_too_large = dynamic_cast<const ReplyTooLarge*>(&error) != nullptr;
+  call.was_too_large = is_too_large || dynamic_cast<const NeedsTooMuchMemory*>(&error) != nullptr;
   // It may be the replies that the client has left unread that are too large, and not this one.
   // Inside a transaction, those may be its own earlier elements.
   if (is_too_large && !call.caller.transaction && call.caller.output.size() > call.reply.room())

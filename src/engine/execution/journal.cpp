@@ -4,6 +4,7 @@
 
 #include "venn/db/database.h"
 #include "venn/resp/request_parser.h"
+#include "venn/storage/foreign/portability.h"
 
 namespace venn {
 
@@ -11,6 +12,7 @@ void Effects::add(size_t database, Texts effect) {
   if (count_++ == 0) first_database_ = database_ = database;
   select(database);
   encode_request(bytes_, effect);
+  reach_.narrow_to(reach_of(effect));
 }
 
 void Effects::select(size_t database) {
@@ -24,13 +26,13 @@ void Effects::append(const Effects& later) {
   select(later.first_database_);
   bytes_ += later.bytes_;
   count_ += later.count_;
+  reach_.narrow_to(later.reach_);
   database_ = later.database_;
 }
 
 void Journal::record(Effects effects) {
   if (!is_wanted() || effects.count_ == 0) return;
   if (pending_.empty()) {
-    effects.sets_member_deadlines_ |= pending_.sets_member_deadlines_;
     pending_ = std::move(effects);
     return;
   }
@@ -70,12 +72,13 @@ void Journal::hand_over(Effects& effects) {
   const std::unique_ptr<Effects> apart = std::move(effects.for_replicas_);
   if (effects.count_ > 0 && persistence_.is_logging())
     persistence_.append(effects.first_database_, effects.finish());
-  if (std::exchange(effects.sets_member_deadlines_, false) && is_streaming())
-    stream_.restrict_next(kOnlyVenn);
-  if (Effects& streamed = apart ? *apart : effects; streamed.count_ > 0 && is_streaming())
+  if (Effects& streamed = apart ? *apart : effects; streamed.count_ > 0 && is_streaming()) {
+    if (streamed.reach_ != Reach()) stream_.restrict_next(streamed.reach_);
     stream_.add_effects(streamed.first_database_, streamed.finish(), streamed.count_ > 1);
+  }
   if (!effects.announcements_.empty()) stream_.add_bytes(std::exchange(effects.announcements_, {}));
   effects.count_ = 0;
+  effects.reach_ = {};
   effects.bytes_.clear();
   if (effects.bytes_.capacity() > kKeptBytes) effects.bytes_.shrink_to_fit();
 }

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "venn/resp/messages.h"
+
 namespace venn {
 namespace {
 
@@ -32,7 +34,7 @@ void Observers::note_duration(const Call& call) {
   if (call.config.latency_tracking) stats.latency.add(each, run);
   if (call.config.latency_monitor_threshold != 0) [[unlikely]] {
     spikes.note(call.config, call.command.has(kFast) ? "fast-command" : "command",
-                {call.shared.now / 1000, call.nanoseconds / 1'000'000});
+                {call.now() / 1000, call.nanoseconds / 1'000'000});
   }
 }
 
@@ -49,18 +51,18 @@ void Observers::add_slow_command(const Call& call) {
   }
   if (shown < call.request.size())
     words.push_back(fmt::format("... ({} more arguments)", call.request.size() - shown));
-  slow_commands.push_front({next_id_++, call.shared.now / 1000, call.nanoseconds / 1000,
+  slow_commands.push_front({next_id_++, call.now() / 1000, call.nanoseconds / 1000,
                             std::move(words), call.caller.peer.address, call.caller.name});
   while (std::ssize(slow_commands) > call.config.slowlog_max_len) slow_commands.pop_back();
 }
 
 void Observers::show_to_monitors(const Call& call) const {
   const int64_t now = call.shared.environment.clock.unix_microseconds();
-  std::string line = fmt::format("+{}.{:06} [{} {}]", now / 1'000'000, now % 1'000'000,
+  std::string line = fmt::format("{}.{:06} [{} {}]", now / 1'000'000, now % 1'000'000,
                                  call.caller.db->index(), call.caller.peer.address);
   for (size_t at = 0; at < call.request.size(); ++at) line += ' ' + quote(visible_word(call, at));
-  line += "\r\n";
-  for (Link* monitor : monitors) monitor->send(line);
+  line = encode_status(line);
+  for (PeerConnection* monitor : monitors) monitor->send(line);
 }
 
 }  // namespace venn

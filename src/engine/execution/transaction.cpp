@@ -7,7 +7,7 @@ namespace {
 
 std::optional<size_t> watched_size(const Value* value) {
   if (value == nullptr) return {};
-  return value->is_set() ? SetView(value).size() : 0;
+  return size_of(*value);
 }
 
 }  // namespace
@@ -36,15 +36,16 @@ size_t Transaction::weight(const Keyspace& keyspace) const {
     for (const std::string_view key : command->keys_read(request.words())) {
       for (const Database& database : keyspace) {
         const Value* value = database.size() == 0 ? nullptr : database.find(key);
-        if (value != nullptr && value->is_set()) members += SetView(value).size();
+        if (value != nullptr && !value->is_string()) members += size_of(*value);
       }
     }
   }
   return members;
 }
 
-void Watches::add(WatchedKeys& watched, Database& database, std::string_view key) {
-  const auto size = watched_size(database.peek(key));
+void Watches::add(WatchedKeys& watched, DatabaseHandle handle, std::string_view key) {
+  const auto size = watched_size(handle.peek(key));
+  Database& database = handle.stored();
   const auto [watch, is_new] = watches_.try_emplace({&database, std::string(key)});
   if (!is_new) return;
   watched_ = &watched;
@@ -58,10 +59,10 @@ Keys Watches::keys() const {
   return names;
 }
 
-bool Watches::any_changed() const {
+bool Watches::any_changed(const Moment& moment) const {
   return std::ranges::any_of(watches_, [&](const auto& watch) {
     const auto& [database, key] = watch.first;
-    return watched_size(database->peek(key)) != watch.second.size ||
+    return watched_size(DatabaseHandle(*database, moment).peek(key)) != watch.second.size ||
            watched_->version(*database, key) != watch.second.version;
   });
 }

@@ -15,7 +15,7 @@ void Conversation::log_in(std::string_view user, std::string_view password) {
 void Conversation::ask(Texts request) {
   std::string bytes;
   encode_request(bytes, request);
-  wire_->send(std::move(bytes));
+  connection_->send(std::move(bytes));
   expect_answer();
 }
 
@@ -24,7 +24,7 @@ void Conversation::expect_answer() {
 }
 
 std::optional<Answer> Conversation::next_answer() try {
-  std::string& received = wire_->status().received;
+  std::string& received = connection_->status().received;
   std::string_view unread = std::string_view(received).substr(parsed_);
   std::optional<Answer> answer = unanswered_ == 0 ? std::nullopt : take_answer(unread);
   parsed_ = received.size() - unread.size();
@@ -33,7 +33,7 @@ std::optional<Answer> Conversation::next_answer() try {
   --unanswered_;
   if (!std::exchange(is_logging_in_, false)) return answer;
   if (answer->type != Answer::Type::kError) return next_answer();
-  wire_->status().failure = "it answered AUTH with " + quote(answer->text);
+  connection_->status().failure = "it answered AUTH with " + quote(answer->text);
   has_refused_login_ = true;
   unanswered_ = 0;
   return {};
@@ -43,12 +43,12 @@ std::optional<Answer> Conversation::next_answer() try {
 }
 
 void Conversation::fail(std::string cause) {
-  if (failure().empty()) wire_->status().failure = std::move(cause);
+  if (failure().empty()) connection_->status().failure = std::move(cause);
 }
 
 void Conversation::fail_if_silent_for(int64_t milliseconds) {
   const int64_t now = clock_->steady_milliseconds();
-  const uint64_t steps = wire_->status().steps;
+  const uint64_t steps = connection_->status().steps;
   if (std::exchange(steps_seen_, steps) != steps) active_at_ = now;
   if (unanswered_ != 0 && now - active_at_ > milliseconds) fail("it did not answer in time");
 }
@@ -71,7 +71,7 @@ void IdleConversations::keep(std::string purpose, Conversation conversation) {
 void IdleConversations::tick() {
   constexpr int64_t kKeptMilliseconds = 10'000;
   std::erase_if(idle_, [&](Idle& idle) {
-    const Wire::Status& status = idle.conversation.wire().status();
+    const OutgoingConnection::Status& status = idle.conversation.connection().status();
     const bool is_spoiled = !status.failure.empty() || !status.received.empty();
     return is_spoiled || clock_.steady_milliseconds() - idle.since > kKeptMilliseconds;
   });

@@ -5,10 +5,13 @@
 
 namespace venn {
 
-InputChanges::InputChanges(SharedState& shared, const Database& database, Texts keys, bool& is_void)
-    : Listener(shared.feed),
-      database_(database),
-      keys_(keys.begin(), keys.end(), keys.size(), TextHash{&shared.environment.hasher}),
+InputChanges::InputChanges(DatabaseHandle database, Texts keys, const MemoryBudget& budget,
+                           size_t most, bool& is_void)
+    : Listener(database.shared().feed),
+      database_(database.stored()),
+      keys_(keys.begin(), keys.end(), keys.size(), TextHash{&database.shared().environment.hasher}),
+      budget_(budget),
+      most_(most),
       is_void_(is_void) {
   listen(kEveryChange & ~unsigned{kEmptied | kDeadlineChanged});
 }
@@ -23,10 +26,10 @@ std::vector<std::string> InputChanges::take(size_t most) {
 void InputChanges::on_change(const Change& change) {
   if (&change.database != &database_ || is_void_) return;
   if (change.event != kAboutToFlush && !keys_.contains(change.key)) return;
-  if (change.members.empty()) {
-    is_void_ = true;
-    return;
-  }
+  constexpr size_t kFew = 1024;
+  const size_t notes = members_.size() + change.members.size();
+  is_void_ = change.members.empty() || notes > most_ || (notes > kFew && budget_.is_crowded());
+  if (is_void_) return;
   members_.insert(members_.end(), change.members.begin(), change.members.end());
   arrivals_ += change.members.size();
 }

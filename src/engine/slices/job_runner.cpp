@@ -1,19 +1,12 @@
 #include "venn/engine/slices/job_runner.h"
 
-#include "venn/engine/slices/due_members.h"
+#include <algorithm>
 
 namespace venn {
 namespace {
 
-// A job that has allocated less than this never waits for memory.
-constexpr int64_t kLittleMemory = int64_t{256} * 1024;
-
-bool is_undoable(const Call& call) {
-  return !call.has_changed_data && !call.command.has(kRunsQueue) && !call.detains_keys;
-}
-
-// Finding very many keys uses up a slice, and a pause, which pins them all in one step, would cost
-// twice that again. Most such jobs can finish in that time, so they get it, once.
+// Finding very many keys uses up a slice, and a pause, which clones and locks them all in one step,
+// would cost twice that again. Most such jobs can finish in that time, so they get it, once.
 bool puts_off_first_pause(Call& call) {
   constexpr size_t kManyWords = 1024;
   if (call.request.size() < kManyWords || call.earliest_pause != 0) return false;
@@ -21,42 +14,102 @@ bool puts_off_first_pause(Call& call) {
   return true;
 }
 
+bool has_anything_due(const Keyspace& keyspace, std::string_view key, int64_t now) {
+  return std::ranges::any_of(keyspace, [&](const Database& database) {
+    const Value* value = database.has_deadlines() ? database.find(key) : nullptr;
+    return value != nullptr && (database.is_overdue(*value, now) || SetView(value).has_due(now));
+  });
+}
+
+size_t guess_memory(const Transaction& transaction, const Keyspace& keyspace) {
+  constexpr size_t kBytesPerMember = 24;
+  return transaction.is_heavy(keyspace) ? transaction.weight(keyspace) * kBytesPerMember : 0;
+}
+
 }  // namespace
 
+bool clear_due_members(DatabaseHandle database, Texts keys, const SliceTimer& timer) {
+  // Members may keep coming due in many small sets, so a request yields only for a crowd in one.
+  for (const std::string_view key : keys) {
+    while (database.clear_some_due_members(key)) {
+      if (timer.check_slice_over()) return false;
+    }
+  }
+  return true;
+}
+
+// Looking up what has expired deletes it, so that is a write too.
+bool JobRunner::admit(Execution& execution, KeyAccess& access, LockTable::Defers defers) {
+  const CallContext& context = invoker_.context();
+  std::ranges::copy_if(access.read, std::back_inserter(access.written), [&](std::string_view key) {
+    return locks_.is_locked(key, LockMode::kFrozen) &&
+           has_anything_due(context.keyspace, key, context.timer.now());
+  });
+  return locks_.admit(execution.locks, access, defers);
+}
+
 Progress JobRunner::start(Execution& execution, Caller& caller, const Request& request) {
-  if (budget_.limit() != 0 && !has_memory_for(execution, caller, *request.command))
+  const CallContext& context = invoker_.context();
+  if (execution.memory_.is_queued && !memory_.take_turn(execution.memory_))
     return Progress::kWaiting;
+  if (memory_.has_promises() && caller.transaction) {
+    const size_t guess = guess_memory(*caller.transaction, context.keyspace);
+    if (guess != 0 && !memory_.can_promise(guess)) return Progress::kWaiting;
+  }
   execution.call_ =
-      &execution.call_space_.emplace(invoker_.context(), caller, *request.command, request.words);
+      &execution.call_space_.emplace(context, caller, *request.command, request.words);
   execution.call_->may_pause = true;
   return run(execution);
 }
 
-Progress JobRunner::resume(Execution& execution) {
+Progress JobRunner::resume(Execution& execution, const Moment& present) {
   Call& call = *execution.call_;
-  if (call.input_changes != nullptr && call.db.may_have_due_members()) {
-    if (!clear_due_members(call.db, call.command.keys.all(call.request), call.context.timer))
-      return Progress::kYielded;
+  call.caller.moment.overdue = present.overdue;
+  std::optional<Progress> delay;
+  switch (call.command.job_kind()) {
+    case JobKind::kRead:
+      delay = recheck_read(execution);
+      break;
+    case JobKind::kWrite:
+      call.caller.moment.now = present.now;
+      if (!call.has_changed_data) delay = recheck_write(execution);
+      break;
+    case JobKind::kTransaction:
+      call.context.journal.take_up(std::exchange(execution.effects_, {}));
+      break;
+    case JobKind::kExternal:
+      break;
   }
-  if (is_undoable(call) && !execution.is_blocked()) {
-    try {
-      if (!may_still_write(call) || call.must_restart) return restart(execution);
-    } catch (const CommandError& refusal) {
-      invoker_.fail(call, refusal);
-      execution.stop_ = Stop::kFinished;
-      return Progress::kDone;
-    }
-    // Catching up would be no quicker than starting again.
-    const size_t flood = std::max<size_t>(execution.pinned_members_, 65536);
-    if (call.input_changes != nullptr && call.input_changes->size() > flood)
-      holds_.guard(execution.claim, call.command.keys_read(call.request));
-    const bool needs_memory = execution.stop_ == Stop::kSliceOver && call.allocated > kLittleMemory;
-    if (needs_memory && !takes_memory_turn(execution)) return Progress::kWaiting;
+  return delay ? *delay : run(execution);
+}
+
+// A write happens at its end, so the gate has its say until then.
+std::optional<Progress> JobRunner::recheck_write(Execution& execution) {
+  Call& call = *execution.call_;
+  if (call.db.stored().may_have_due_members(call.now()) &&
+      !clear_due_members(call.db, call.command.keys.all(call.request), call.context.timer)) {
+    return Progress::kYielded;
   }
-  if (call.input_changes == nullptr) call.shared.now = execution.instant_;
-  if (call.command.has(kRunsQueue))
-    call.context.journal.take_up(std::exchange(execution.effects_, {}));
-  return run(execution);
+  try {
+    const bool must_wait = !call.caller.applies_effects() &&
+                           (!gate_.check_route(call.caller, {&call.command, call.request}) ||
+                            gate_.check_write(call.command.flags) == Progress::kWaiting);
+    if (must_wait) return restart(execution);
+  } catch (const CommandError& refusal) {
+    invoker_.fail(call, refusal);
+    execution.stop_ = Stop::kFinished;
+    return Progress::kDone;
+  }
+  return recheck_read(execution);
+}
+
+std::optional<Progress> JobRunner::recheck_read(Execution& execution) {
+  const Call& call = *execution.call_;
+  if (call.must_restart) return restart(execution);
+  const bool needs_turn =
+      execution.stop_ == Stop::kSliceOver && MemoryTurns::is_hungry(call.allocated);
+  if (needs_turn && !memory_.take_turn(execution.memory_)) return Progress::kWaiting;
+  return {};
 }
 
 Progress JobRunner::run(Execution& execution) {
@@ -69,144 +122,117 @@ Progress JobRunner::run(Execution& execution) {
     execution.stop_ = invoker_.run_slice(call, execution.job_);
   } while (execution.stop_ == Stop::kLastStep ||
            (execution.stop_ == Stop::kSliceOver && puts_off_first_pause(call)));
-
   if (execution.stop_ == Stop::kRestart) return restart(execution);
   return execution.stop_ == Stop::kFinished ? Progress::kDone : suspend(execution);
 }
 
 Progress JobRunner::suspend(Execution& execution) {
   Call& call = *execution.call_;
+  const JobKind kind = call.command.job_kind();
   const bool is_working = execution.stop_ == Stop::kSliceOver;
+  const bool can_begin_again =
+      (kind == JobKind::kRead || kind == JobKind::kWrite) && !call.has_changed_data;
   if (!execution.has_paused_) {
-    // Any number of clients could each be holding what one slice allocates.
-    const bool is_hungry = is_working && is_undoable(call) && call.allocated > kLittleMemory;
-    if (is_hungry && !takes_memory_turn(execution)) {
-      execution.was_crowded_out_ = true;
+    // Any number of clients could each be keeping what one slice allocates.
+    if (can_begin_again && MemoryTurns::is_hungry(call.allocated) &&
+        !memory_.take_turn(execution.memory_)) {
       drop_job(execution);
+      execution.memory_.is_queued = true;
       return Progress::kWaiting;
     }
-    isolate(execution);
+    execution.has_paused_ = true;
+    lock_keys(execution);
   }
-  if (call.has_changed_data && call.input_changes != nullptr) {
-    // Only its reply is left to write.
-    call.input_changes = nullptr;
-    execution.input_changes_.reset();
-    holds_.release(execution.claim);
+  if (kind == JobKind::kWrite && call.has_changed_data) {  // only its reply is left to write
+    call.input_changes.reset();
+    locks_.release(execution.locks);
   }
-  if (call.command.has(kRunsQueue)) execution.effects_ = call.context.journal.set_aside();
-
+  if (kind == JobKind::kTransaction) execution.effects_ = call.context.journal.set_aside();
   const auto reply_size = static_cast<int64_t>(call.reply.position() - call.reply_start);
-  budget_.recount_working(execution.working_memory_,
-                          static_cast<size_t>(std::max<int64_t>(call.allocated - reply_size, 0)));
-  if (!is_working) give_up_memory_turn(execution);
-  return is_working ? Progress::kYielded : Progress::kWaiting;
+  memory_.recount(execution.memory_,
+                  static_cast<size_t>(std::max<int64_t>(call.allocated - reply_size, 0)));
+  if (is_working) return Progress::kYielded;
+  memory_.give_up_turn(execution.memory_);
+  return execution.stop_ == Stop::kLastStep ? Progress::kQueued : Progress::kWaiting;
 }
 
-// Nobody else has run since the job began, so its keys still have the values that it read.
-void JobRunner::isolate(Execution& execution) {
+// Nobody else has run since the request was admitted to these keys.
+void JobRunner::lock_keys(Execution& execution) {
+  constexpr size_t kLeastNotes = 65536;
   Call& call = *execution.call_;
-  execution.has_paused_ = true;
-  execution.instant_ = call.shared.now;
-  if (call.command.has(kRunsQueue) && call.caller.transaction) {
-    holds_.hold(execution.claim, call.caller.transaction->access());
-    promised_memory_ += execution.promised_memory_;
+  const JobKind kind = call.command.job_kind();
+  if (kind == JobKind::kTransaction && call.caller.transaction) {
+    lock_transaction(execution, *call.caller.transaction);
     return;
   }
-  if (call.has_changed_data) return;
+  if (!call.snapshot) return;
   const Keys inputs = call.command.keys_read(call.request);
-  for (const std::string_view key : inputs) {
-    const Value* value = call.db.find_live(key);
-    if (value == nullptr) continue;
-    call.shared.reclaimer.pin(*execution.pinned_.emplace_back(value));
-    execution.pinned_members_ += value->is_set() ? SetView(value).size() : 0;
+  if (kind == JobKind::kWrite && execution.spoiled_ >= 1) {
+    locks_.lock(execution.locks, call.command.keys.all(call.request), LockMode::kNoWriters);
+  } else {
+    locks_.lock(execution.locks, inputs,
+                kind == JobKind::kExternal ? LockMode::kNoWriters : LockMode::kInUse);
   }
-  if (call.detains_keys) {
-    holds_.detain(execution.claim, inputs);
-    return;
-  }
-  if (!call.command.has(kWrite)) return;
-  execution.input_changes_ =
-      std::make_unique<InputChanges>(call.shared, call.db, inputs, call.must_restart);
-  call.input_changes = execution.input_changes_.get();
-  if (execution.was_outrun_) holds_.guard(execution.claim, inputs);
+  if (execution.spoiled_ >= 2) locks_.lock_keyspace(execution.locks, LockMode::kNoWriters);
+  if (kind != JobKind::kWrite) return;
+  // With more, catching up would be no quicker than starting again.
+  const size_t most_notes = std::max(call.snapshot->count_members(), kLeastNotes);
+  call.input_changes = std::make_unique<InputChanges>(call.db, inputs, call.context.budget,
+                                                      most_notes, call.must_restart);
 }
 
-// A write happens at its end, so the gate has its say until then.
-bool JobRunner::may_still_write(const Call& call) {
-  if (!call.command.has(kWrite) || call.caller.applies_effects()) return true;
-  return gate_.check_route(call.caller, {&call.command, call.request}) &&
-         gate_.check_write(call.command.flags) != Progress::kWaiting;
+void JobRunner::lock_transaction(Execution& execution, const Transaction& transaction) {
+  Keyspace& keyspace = invoker_.context().keyspace;
+  const KeyAccess access = transaction.access();
+  // A frozen key does not expire, so those that are already due must go first.
+  for (Database& database : keyspace) {
+    if (!database.has_deadlines()) continue;
+    DatabaseHandle handle(database, execution.call_->caller.moment);
+    for (const std::string_view key : access.read) handle.peek(key);
+    for (const std::string_view key : access.written) handle.peek(key);
+  }
+  locks_.lock(execution.locks, access.written, LockMode::kExclusive);
+  locks_.lock(execution.locks, access.read, LockMode::kFrozen);
+  locks_.lock_keyspace(execution.locks,
+                       access.written.empty() ? LockMode::kFrozen : LockMode::kExclusive);
+  memory_.promise(execution.memory_, guess_memory(transaction, keyspace));
 }
 
 bool JobRunner::may_take_last_step(Execution& execution) {
-  const Call& call = *execution.call_;
+  Call& call = *execution.call_;
   KeyAccess access;
   call.command.add_access(call.request, access);
-  if (!holds_.admits(execution.claim, access, Holds::Entry::kLastStep)) return false;
-  // What is due expires now. The job hears of members, and a whole input voids its work.
+  if (!admit(execution, access, LockTable::Defers::kToNobody)) return false;
+  // What is due expires now. The job hears of members, and a whole input spoils its work.
   for (const std::string_view key : access.read) call.db.peek(key);
   return true;
 }
 
 Progress JobRunner::restart(Execution& execution) {
-  execution.was_outrun_ |= execution.call_->must_restart;
+  if (execution.call_->must_restart && execution.spoiled_ < 2) ++execution.spoiled_;
   drop_job(execution);
-  holds_.leave_line(execution.claim);
   return Progress::kYielded;
 }
 
 void JobRunner::drop_job(Execution& execution) {
-  if (!execution.has_job()) return;
-  Call& call = *execution.call_;
-  if (execution.stop_ != Stop::kFinished) call.reply.discard_from(call.reply_start);
+  if (execution.has_job() && execution.stop_ != Stop::kFinished)
+    execution.call_->reply.discard_from(execution.call_->reply_start);
   execution.job_ = {};
-  execution.stop_ = Stop::kFinished;
-  if (std::exchange(execution.has_paused_, false)) {
-    for (const Value* value : std::exchange(execution.pinned_, {}))
-      call.shared.reclaimer.unpin(*value);
-    execution.pinned_members_ = 0;
-    execution.input_changes_.reset();
-
-    budget_.recount_working(execution.working_memory_, 0);
-    promised_memory_ -= execution.promised_memory_;
-    scheduler_.wake_all();
-  }
-  execution.promised_memory_ = 0;
+  execution.call_space_.reset();
   execution.call_ = nullptr;
-  give_up_memory_turn(execution);
+  execution.stop_ = Stop::kFinished;
+  if (!execution.locks.is_empty()) locks_.release(execution.locks);
+  memory_.give_up_turn(execution.memory_);
+  if (!std::exchange(execution.has_paused_, false)) return;
+  memory_.recount(execution.memory_, 0);
+  memory_.promise(execution.memory_, 0);
+  scheduler_.wake_all();
 }
 
 void JobRunner::end(Execution& execution) {
   drop_job(execution);
-  holds_.release(execution.claim);
-  give_up_memory_turn(execution);
-  execution.was_outrun_ = false;
-  execution.was_crowded_out_ = false;
-}
-
-bool JobRunner::has_memory_for(Execution& execution, const Caller& caller, const Command& command) {
-  constexpr size_t kBytesPerMember = 24;
-  if (execution.was_crowded_out_) return takes_memory_turn(execution);
-  const Keyspace& keyspace = invoker_.context().keyspace;
-  if (!command.has(kRunsQueue) || !caller.transaction || !caller.transaction->is_heavy(keyspace))
-    return true;
-  const size_t guess = caller.transaction->weight(keyspace) * kBytesPerMember;
-  if (promised_memory_ != 0 && budget_.used() + promised_memory_ + guess > budget_.limit())
-    return false;
-  execution.promised_memory_ = guess;
-  return true;
-}
-
-bool JobRunner::takes_memory_turn(const Execution& execution) {
-  if (!budget_.is_crowded()) return true;
-  if (memory_turn_ == nullptr) memory_turn_ = &execution;
-  return memory_turn_ == &execution;
-}
-
-void JobRunner::give_up_memory_turn(const Execution& execution) {
-  if (memory_turn_ != &execution) return;
-  memory_turn_ = nullptr;
-  scheduler_.wake_all();
+  execution.spoiled_ = 0;
+  execution.memory_.is_queued = false;
 }
 
 }  // namespace venn

@@ -14,6 +14,17 @@ void Scheduler::sleep(Task& task) {
   ++waiting_;
 }
 
+void Scheduler::park(Task& task) {
+  task.state_ = Task::State::kParked;
+  ++waiting_;
+}
+
+void Scheduler::unpark(Task& task) {
+  if (task.state_ != Task::State::kParked) return;
+  --waiting_;
+  yield(task);
+}
+
 void Scheduler::wake_all() {
   turns_.splice(turns_.end(), sleepers_);
   ++round_;
@@ -26,6 +37,7 @@ void Scheduler::run_turn() {
 }
 
 void Scheduler::remove(Task& task) {
+  unpark(task);
   if (!task.is_suspended()) return;
   const bool was_waiting = task.state_ == Task::State::kWaiting;
   const bool is_asleep = was_waiting && task.slept_in_ == round_;

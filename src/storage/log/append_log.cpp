@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "venn/storage/storage_error.h"
+#include "venn/platform/storage_error.h"
 
 namespace venn {
 namespace {

@@ -1,8 +1,8 @@
 // The half of AppendLog that decides when to rewrite, and sees a rewrite through.
 #include <fmt/format.h>
 
+#include "venn/platform/storage_error.h"
 #include "venn/storage/log/append_log.h"
-#include "venn/storage/storage_error.h"
 
 namespace venn {
 
@@ -47,7 +47,7 @@ void AppendLog::begin_rewrite() {
 
 void AppendLog::advance_rewrite() {
   try {
-    if (!rewrite_ || !rewrite_->has_base() || !rewrite_->catch_up()) return;
+    if (!rewrite_ || !rewrite_->has_base() || !rewrite_->write_new_frames()) return;
     install_rewrite();
   } catch (const StorageError& error) {
     fail_rewrite(error.what());

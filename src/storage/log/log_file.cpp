@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "venn/storage/storage_error.h"
+#include "venn/platform/storage_error.h"
 
 namespace venn {
 

@@ -5,9 +5,9 @@
 
 #include <fmt/format.h>
 
+#include "venn/platform/storage_error.h"
 #include "venn/resp/request_parser.h"
 #include "venn/storage/log/frame.h"
-#include "venn/storage/storage_error.h"
 
 namespace venn {
 namespace {
@@ -38,7 +38,7 @@ bool for_each_command(std::span<char> commands, Run&& run) {
       words.clear();
       const size_t size = commands[0] == '*' ? parser.parse(commands, kLimits, words) : 0;
       if (size == 0 || words.empty()) return false;
-      run(words, std::string_view(commands.data(), size));
+      run(words);
       commands = commands.subspan(size);
     }
     return true;
@@ -78,12 +78,12 @@ uint64_t replay_frames(File& file, ByteReader& bytes, SkippedKeys& skipped, Line
     if (header.size > end - bytes.offset()) return start;
     commands = bytes.take(header.size);
     if (!header.matches(commands)) fail_at_frame(bytes, start, "a frame has the wrong checksum");
-    const auto run = [&](Texts command, std::string_view encoded) {
-      if (encoded == kSkippedKeysRecord) {
+    const auto run = [&](Texts command) {
+      const std::string_view note = command.size() == 2 && command[0] == "PING" ? command[1] : "";
+      if (note == kSkippedKeysNote) {
         skipped.note();
-      } else if (command.size() == 2 && command[0] == "PING" &&
-                 command[1].starts_with(kLineageSign)) {
-        if (!lineage.decode(command[1].substr(1)))
+      } else if (note.starts_with(kLineageSign)) {
+        if (!lineage.decode(note.substr(1)))
           fail_at_frame(bytes, start, "a mark of the lineage is malformed");
       } else {
         replay_command(replay, command, bytes, start);

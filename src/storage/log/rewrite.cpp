@@ -35,7 +35,7 @@ void LogRewrite::add(std::string_view frame) {
   if (has_base()) added_since_step_ += frame.size();
 }
 
-bool LogRewrite::catch_up() {
+bool LogRewrite::write_new_frames() {
   // Each step writes more than has arrived since the last, so any load is caught up with.
   const size_t allowance = std::exchange(added_since_step_, 0) + (2 * kPieceSize);
   for (size_t written = 0; written < allowance && !waiting_.empty(); waiting_.pop_front()) {

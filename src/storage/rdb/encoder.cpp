@@ -89,17 +89,26 @@ void Encoder::string_value(std::string_view text) {
 
 // Every set is written as a plain list of members: each reader picks an encoding by its own limits.
 void Encoder::value(const Value& value) {
-  if (!value.is_set()) {
-    string_value(value.payload());
-    return;
+  switch (value.type()) {
+    case ValueType::kString:
+      string_value(value.payload());
+      break;
+    case ValueType::kSet:
+      length(SetView(&value).size());
+      members(value, 0, SIZE_MAX);
+      break;
   }
-  length(SetView(&value).size());
-  members(value, 0, SIZE_MAX);
 }
 
 void Encoder::type_of(const Value& value) {
-  const Type plain = value.is_set() ? Type::kSet : Type::kString;
-  fixed(value.has_member_deadlines() ? Type::kSetWithDeadlines : plain);
+  switch (value.type()) {
+    case ValueType::kString:
+      fixed(Type::kString);
+      break;
+    case ValueType::kSet:
+      fixed(value.has_member_deadlines() ? Type::kSetWithDeadlines : Type::kSet);
+      break;
+  }
 }
 
 uint64_t Encoder::members(const Value& set, uint64_t cursor, size_t count) {

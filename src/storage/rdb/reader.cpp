@@ -5,9 +5,9 @@
 
 #include <fmt/format.h>
 
-#include "venn/storage/rdb/foreign.h"
+#include "venn/platform/storage_error.h"
+#include "venn/storage/foreign/rdb_types.h"
 #include "venn/storage/rdb/value_reader.h"
-#include "venn/storage/storage_error.h"
 
 namespace venn::rdb {
 namespace {
@@ -158,8 +158,7 @@ class SnapshotReader {
       return;
     }
     key_ = decoder_.string();
-    const bool is_overdue =
-        options_.drops_overdue_keys && deadline && *deadline < keyspace_->shared().now;
+    const bool is_overdue = options_.drops_overdue_keys && deadline && *deadline < moment_.now;
     if (purpose_ == Purpose::kSurvey || is_overdue || drops_as_half_imported()) {
       values_.skip(*type);
       return;
@@ -168,21 +167,24 @@ class SnapshotReader {
     if (const Database* filled = filled_database())
       filled->keys().prefetch_index(filled->keys().hashed(key_).hash);
     Value::Ptr value = values_.read(*type, key_);
-    if (value->is_set() && SetView(value.get()).empty()) return;  // old versions wrote these
+    if (is_empty_collection(*value)) return;  // old versions wrote these
     ++summary_.keys;
     if (purpose_ == Purpose::kCheck) return;
     Database& database = database_at(database_);
     const size_t before = database.size();
-    database.put(std::move(value), deadline);
+    DatabaseHandle(database, moment_).put(std::move(value), deadline);
     if (database.size() == before) bytes_.fail(named_key() + " appears twice");
     restore_usage(database);
   }
 
   void restore_usage(Database& database) const {
     const UsageRules& rules = keyspace_->shared().usage;
-    if (usage_.frequency && rules.counts_uses) database.set_frequency(key_, *usage_.frequency);
+    DatabaseHandle handle(database, moment_);
+    if (usage_.frequency && rules.counts_uses)
+      handle.set_stamp(key_, UsageRules::stamp_for_frequency(*usage_.frequency, moment_.now));
     if (usage_.idle_seconds && rules.evicts_the_idlest)
-      database.set_idle_milliseconds(key_, int64_t{*usage_.idle_seconds} * 1000);
+      handle.set_stamp(
+          key_, UsageRules::stamp_for_idle(int64_t{*usage_.idle_seconds} * 1000, moment_.now));
   }
 
   // The shard that such a key came from still has it, and has gone on changing it.
@@ -233,6 +235,9 @@ class SnapshotReader {
 
   ByteReader& bytes_;
   Keyspace* keyspace_;
+  Moment moment_{
+      keyspace_ != nullptr ? keyspace_->shared().environment.clock.unix_milliseconds() : 0,
+      Overdue::kKeep};
   SkippedKeys& skipped_;
   ReadOptions options_;
   Purpose purpose_;

@@ -23,19 +23,18 @@ void write_skipped_expiries(Encoder& out, const SkippedKeys& skipped) {
 }
 
 // Only what the policy evicts by, so that a restart does not make all keys look alike.
-void write_usage(Encoder& out, const Database& database, const Value& value,
-                 const UsageRules& rules) {
+void write_usage(Encoder& out, const Value& value, const UsageRules& rules, int64_t now) {
   if (rules.counts_uses) {
     out.fixed(Opcode::kFrequency);
-    out.fixed(static_cast<uint8_t>(database.frequency(value)));
+    out.fixed(static_cast<uint8_t>(rules.frequency(value, now)));
   } else if (rules.evicts_the_idlest) {
     out.fixed(Opcode::kIdleTime);
-    out.length(static_cast<uint64_t>(database.idle_milliseconds(value) / 1000));
+    out.length(static_cast<uint64_t>(UsageRules::idle_milliseconds(value, now) / 1000));
   }
 }
 
 // Overdue keys are written too: the deletion that follows in a log or a stream settles them.
-void write_database(Encoder& out, const Database& database, const UsageRules& rules) {
+void write_database(Encoder& out, const Database& database, const UsageRules& rules, int64_t now) {
   out.fixed(Opcode::kDatabase);
   out.length(database.index());
   out.fixed(Opcode::kSizes);
@@ -46,7 +45,7 @@ void write_database(Encoder& out, const Database& database, const UsageRules& ru
       out.fixed(Opcode::kDeadlineMilliseconds);
       out.fixed(*deadline);
     }
-    write_usage(out, database, value, rules);
+    write_usage(out, value, rules, now);
     out.type_of(value);
     out.string(value.label());
     out.value(value);
@@ -68,7 +67,8 @@ void write_snapshot(File& file, const Keyspace& keyspace, const SkippedKeys& ski
   const bool has_deadlines = keyspace.count_expiring_sets() != 0;
   out.raw(has_deadlines ? kVennSignature : kSignature);
   write_field(out, kWriterField, has_deadlines ? "2" : "1");
-  write_field(out, "ctime", std::to_string(keyspace.shared().environment.clock.unix_seconds()));
+  const int64_t now = keyspace.shared().environment.clock.unix_milliseconds();
+  write_field(out, "ctime", std::to_string(now / 1000));
   if (skipped.any()) write_field(out, kSkippedKeysField, "1");
   if (const SlotLedger& ledger = keyspace.slot_ledger(); !ledger.records().empty())
     write_field(out, kSlotLedgerField, ledger.encode());
@@ -80,7 +80,7 @@ void write_snapshot(File& file, const Keyspace& keyspace, const SkippedKeys& ski
     write_skipped_expiries(out, skipped);
   }
   for (const Database& database : keyspace) {
-    if (database.size() != 0) write_database(out, database, keyspace.shared().usage);
+    if (database.size() != 0) write_database(out, database, keyspace.shared().usage, now);
   }
   out.fixed(Opcode::kEnd);
   out.finish();

@@ -1,6 +1,7 @@
-// Interleaves many clients, time, eviction, saves and a replica at every pause. A write is applied
-// to a sequential model when its reply appears, and must have the reply that the model gives. A
-// read must have a reply that the model gave at some moment while it was under way.
+// Interleaves many clients, scripts, time, eviction, CLIENT PAUSE, saves and a replica with its
+// readers at every pause. A write is applied to a sequential model when its reply appears, and must
+// have the reply that the model gives. A read must have a reply that the model gave at some moment
+// while it was under way.
 
 #include <cstdlib>
 #include <deque>
@@ -67,6 +68,8 @@ struct Coverage {
   int aborted_transactions = 0;
   int departures_in_mid_job = 0;
   int saves = 0;
+  int pauses = 0;
+  int replica_transactions = 0;
   uint64_t expired = 0;
   uint64_t expired_members = 0;
   int reads_past_due_members = 0;
@@ -116,8 +119,9 @@ class Simulation final : ChangeFeed::Listener {
   bool is_deadlocked() const {
     // Heavy transactions may be waiting for a tick, at which a save gets its chance.
     const bool awaits_tick =
-        engine_.holds.is_everything_wanted() && !engine_.holds.has_transactions();
-    return engine_.scheduler.waiting() > 0 && !engine_.scheduler.has_turns() && !awaits_tick;
+        engine_.locks.is_keyspace_awaited() && !engine_.locks.is_keyspace_locked(LockMode::kFrozen);
+    return engine_.scheduler.waiting() > 0 && !engine_.scheduler.has_turns() && !awaits_tick &&
+           !engine_.availability.is_paused();
   }
 
   void replace_actor(size_t index) {
@@ -162,13 +166,44 @@ class Simulation final : ChangeFeed::Listener {
       case 5:
         if (random_.below(4) == 0) reconnect_replica();
         break;
+      case 9:
+        toggle_pause();
+        break;
       default:
         engine_.tick();
         if (engine_.housekeeping.has_work()) engine_.housekeeping.run_slice();
         if (link_) link_->carry();
         replica_.engine.run_slice();
         check_replica_reads();
+        run_replica_reader();
     }
+  }
+
+  // The real command would wait for a transaction that writes, and keep this actor waiting.
+  void toggle_pause() {
+    if (engine_.availability.is_paused()) {
+      Client{server_}.send("CLIENT UNPAUSE");
+      engine_.tick();
+    } else if (random_.below(2) == 0 && !engine_.locks.is_keyspace_locked(LockMode::kExclusive)) {
+      Client{server_}.send("CLIENT PAUSE 1000000000000 WRITE");
+      ++coverage_.pauses;
+    }
+  }
+
+  // The replica may be at any point of the history, but a transaction there sees just one.
+  void run_replica_reader() {
+    for (const Answer& answer : replica_reader_.receive()) {
+      if (answer.type != '*') continue;
+      ++coverage_.replica_transactions;
+      Members listed;
+      for (const Answer& member : answer.items.at(1).items) listed.insert(member.text);
+      EXPECT_EQ(brief(listed.size()), brief(answer.items.at(0)));
+      EXPECT_EQ(brief_list(listed), brief(answer.items.at(2)));
+    }
+    if (replica_reader_.session.is_suspended()) return;
+    const std::string key = " key" + std::to_string(random_.below(6));
+    replica_reader_.send("MULTI\nSCARD" + key + "\nSMEMBERS" + key + "\nSUNION" + key + key +
+                         "\nEXEC");
   }
 
   void pass_an_epoch() {
@@ -195,10 +230,10 @@ class Simulation final : ChangeFeed::Listener {
 
   // However far behind it is, a replica shows just that part of its data which is not due.
   void check_replica_reads() {
-    Database& database = replica_.engine.keyspace[0];
     replica_.engine.timer.begin_slice();
-    replica_.engine.keyspace.shared().overdue = Overdue::kHide;
-    database.keys().scan(0, SIZE_MAX, [&](const Value& value) {
+    const Moment moment{replica_.engine.timer.now(), Overdue::kHide};
+    DatabaseHandle database(replica_.engine.keyspace[0], moment);
+    database.stored().keys().scan(0, SIZE_MAX, [&](const Value& value) {
       if (!database.has_due_members(value) || database.is_overdue(value)) return;
       ++coverage_.reads_past_due_members;
       const SetView shown = database.read_set(value.label());
@@ -215,8 +250,8 @@ class Simulation final : ChangeFeed::Listener {
       return stats.evicted == before ? size_t{2 * kGibibyte} : 1;
     };
     do {
-      engine_.room.make_room();
-    } while (engine_.room.is_behind());
+      engine_.evictor.make_room();
+    } while (engine_.evictor.is_behind());
     server_.world.memory.measure = [] { return size_t{1}; };
   }
 
@@ -281,7 +316,18 @@ class Simulation final : ChangeFeed::Listener {
   }
 
   void note_possible_reply(Actor& actor) {
-    if (actor.is_in(Kind::kRead)) actor.possible_replies.insert(actor.step.run(model_, nullptr));
+    if (!actor.is_in(Kind::kRead)) return;
+    actor.possible_replies.insert(actor.step.run(model_, nullptr));
+    if (!actor.step.is_script) return;
+    // It does not wait for the transaction that keeps a key from expiring.
+    Model expired = model_;
+    expired.on_change = [](const Key&) {};
+    expired.now = now_;
+    expired.erase_if([&](const Key&, const Model::Entry& entry) {
+      return entry.deadline.value_or(INT64_MAX) < now_;
+    });
+    expired.expire_members([](const Key&) { return false; });
+    actor.possible_replies.insert(actor.step.run(expired, nullptr));
   }
 
   void on_model_changed() {
@@ -322,6 +368,7 @@ class Simulation final : ChangeFeed::Listener {
   }
 
   void check_the_end() {
+    if (engine_.availability.is_paused()) toggle_pause();
     if (!link_) reconnect_replica();
     link_->settle();  // NOLINT(bugprone-unchecked-optional-access): just made
     TestServer replayed(simulated_config(), server_.files.image());
@@ -329,8 +376,7 @@ class Simulation final : ChangeFeed::Listener {
       expect_model_in(each->engine.keyspace);
 
     const SharedState& shared = engine_.keyspace.shared();
-    EXPECT_TRUE(shared.held.empty());
-    EXPECT_FALSE(shared.reclaimer.has_pins());
+    EXPECT_TRUE(shared.locks.is_empty());
     EXPECT_EQ(engine_.budget.working(), 0);
     coverage_.expired += shared.stats.expired;
     coverage_.expired_members += shared.stats.expired_members;
@@ -345,6 +391,7 @@ class Simulation final : ChangeFeed::Listener {
   Model model_;
   std::array<std::unique_ptr<Actor>, 7> actors_;
   TestServer replica_{simulated_config(), {}, 99};
+  Client replica_reader_{replica_};
   std::optional<InProcessLink> link_;
 };
 
@@ -364,6 +411,8 @@ TEST(Simulation, EveryHistoryIsASerialOneAndEveryCopyReachesItsEnd) {
   EXPECT_GT(seen.aborted_transactions, 5);
   EXPECT_GT(seen.departures_in_mid_job, 5);
   EXPECT_GT(seen.saves, 5);
+  EXPECT_GT(seen.pauses, 20);
+  EXPECT_GT(seen.replica_transactions, 50);
   EXPECT_GT(seen.expired, 5);
   EXPECT_GT(seen.expired_members, 5000);
   EXPECT_GT(seen.reads_past_due_members, 10);

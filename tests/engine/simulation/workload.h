@@ -13,6 +13,7 @@ struct Step {
   Members names;  // of the keys that it uses
   // The answer is for a command that chooses by itself. It is null if the client has gone.
   std::function<std::string(Model&, const Answer*)> run;
+  bool is_script = false;
 };
 
 // Makes random steps for a client of one database.
@@ -26,8 +27,11 @@ class Workload {
     switch (random_.below(16)) {
       case 0:
       case 1:
-      case 2:
         return read();
+      case 2:
+        return in_script(list(name(), name()));
+      case 11:
+        return in_script(write());
       case 3:
       case 4:
         return transaction(deadline);
@@ -99,6 +103,14 @@ class Workload {
       default:
         return move(name());
     }
+  }
+
+  // The script declares no key.
+  static Step in_script(Step step) {
+    step.is_script = true;
+    step.requests.insert(0, std::string(step.kind == Kind::kRead ? "EVAL_RO" : "EVAL") +
+                                R"lua( "return redis.call(unpack(ARGV))" 0 )lua");
+    return step;
   }
 
   static Step watch(const std::string& watched) {
@@ -260,6 +272,7 @@ class Workload {
 
   Step transaction(int64_t deadline) {
     std::vector<Step> parts = {write(), write()};
+    if (random_.below(4) == 0) parts = {list(name(), name()), list(name(), name())};
     if (random_.below(2) == 0) parts.push_back(list(name(), name()));
     if (random_.below(3) == 0) parts.push_back(expire(name(), deadline));
     Step whole{Kind::kTransaction, "MULTI\n", {}, [parts](Model& model, const Answer*) {

@@ -115,7 +115,7 @@ TEST_F(MidUnion, AnInputIsNotEvicted) {
   at_once("SADD spare x");
   at_once("CONFIG SET maxmemory 1mb maxmemory-policy allkeys-lru");
   server.world.memory.measure = [] { return size_t{2} << 20; };
-  for (int i = 0; i < 20; ++i) server.engine.room.make_room();
+  for (int i = 0; i < 20; ++i) server.engine.evictor.make_room();
   EXPECT_EQ(at_once("EXISTS spare"), ":0");
   EXPECT_EQ(at_once("EXISTS a b"), ":2");
   at_once("CONFIG SET maxmemory 0");
@@ -145,14 +145,12 @@ TEST_F(MidUnion, BecomingAReplicaRefusesIt) {
 
 TEST_F(MidUnion, AClientThatLeavesLetsGoOfItsKeys) {
   server.finish_work();
-  const Reclaimer& reclaimer = server.engine.keyspace.shared().reclaimer;
-  const Value& input = *server.engine.keyspace[0].find("a");
   {
     Client leaver(server);
     leaver.send("SUNIONSTORE never a b");
-    EXPECT_TRUE(reclaimer.is_pinned(input));
+    EXPECT_TRUE(server.engine.locks.is_locked("a", LockMode::kInUse));
   }
-  EXPECT_FALSE(reclaimer.is_pinned(input));
+  EXPECT_TRUE(server.engine.locks.is_empty());
   EXPECT_EQ(other("EXISTS never"), ":0");
 }
 
@@ -186,6 +184,35 @@ TEST_F(MidUnion, AMessagePassesTheReplyThatItsSubscriberWaitsFor) {
   ASSERT_EQ(answers.size(), 2);
   EXPECT_EQ(answers[0].items.at(2).text, "second");
   EXPECT_EQ(answers[1].items.size(), 8000);
+}
+
+TEST(Slices, EveryJobEndsWhateverKeepsSpoilingIt) {
+  const std::string script = R"lua(EVAL "redis.call('COPY', 'b', 'a', 'REPLACE')" 0)lua";
+  for (const auto& [job, spoiler] : std::to_array<std::pair<std::string, std::string>>({
+           {"SUNIONSTORE out a b", script},
+           {"SPOP a 9000", script},
+           {"SUNIONSTORE out a b", "SWAPDB 0 1\nSWAPDB 0 1"},
+           {"KEYS *", "SWAPDB 0 1\nSWAPDB 0 1"},
+           {"SORT a BY w:* LIMIT 0 1", "SWAPDB 0 1\nSWAPDB 0 1"},
+       })) {
+    TestServer server;
+    Client worker(server);
+    Client other(server);
+    for (const std::string database : {"1", "0"}) {
+      other("SELECT " + database);
+      other.fill("a", "user:", 0, 10000);
+      other.fill("b", "user:", 4000, 10000);
+      for (int key = 0; key < 3000; ++key) other("SET " + std::to_string(key) + " x");
+    }
+    server.use_tiny_slices();
+    int spoiled = 0;
+    for (worker.send(job); !worker.has_output(); server.engine.run_slice()) {
+      if (other.session.is_suspended()) continue;
+      other.send(spoiler);
+      ASSERT_LT(++spoiled, 50) << job;
+    }
+    EXPECT_GT(spoiled, 1) << job;
+  }
 }
 
 TEST(Slices, JobsThatReplaceEachOthersInputTakeTurns) {
@@ -258,7 +285,7 @@ TEST(Slices, AnExpressionIsLoggedByItsResultOnlyIfThatIsSmall) {
     client.fill("b", "user:", 500, 1000);
     client("SADD out stale");
     EXPECT_EQ(client(std::string("SQUERYSTORE out ") + expression + " 3 me a b EX 9"), size);
-    server.engine.settle();
+    server.engine.flush_before_replies();
     TestServer restarted(config, server.files.image());
     EXPECT_EQ(Client(restarted)("SCARD out\nTTL out"), std::string(size) + " :9");
     EXPECT_EQ(std::ranges::count_if(server.files.image(),

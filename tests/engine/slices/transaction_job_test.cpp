@@ -1,3 +1,5 @@
+#include <deque>
+
 #include <gmock/gmock.h>
 
 #include "support/test_server.h"
@@ -37,7 +39,7 @@ class MidTransaction : public testing::Test {
   }
 
   std::string ends_in_log() {
-    server.engine.settle();
+    server.engine.flush_before_replies();
     TestServer restarted(logging_config(), server.files.image());
     return Client(restarted)("EXISTS first last");
   }
@@ -132,6 +134,71 @@ TEST(Transaction, LogsAnExpiryAfterTheSwapThatCameBeforeIt) {
   client("MULTI\nSWAPDB 0 1\nGET k\nEXEC");
   TestServer restarted(logging_config(), server.files.image());
   EXPECT_EQ(Client(restarted)("DBSIZE\nSELECT 1\nSCARD k"), ":0 +OK :1");
+}
+
+TEST(Transactions, EachOfACrowdOnOneKeyTakesTheSameTurns) {
+  const auto turns_for_each = [](size_t count) {
+    TestServer server;
+    std::deque<Client> clients;
+    while (clients.size() < count) clients.emplace_back(server);
+    clients[0].fill("a", "user:", 0, 9000);
+    server.use_tiny_slices();
+    for (Client& client : clients) client("MULTI\nINCR n\nSRANDMEMBER a 300");
+    for (Client& client : clients) client.send("EXEC");
+    size_t turns = 0;
+    for (; server.engine.scheduler.has_turns(); ++turns) {
+      server.engine.tick();
+      server.engine.scheduler.run_turn();
+    }
+    for (size_t i = 0; i < count; ++i)
+      EXPECT_EQ(clients[i].receive().at(0).items.at(0).text, std::to_string(i + 1));
+    return turns / count;
+  };
+  EXPECT_LE(turns_for_each(400), turns_for_each(20) + 1);
+}
+
+TEST(Transactions, AListingKeepsItsInstantWhileAScriptReadsLater) {
+  TestServer server;
+  Client client(server);
+  Client other(server);
+  for (int batch = 0; batch < 100; ++batch) {
+    std::string request = "SADDEX s PX " + std::to_string((batch + 1) * 1000) + " MEMBERS 100";
+    for (int i = 0; i < 100; ++i) request += " user:" + std::to_string((batch * 100) + i);
+    other(request);
+  }
+  other("CLIENT PAUSE 1000000 WRITE");
+  server.world.clock.advance_milliseconds(1500);
+  client("MULTI\nSMEMBERS s\nSCARD s");
+  server.use_tiny_slices();
+  int reads = 0;
+  for (client.send("EXEC"); !client.has_output(); server.engine.run_slice()) {
+    server.world.clock.advance_milliseconds(1000);
+    other.send(R"lua(EVAL_RO "return redis.call('SCARD', 's')" 0)lua");
+    reads += static_cast<int>(other.receive().size());
+  }
+  EXPECT_GT(reads, 5);
+  const Answer answer = client.receive().at(0);
+  EXPECT_EQ(answer.items.at(0).items.size(), 9900);
+  EXPECT_EQ(answer.items.at(1).text, "9900");
+}
+
+TEST(Transactions, NothingIsDeletedWhoseListingDidNotArrive) {
+  TestServer server;
+  Client client(server);
+  client.fill("q", "user:", 0, 50000);
+  client("CONFIG SET client-reply-limit 64kb\nMULTI\nSMEMBERS q\nDEL q\nSCARD q");
+  const Answer answer = client.ask("EXEC");
+  EXPECT_THAT(answer.items.at(0).text, testing::HasSubstr("client-reply-limit"));
+  EXPECT_THAT(answer.items.at(1).text, testing::HasSubstr("not run"));
+  EXPECT_EQ(answer.items.at(2).text, "50000");
+
+  // Each of these fits, and the script's reply does not.
+  for (const char* key : {"1", "2", "3", "4", "5", "6", "7", "8"})
+    client.fill(key, "user:", 0, 3000);
+  const Answer all = client.ask(
+      R"(EVAL "local all = {} for key = 1, 8 do all[key] = redis.call('SMEMBERS', key) redis.call('DEL', key) end return all" 0)");
+  EXPECT_EQ(all.items.at(7).items.size(), 3000);
+  EXPECT_TRUE(client.session.outbox.is_open());
 }
 
 }  // namespace

@@ -1,10 +1,10 @@
-#include "venn/replication/foreign/translator.h"
+#include "venn/storage/foreign/translator.h"
 
 #include <fmt/format.h>
 
 #include "storage/node.h"
-#include "venn/replication/foreign/portability.h"
 #include "venn/resp/words.h"
+#include "venn/storage/foreign/portability.h"
 
 namespace venn::test {
 namespace {

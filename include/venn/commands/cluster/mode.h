@@ -16,6 +16,25 @@ void in_cluster(Call& call) {
   with_parts<kHandler>(call);
 }
 
+// The row's handler for a command that Cluster mode limits. `kRule` throws if it is past the limit.
+template <auto kHandler, auto kRule>
+auto limited_in_cluster(Call& call) {
+  if (call.config.cluster_enabled) kRule(call);
+  return kHandler(call);
+}
+
+inline void refuse_whole(const Call& call) {
+  throw CommandError("ERR " + uppercase(call.command.name) + " is not allowed in cluster mode");
+}
+
+inline void allow_only_database_zero(const Call& call) {
+  if (to_integer(call.request[1]) != 0) refuse_whole(call);
+}
+
+inline std::string_view mode_name(const Config& config) {
+  return config.cluster_enabled ? "cluster" : "standalone";
+}
+
 inline const cluster::Shard& take_shard(Arguments& args, const cluster::Layout& layout,
                                         std::string_view error) {
   constexpr size_t kLongestEcho = 128;

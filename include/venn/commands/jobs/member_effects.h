@@ -26,7 +26,6 @@ inline void log_deadline(Call& call, std::string_view key, Texts members, int64_
   words.insert(words.end(), {"MEMBERS", count.text()});
   words.insert(words.end(), members.begin(), members.end());
   call.log_as(words);
-  call.context.journal.note_member_deadlines();
 }
 
 // Hands `use` one command `verb key member...` of moderate size, unless no member is left. Returns

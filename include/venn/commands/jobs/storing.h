@@ -15,18 +15,8 @@ using Formula = std::function<Expression(std::span<const SetView>)>;
 // Puts the result in place. The sets are the inputs as they are at that instant.
 using Commit = std::function<void(Value::Ptr result, std::span<const SetView> inputs)>;
 
-// What a dropped job has built so far is freed in slices too.
-struct DraftSink {
-  ~DraftSink() {
-    if (Value::Ptr partial = sink.release()) reclaimer.discard(std::move(partial));
-  }
-
-  StoringSink sink;
-  Reclaimer& reclaimer;
-};
-
 // Every key's type is checked, even where a missing one has already decided the result.
-std::vector<SetView> read_sets(Database& database, Texts keys);
+std::vector<SetView> read_sets(DatabaseHandle database, Texts keys);
 
 // Computes a formula of the sets at `keys`, commits it under `destination` and replies with its
 // size. Its members are plain, unless they are to carry deadlines as that operator does.

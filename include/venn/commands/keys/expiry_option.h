@@ -25,7 +25,7 @@ inline constexpr TimeForm kAtMilliseconds{1, true};
 inline int64_t to_deadline(const Call& call, int64_t time, TimeForm form) {
   int64_t deadline = 0;
   if (__builtin_mul_overflow(time, form.milliseconds, &deadline) ||
-      __builtin_add_overflow(deadline, form.is_absolute ? 0 : call.shared.now, &deadline)) {
+      __builtin_add_overflow(deadline, form.is_absolute ? 0 : call.now(), &deadline)) {
     throw CommandError(errors::invalid_expiry(call.command.name));
   }
   return deadline;

@@ -1,6 +1,11 @@
 #pragma once
 
-#include "venn/commands/instance.h"
+#include <optional>
+#include <string>
+
+namespace venn {
+class Instance;
+}
 
 namespace venn::families {
 

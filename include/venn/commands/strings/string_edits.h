@@ -18,9 +18,10 @@ inline constexpr std::string_view kBadBitOffset =
 size_t to_bit_offset(const Call& call, std::string_view text, unsigned unit = 1);
 
 // Pads with zeros up to `size`. True if the value grew.
-inline bool extend_string(Value::Ptr& value, size_t size) {
+inline bool extend_string(const Call& call, Value::Ptr& value, size_t size) {
   const size_t before = value->payload().size();
   if (size <= before) return false;
+  call.check_room_for(size);
   Value::resize(value, size);
   std::memset(value->data() + before, 0, size - before);
   return true;

@@ -11,6 +11,8 @@ namespace venn {
 class Hashtable;
 class MemberDeadlines;
 
+// What each can do is in value_types.h.
+enum class ValueType : uint8_t { kString, kSet };
 enum class Encoding : uint8_t { kString, kIntset, kListpack, kHashtable };
 
 // One allocation: this header, a label (the owner's name for the value), then the payload.
@@ -24,7 +26,7 @@ class Value {
   using Ptr = std::unique_ptr<Value, Destroy>;
 
   static constexpr size_t kMaxPayload = UINT32_MAX;
-  static constexpr unsigned kStampBits = 29;
+  static constexpr unsigned kStampBits = 27;
 
   static Ptr make(std::string_view label, Encoding encoding, std::string_view payload = {});
   static Ptr make(std::string_view label, std::unique_ptr<Hashtable> table);
@@ -35,6 +37,12 @@ class Value {
   // two share their pieces, and a write to one never moves or changes what the other reads.
   Ptr clone(std::string_view label) const;
 
+  // Hands over a value, which stays at its address, and leaves a clone in its place. That takes
+  // constant time for a long string too: both then point to its one text.
+  static Ptr detach(Ptr& value);
+  // Must come before a change to a string that may have been detached.
+  static void unshare(Ptr& value);
+
   // These may move the allocation, so they take its owner. Added bytes are uninitialised.
   static void resize(Ptr& value, size_t size);
   static void relabel(Ptr& value, std::string_view label);
@@ -43,17 +51,27 @@ class Value {
   // Swaps in another value with the same label, keeping the owner's marks.
   static void replace(Ptr& value, Ptr replacement);
 
-  Encoding encoding() const { return static_cast<Encoding>(encoding_); }
-  bool is_set() const { return encoding() != Encoding::kString; }
+  ValueType type() const { return static_cast<ValueType>(type_); }
+  bool is_string() const { return type() == ValueType::kString; }
+  bool is_set() const { return type() == ValueType::kSet; }
+  Encoding encoding() const {
+    return is_string() ? Encoding::kString : static_cast<Encoding>(encoding_);
+  }
+  // Whether it is more than one allocation, and may take long to free.
+  bool has_pieces() const { return encoding() == Encoding::kHashtable; }
   std::string_view label() const { return read_counted(reinterpret_cast<const char*>(this + 1)); }
-  std::string_view payload() const { return {end_of(label()), size_}; }
+  std::string_view payload() const {
+    if (is_shared_string()) [[unlikely]]
+      return shared_text();
+    return {end_of(label()), size_};
+  }
   char* data() { return const_cast<char*>(payload().data()); }
   const Hashtable& table() const {
     return *static_cast<const Hashtable*>(load<void*>(payload().data()));
   }
   Hashtable& table() { return *static_cast<Hashtable*>(load<void*>(data())); }
   size_t memory_usage() const;
-  // Frees a bounded part of a hashtable. False when nothing was left. No lookup may follow.
+  // Frees a bounded part of its pieces. False when nothing was left. No lookup may follow.
   bool dismantle_some();
 
   bool has_member_deadlines() const {
@@ -76,9 +94,26 @@ class Value {
 
  private:
   Value(Encoding encoding, size_t size)
-      : size_(static_cast<uint32_t>(size)), encoding_(static_cast<uint32_t>(encoding) & 3U) {}
+      : size_(static_cast<uint32_t>(size)),
+        type_(encoding == Encoding::kString ? 0 : 1),
+        encoding_(static_cast<uint32_t>(encoding) & 3U) {}
+
+  // Its payload is a pointer to a counted string.
+  struct SharedString {
+    Ptr original;
+    size_t holders = 0;
+  };
+  bool is_shared_string() const { return is_string() && encoding_ != 0; }
+  SharedString& shared_string() const;
+  std::string_view shared_text() const;
+  Ptr point_to(SharedString& text, std::string_view label) const;
+  void copy_marks(const Value& from) {
+    expires_ = from.expires_;
+    stamp_ = from.stamp_;
+  }
 
   uint32_t size_;
+  uint32_t type_ : 2;
   uint32_t encoding_ : 2;
   uint32_t expires_ : 1 = 0;
   uint32_t stamp_ : kStampBits = 0;

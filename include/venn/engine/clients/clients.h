@@ -33,7 +33,7 @@ class Clients {
         observers_(observers) {}
 
   // A client that is refused gets a session all the same, which says why and closes.
-  Handle open(Transport& transport, Peer peer, Role role = Role::kClient);
+  Handle open(ClientConnection& connection, Peer peer, Role role = Role::kClient);
   // Makes it the default user's, as a new client is.
   void sign_out(Caller& caller) const;
 

@@ -8,14 +8,14 @@
 #include "venn/engine/execution/caller.h"
 #include "venn/engine/execution/stats.h"
 #include "venn/engine/slices/slice_timer.h"
-#include "venn/replication/link.h"
+#include "venn/replication/peer_connection.h"
 
 namespace venn {
 
 // What carries a session's bytes.
-class Transport {
+class ClientConnection {
  public:
-  virtual ~Transport() = default;
+  virtual ~ClientConnection() = default;
   // The session has output, wants input again, or has closed. Must not act on that at once.
   virtual void wake() = 0;
   // Asks it to stop any read that is under way, and then to call `Session::trim_input`.
@@ -26,7 +26,7 @@ class Transport {
 
 // A session's outgoing side: what may be sent now, what must stay back, and how much may pile up.
 // A reply stays back until it is whole, and until the write that it acknowledges is in the log.
-class Outbox final : public Link {
+class Outbox final : public PeerConnection {
  public:
   struct Context {
     const Config& config;
@@ -38,14 +38,14 @@ class Outbox final : public Link {
   // Up to this size no limit applies.
   static constexpr size_t kAlwaysAllowed = 1024;
 
-  Outbox(const Context& context, Caller& caller, Transport& transport)
-      : context_(context), caller_(caller), transport_(transport) {}
+  Outbox(const Context& context, Caller& caller, ClientConnection& connection)
+      : context_(context), caller_(caller), connection_(connection) {}
 
   Caller& caller() { return caller_; }
   // As in CLIENT LIST TYPE.
   std::string_view type() const;
 
-  // For the transport: the next bytes to send, and how many of them have gone.
+  // For the connection: the next bytes to send, and how many of them have gone.
   std::span<std::string_view> peek(std::span<std::string_view> pieces) const;
   void consume(size_t count);
   bool has_sendable() const { return !ahead_.empty() || caller_.output.sent() < sendable_end(); }
@@ -60,11 +60,14 @@ class Outbox final : public Link {
   void end_reply() {
     is_replying_ = false;
     paused_at_ = kNowhere;
-    if (!deferred_.empty() || !refusal_.empty()) settle();
+    if (!deferred_.empty() || !refusal_.empty()) apply_deferred();
   }
 
   // The reply from `start` to here acknowledges a write. True if it is the first such.
   bool await_log(uint64_t start);
+  // The same reply, if it is long, may be all that is left of what the write deleted. So it does
+  // not count against `client-reply-limit`.
+  void excuse(uint64_t start);
   // With a refusal, those replies become that error.
   void on_log_flushed(std::string_view refusal);
 
@@ -107,17 +110,18 @@ class Outbox final : public Link {
   bool is_ahead_next() const { return !ahead_.empty() && caller_.output.sent() == ahead_at_; }
   bool is_in_reply() const { return is_replying_ || paused_at_ != kNowhere; }
   OutputLimit limit() const;
-  void settle();
+  void apply_deferred();
 
   Context context_;
   Caller& caller_;
-  Transport& transport_;
+  ClientConnection& connection_;
   State state_ = State::kOpen;
   bool is_replying_ = false;
   uint64_t paused_at_ = kNowhere;
   std::string deferred_;  // which must not land inside a reply
   OutputBuffer ahead_;    // which goes out just before position `ahead_at_`
   uint64_t ahead_at_ = 0;
+  uint64_t excused_until_ = 0;
   std::vector<Range> unlogged_;
   std::string refusal_;  // which replaces each of those, once no reply is being written
   std::optional<int64_t> over_soft_limit_since_;

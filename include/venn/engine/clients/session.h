@@ -27,16 +27,16 @@ class Session final : public Scheduler::Task {
     Log& log;
   };
 
-  Session(const Context& context, Transport& transport, Role role, Database& database);
+  Session(const Context& context, ClientConnection& connection, Role role, Database& database);
   ~Session() override;
 
-  // For the transport. Input may be added only while it is wanted.
+  // For the connection. Input may be added only while it is wanted.
   InputBuffer& input() { return pipeline_.input(); }
   bool wants_input() const { return !is_suspended() && outbox.is_open(); }
   void on_input(size_t received);
   void on_sent(size_t count);
   void trim_input();
-  // Whether the transport should end now.
+  // Whether the connection should end now.
   bool is_over() const { return outbox.is_over() && !execution_.must_finish(); }
   // Whether it waits for something that may never come, while nothing reads its socket.
   bool is_blocked() const { return execution_.is_blocked(); }
@@ -72,7 +72,7 @@ class Session final : public Scheduler::Task {
   void check_input_limit();
 
   const Context& context_;
-  Transport& transport_;
+  ClientConnection& connection_;
   Pipeline pipeline_;
   Execution execution_;
   ClientBytes counted_;

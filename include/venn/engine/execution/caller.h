@@ -67,6 +67,7 @@ struct Caller {
   // Whether its command is one of several that take effect together.
   bool is_in_unit() const { return transaction || role == Role::kScript; }
 
+  DatabaseHandle database() const { return {*db, moment}; }
   void end_transaction() {
     transaction.reset();
     watches.clear();
@@ -74,14 +75,16 @@ struct Caller {
 
   Role role;
   Database* db;
+  Moment moment;  // of its present command
   OutputBuffer output;
   Reply reply{output};
   std::shared_ptr<const User> user;  // null for a primary and a log, which may do anything
   bool is_authenticated = true;
-  bool is_too_far_behind = false;  // in reading its replies
-  bool is_busy = false;            // its slow script is letting others be answered
-  bool leaves_no_trace = false;    // on keys' idle times and frequencies
-  bool wait_has_timeout = false;   // its latest WAIT or WAITAOF
+  bool is_too_far_behind = false;   // in reading its replies
+  bool is_busy = false;             // its slow script is letting others be answered
+  bool is_no_touch = false;         // on keys' idle times and frequencies
+  bool has_script_written = false;  // it is a script, which has begun to write
+  bool wait_has_timeout = false;    // its latest WAIT or WAITAOF
   Unblocking unblocking = Unblocking::kNone;
   bool reads_from_replica = false;  // it has sent READONLY
   uint8_t asking = 0;               // the requests or transactions that its ASKING still covers

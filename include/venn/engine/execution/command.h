@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "venn/core/text.h"
+#include "venn/db/lock_table.h"
 #include "venn/engine/execution/categories.h"
 #include "venn/engine/execution/key_use.h"
 #include "venn/engine/execution/latency_histogram.h"
@@ -25,6 +26,7 @@ enum CommandFlag : uint32_t {
   kChangesAllKeys = 1U << 5,  // likewise
   kKeyPatterns = 1U << 6,     // an argument with a star, after the key, stands for other keys
   kMemberAt2 = 1U << 7,       // argument 2 is a member of the set at argument 1
+  kAwaitsOthers = 1U << 27,   // a job that waits for another server, or for the disk
 
   // What it costs.
   kFast = 1U << 8,
@@ -55,7 +57,8 @@ enum CommandFlag : uint32_t {
   kAnnounces = 1U << 26,   // changes no data, but is passed on to replicas
 };
 
-using Keys = std::vector<std::string_view>;
+// What a job sees and whom it keeps waiting: see JobRunner.
+enum class JobKind : uint8_t { kRead, kWrite, kTransaction, kExternal };
 
 // How a command finds its node in Cluster mode, if not just by its keys.
 enum class Routing : uint8_t {
@@ -120,14 +123,6 @@ inline constexpr KeyPositions kEveryKey{1, -1, 1};
 inline constexpr KeyPositions kKeyAfterSubcommand{2, 2, 1};
 inline constexpr KeyPositions kDestinationAndKeys{1, -1, 1, 0, 1};
 
-// What a request, or a transaction of them, may read and write.
-struct KeyAccess {
-  Keys read;
-  Keys written;
-  bool sees_all = false;
-  bool changes_all = false;
-};
-
 // A plain function, or a coroutine for work that may be heavy. A container has neither.
 struct Handler {
   constexpr Handler() = default;
@@ -176,6 +171,11 @@ struct Command : CommandRow {
   bool has(unsigned any_of) const { return (flags & any_of) != 0; }
   bool accepts(size_t words) const {
     return arity < 0 ? words >= static_cast<size_t>(-arity) : words == static_cast<size_t>(arity);
+  }
+  JobKind job_kind() const {
+    if (has(kRunsQueue)) return JobKind::kTransaction;
+    if (has(kAwaitsOthers)) return JobKind::kExternal;
+    return has(kWrite) ? JobKind::kWrite : JobKind::kRead;
   }
   // The name without its container's.
   std::string_view own_name() const { return name.substr(name.find('|') + 1); }

@@ -4,13 +4,13 @@
 
 namespace venn {
 
-// Takes a request through the gate and past the holds to its handler, and commits what came of it.
+// Takes a request through the gate and past the locks to its handler, and commits what came of it.
 class Dispatcher {
  public:
-  Dispatcher(Gate& gate, Holds& holds, Invoker& invoker, JobRunner& jobs, EffectFilter& filter,
+  Dispatcher(Gate& gate, Invoker& invoker, JobRunner& jobs, EffectFilter& filter,
              Replication& replication)
       : gate_(gate),
-        holds_(holds),
+        locks_(invoker.context().keyspace.shared().locks),
         invoker_(invoker),
         jobs_(jobs),
         filter_(filter),
@@ -32,7 +32,7 @@ class Dispatcher {
   void reject(Caller& caller, const Request& request, const CommandError& refusal);
 
   Gate& gate_;
-  Holds& holds_;
+  LockTable& locks_;
   Invoker& invoker_;
   JobRunner& jobs_;
   EffectFilter& filter_;

@@ -2,8 +2,8 @@
 
 #include "venn/engine/execution/caller.h"
 #include "venn/engine/execution/command_table.h"
-#include "venn/replication/foreign/translator.h"
 #include "venn/replication/upstream.h"
+#include "venn/storage/foreign/translator.h"
 
 namespace venn {
 

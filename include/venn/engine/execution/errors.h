@@ -33,13 +33,14 @@ inline constexpr Text kWrongPassword =
     "WRONGPASS invalid username-password pair or user is disabled.";
 inline constexpr Text kOutOfMemory = "OOM command not allowed when used memory > 'maxmemory'.";
 inline constexpr Text kNeedsTooMuchMemory =
-    "OOM command needs more memory for its work and its reply than 'maxmemory' allows.";
+    "OOM command needs more memory for its work and its reply than 'maxmemory' or the memory "
+    "ceiling allows.";
 inline constexpr Text kLoading = "LOADING Redis is loading the dataset in memory";
 inline constexpr Text kNoCluster = "ERR This instance has cluster support disabled";
 inline constexpr Text kReadOnly = "READONLY You can't write against a read only replica.";
 inline constexpr Text kNoReplicas = "NOREPLICAS Not enough good replicas to write.";
 inline constexpr Text kPrimaryDown =
-    "MASTERDOWN Link with MASTER is down and replica-serve-stale-data is set to 'no'.";
+    "MASTERDOWN PeerConnection with MASTER is down and replica-serve-stale-data is set to 'no'.";
 inline constexpr Text kNotInTransaction = "ERR Command not allowed inside a transaction";
 inline constexpr Text kTooManyClients = "ERR max number of clients reached";
 inline constexpr Text kHelloBeforeAuth =
@@ -72,5 +73,14 @@ inline std::string invalid_expiry(Text command) {
   return "ERR invalid expire time in '" + std::string(command) + "' command";
 }
 
+inline constexpr std::string_view kDataAtCeiling =
+    "OOM command not allowed when used memory > three quarters of the memory ceiling.";
+inline constexpr std::string_view kPastCeiling =
+    "OOM the data does not fit under this server's memory ceiling";
+
 }  // namespace errors
+
+struct NeedsTooMuchMemory : CommandError {
+  NeedsTooMuchMemory() : CommandError(errors::kNeedsTooMuchMemory) {}
+};
 }  // namespace venn

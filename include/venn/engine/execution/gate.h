@@ -4,8 +4,9 @@
 
 #include "venn/engine/execution/availability.h"
 #include "venn/engine/execution/caller.h"
-#include "venn/engine/execution/room_maker.h"
+#include "venn/engine/execution/evictor.h"
 #include "venn/engine/execution/router.h"
+#include "venn/engine/execution/script_flags.h"
 #include "venn/replication/replication.h"
 
 namespace venn {
@@ -15,17 +16,19 @@ enum class Progress : uint8_t {
   kDone,
   kYielded,  // it goes on after the others' turns
   kWaiting,  // it goes on when something has changed
+  kQueued,   // it goes on when the lock table wakes it
 };
 
 // The one place that decides whether a request may run: its name and arity, authentication,
 // the user's rights, memory, the disk, and this server's part in replication.
 class Gate {
  public:
-  Gate(const Config& config, const Availability& availability, RoomMaker& room,
-       const Persistence& persistence, const Replication& replication)
+  Gate(const Config& config, const Availability& availability, const MemoryBudget& budget,
+       Evictor& evictor, const Persistence& persistence, const Replication& replication)
       : config_(config),
         availability_(availability),
-        room_(room),
+        budget_(budget),
+        evictor_(evictor),
         persistence_(persistence),
         replication_(replication) {}
 
@@ -38,10 +41,20 @@ class Gate {
     return router == nullptr || router->check(caller, request);
   }
 
-  // For scripts, whose commands can neither wait nor have keys evicted under them.
+  // And the part that depends on the disk and on this server's role.
   void check_writable() const;
-  bool found_memory_full() const { return found_memory_full_; }
-  bool is_stale() const;
+
+  // A script, and then each of its commands, which can neither wait nor have keys evicted.
+  struct RunningScript {
+    const Caller* client;
+    bool is_read_only;  // by the command that runs it
+    ScriptFlags flags;
+    std::optional<HashSlot> slot;  // of the keys that it has named or used, in Cluster mode
+  };
+  RunningScript check_script(const Caller& client, const Request& request,
+                             const ScriptFlags& flags) const;
+  void check_in_script(RunningScript& script, const Caller& caller, const Request& request) const;
+
   const Availability& availability() const { return availability_; }
 
   // Null outside Cluster mode.
@@ -54,11 +67,15 @@ class Gate {
   bool may_script_write(const Caller& caller, const Request& request) const;
   Progress prepare_for_script();
   void check_disk() const;
-  void check_standing(const Caller& caller, const Command& command) const;
+  void check_caller_state(const Caller& caller, const Command& command) const;
+  void check_request_fits(const Caller& caller, const Request& request) const;
+  bool is_stale() const;
+  [[noreturn]] void refuse_for_memory() const;
 
   const Config& config_;
   const Availability& availability_;
-  RoomMaker& room_;
+  const MemoryBudget& budget_;
+  Evictor& evictor_;
   const Persistence& persistence_;
   const Replication& replication_;
   bool found_memory_full_ = false;

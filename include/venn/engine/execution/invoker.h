@@ -2,7 +2,6 @@
 
 #include "venn/engine/execution/call.h"
 #include "venn/engine/execution/effect_filter.h"
-#include "venn/engine/execution/memory_budget.h"
 #include "venn/engine/execution/observers.h"
 
 namespace venn {
@@ -11,14 +10,15 @@ namespace venn {
 // reply, a change is recorded in the journal, and the observers hear of it.
 class Invoker {
  public:
-  Invoker(const CallContext& context, const MemoryBudget& budget, Observers& observers,
-          ServerStats& stats, EffectFilter& filter)
-      : context_(context), budget_(budget), observers_(observers), stats_(stats), filter_(filter) {}
+  Invoker(const CallContext& context, Observers& observers, ServerStats& stats,
+          EffectFilter& filter)
+      : context_(context), observers_(observers), stats_(stats), filter_(filter) {}
 
   const CallContext& context() const { return context_; }
 
   void run_to_end(Call& call);
-  // Begins the job if it is empty, and runs it until it stops.
+  // Begins the job if it is empty, and runs it until it stops. At its first pause it gets a
+  // snapshot.
   Stop run_slice(Call& call, Job& job);
   // Runs the commands of the caller's transaction as parts of `outer`, and ends it.
   Job run_queue(Call& outer);
@@ -32,10 +32,10 @@ class Invoker {
  private:
   template <typename Step>
   Stop run(Call& call, Step&& step);
-  bool is_still_allowed(Caller& caller, const Transaction::Queued& queued);
+  size_t heap_limit_for(const Call& call, size_t heap) const;
+  bool is_still_allowed(Caller& caller, const Transaction::Queued& queued, bool has_failed_part);
 
   CallContext context_;
-  const MemoryBudget& budget_;
   Observers& observers_;
   ServerStats& stats_;
   EffectFilter& filter_;

@@ -33,7 +33,7 @@ class Effects {
   size_t first_database_ = 0;
   size_t database_ = 0;
   bool swaps_databases_ = false;
-  bool sets_member_deadlines_ = false;
+  Reach reach_;  // the servers that apply them all
   // Null unless a script has made what the replicas get differ from what the log gets.
   std::unique_ptr<Effects> for_replicas_;
 };
@@ -59,8 +59,6 @@ class Journal final : ChangeFeed::Listener {
   }
   // For effects that a job has put together in slices.
   void record(Effects effects);
-  // The unit is then for no replica but one that knows of members' deadlines.
-  void note_member_deadlines() { pending_.sets_member_deadlines_ |= is_wanted(); }
   // For what replicas should run too, but is not data.
   void announce(Texts command);
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "venn/config/config.h"
-#include "venn/db/environment.h"
 #include "venn/db/reclaimer.h"
+#include "venn/platform/environment.h"
 #include "venn/replication/server_role.h"
 
 namespace venn {
@@ -16,39 +16,56 @@ struct ClientBytes {
   size_t output = 0;   // not yet sent
 };
 
-// Splits `maxmemory` between data and what only passes through: clients' buffers, replies and the
-// working memory and pinned pieces of jobs. No key is evicted to make room for those. They have an
-// allowance instead.
+// Splits the process's ceiling between data and what only passes through: clients' buffers, replies
+// and all that jobs keep. Data may take three quarters, or `maxmemory` if that is less. No key is
+// evicted for the rest, which has an allowance instead. The last eighth is for the allocator, the
+// program itself, and a save.
 class MemoryBudget {
  public:
   MemoryBudget(const Config& config, MemoryMeter& meter, const Reclaimer& reclaimer,
                const ServerRole& role)
-      : config_(config), meter_(meter), reclaimer_(reclaimer), role_(role) {}
+      : config_(config),
+        meter_(meter),
+        reclaimer_(reclaimer),
+        role_(role),
+        ceiling_(meter.ceiling().bytes) {}
 
-  // Zero for none. A replica must hold whatever its primary does.
-  size_t limit() const { return role_.is_replica() ? 0 : static_cast<size_t>(config_.maxmemory); }
+  // A replica must hold whatever its primary does, so `maxmemory` does not bind it.
+  bool is_bound_by_maxmemory() const {
+    return config_.maxmemory != 0 && !role_.is_replica() &&
+           std::cmp_less(config_.maxmemory, ceiling_ / 4 * 3);
+  }
+  size_t data_limit() const {
+    return is_bound_by_maxmemory() ? static_cast<size_t>(config_.maxmemory) : ceiling_ / 4 * 3;
+  }
   size_t used() const { return meter_.allocated(); }
   const ClientBytes& clients() const { return clients_; }
-  // With the old versions that jobs have pinned.
   size_t working() const { return working_ + reclaimer_.retained(); }
   size_t passing() const { return clients_.buffers + working(); }
+  size_t data() const { return excess(used(), passing()); }
 
+  // What is left under the ceiling for everything but data, and the heap's size when that is gone.
+  size_t room() const { return std::max(excess(usable(), data()), ceiling_ / 64); }
+  size_t heap_limit() const { return data() + room(); }
+  // For data that cannot be refused, but only given up on: a primary's, or a file's.
+  bool is_data_past_ceiling() const { return data() > usable(); }
+  // For an allocation outside a job. It has a margin, so that jobs are refused first.
+  bool fits(size_t bytes) const { return used() + bytes <= usable() + (ceiling_ / 32); }
   // The most that one command may use for its work and its reply.
   size_t allowance() const {
     constexpr size_t kLeast = 16 * kMebibyte;
-    if (limit() == 0) return SIZE_MAX;
-    return std::max({limit(), kLeast, used() - std::min(used(), passing())});
+    return is_bound_by_maxmemory() ? std::min(room(), std::max({data_limit(), kLeast, data()}))
+                                   : room();
   }
   // Whether jobs must run one at a time.
-  bool is_crowded() const {
-    return limit() != 0 && used() > limit() && clients_.output + working() > allowance() / 4;
-  }
+  bool is_crowded() const { return clients_.output + working() > allowance() / 4; }
   // How much must be shed by closing clients.
   size_t client_excess() const {
-    if (const size_t most = client_limit(); most != 0)
-      return excess(clients_.input + clients_.output, most);
-    if (limit() == 0 || clients_.output == 0) return 0;
-    return excess(clients_.output + working_, allowance() + (allowance() / 4));
+    const size_t most = client_limit();
+    const size_t by_setting = most != 0 ? excess(clients_.input + clients_.output, most) : 0;
+    if (clients_.output < kMebibyte) return by_setting;
+    const size_t share = most != 0 ? room() : std::min(room(), allowance() / 4 * 5);
+    return std::max(by_setting, excess(clients_.output + working_, share));
   }
   // `maxmemory-clients` in bytes. Zero for none.
   size_t client_limit() const {
@@ -69,11 +86,13 @@ class MemoryBudget {
 
  private:
   static size_t excess(size_t bytes, size_t most) { return bytes - std::min(bytes, most); }
+  size_t usable() const { return ceiling_ / 8 * 7; }
 
   const Config& config_;
   MemoryMeter& meter_;
   const Reclaimer& reclaimer_;
   const ServerRole& role_;
+  size_t ceiling_;
   ClientBytes clients_;
   size_t working_ = 0;
 };

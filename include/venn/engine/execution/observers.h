@@ -8,7 +8,7 @@
 #include "venn/engine/execution/call.h"
 #include "venn/engine/execution/latency_spikes.h"
 #include "venn/engine/execution/stats.h"
-#include "venn/replication/link.h"
+#include "venn/replication/peer_connection.h"
 
 namespace venn {
 
@@ -56,7 +56,7 @@ class Observers {
   }
 
   std::deque<SlowCommand> slow_commands;  // newest first
-  std::set<Link*> monitors;
+  std::set<PeerConnection*> monitors;
   LatencySpikes spikes;
 
  private:

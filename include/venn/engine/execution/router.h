@@ -23,7 +23,7 @@ class Router {
   // The same for a command in that caller's script, which no client can redirect. Returns its slot.
   virtual std::optional<HashSlot> check_in_script(const Caller& caller, const Request& request) = 0;
   // That of its first key.
-  virtual std::optional<HashSlot> slot_for(const Request& request) const = 0;
+  virtual std::optional<HashSlot> slot_for(const Caller& caller, const Request& request) const = 0;
 };
 
 }  // namespace venn

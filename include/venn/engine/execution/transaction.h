@@ -30,7 +30,7 @@ struct Transaction {
   unsigned flags = 0;  // of any queued command
   size_t bytes = 0;
   bool is_doomed = false;  // a command was refused, so EXEC will be
-  // Whether holding the keys that it names is enough to keep others from seeing it half done.
+  // Whether locking the keys that it names is enough to keep others from seeing it half done.
   bool may_pause = true;
 };
 
@@ -43,10 +43,10 @@ class Watches {
   ~Watches() { clear(); }
 
   size_t size() const { return watches_.size(); }
-  void add(WatchedKeys& watched, Database& database, std::string_view key);
+  void add(WatchedKeys& watched, DatabaseHandle database, std::string_view key);
   Keys keys() const;
   // Whether any of them has changed or expired.
-  bool any_changed() const;
+  bool any_changed(const Moment& moment) const;
   void clear();
 
  private:

@@ -7,8 +7,8 @@
 #include <string>
 
 #include "venn/core/text.h"
-#include "venn/db/environment.h"
 #include "venn/engine/outgoing/dialer.h"
+#include "venn/platform/environment.h"
 #include "venn/resp/answer.h"
 
 namespace venn {
@@ -16,8 +16,10 @@ namespace venn {
 // Requests to another server, and its answers in the same order.
 class Conversation {
  public:
-  Conversation(std::unique_ptr<Wire> wire, Clock& clock)
-      : wire_(std::move(wire)), clock_(&clock), active_at_(clock.steady_milliseconds()) {}
+  Conversation(std::unique_ptr<OutgoingConnection> connection, Clock& clock)
+      : connection_(std::move(connection)),
+        clock_(&clock),
+        active_at_(clock.steady_milliseconds()) {}
 
   // Must come first. With no password it does nothing. A refusal is the conversation's failure.
   void log_in(std::string_view user, std::string_view password);
@@ -25,22 +27,22 @@ class Conversation {
   void ask(std::initializer_list<std::string_view> request) {
     ask(Texts(request.begin(), request.size()));
   }
-  // For a request that is sent on the wire in pieces.
+  // For a request that is sent on the connection in pieces.
   void expect_answer();
-  Wire& wire() { return *wire_; }
+  OutgoingConnection& connection() { return *connection_; }
 
   // Those that came before a failure are still given.
   std::optional<Answer> next_answer();
   size_t unanswered() const { return unanswered_; }
   // Empty while there is none.
-  const std::string& failure() const { return wire_->status().failure; }
+  const std::string& failure() const { return connection_->status().failure; }
   bool has_refused_login() const { return has_refused_login_; }
   void fail(std::string cause);
   // Fails it if it has owed an answer for that long, with nothing sent or received.
   void fail_if_silent_for(int64_t milliseconds);
 
  private:
-  std::unique_ptr<Wire> wire_;
+  std::unique_ptr<OutgoingConnection> connection_;
   Clock* clock_;
   size_t parsed_ = 0;  // of the bytes received
   size_t unanswered_ = 0;

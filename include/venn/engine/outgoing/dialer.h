@@ -10,7 +10,7 @@ namespace venn {
 
 // A connection to another server, which closes when it is destroyed. It connects, sends and
 // receives by itself, and never calls back: its user looks at its status.
-class Wire {
+class OutgoingConnection {
  public:
   struct Status {
     bool has_connected = false;
@@ -23,15 +23,15 @@ class Wire {
   // It fails rather than keep more for its user to read.
   static constexpr size_t kMostReceived = size_t{4} << 20;
 
-  virtual ~Wire() = default;
+  virtual ~OutgoingConnection() = default;
 
   virtual Status& status() = 0;
   virtual void send(std::string bytes) = 0;
-  // For a blocking wire. Returns when something may have happened, or after that time.
+  // For a blocking connection. Returns when something may have happened, or after that time.
   virtual void block(std::chrono::milliseconds longest) = 0;
 };
 
-// Opens wires. Tests replace it.
+// Opens connections. Tests replace it.
 class Dialer {
  public:
   enum class Mode : uint8_t {
@@ -43,7 +43,7 @@ class Dialer {
 
   virtual ~Dialer() = default;
 
-  virtual std::unique_ptr<Wire> dial(const Address& address, Mode mode) = 0;
+  virtual std::unique_ptr<OutgoingConnection> dial(const Address& address, Mode mode) = 0;
   // Whether this server listens on that host. To resolve a name blocks the thread.
   virtual bool is_own_host(const std::string& host, Names names) = 0;
 };

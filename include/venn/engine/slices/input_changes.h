@@ -5,19 +5,21 @@
 #include <unordered_set>
 #include <vector>
 
-#include "venn/db/database.h"
+#include "venn/db/database_handle.h"
 #include "venn/db/text_map.h"
+#include "venn/engine/execution/memory_budget.h"
 
 namespace venn {
 
 // What others do to a writing job's inputs while it is paused. Changed members are noted, for the
-// job to decide again. Any other change voids its work.
+// job to decide again. Any other change voids its work, and so do more notes than it is worth
+// keeping: `most`, or any many while memory is short.
 class InputChanges final : ChangeFeed::Listener {
  public:
-  InputChanges(SharedState& shared, const Database& database, Texts keys, bool& is_void);
+  InputChanges(DatabaseHandle database, Texts keys, const MemoryBudget& budget, size_t most,
+               bool& is_void);
 
   bool empty() const { return members_.empty(); }
-  size_t size() const { return members_.size(); }
   // The oldest notes. A member may be noted more than once.
   std::vector<std::string> take(size_t most);
   // How many have been noted since this was last asked.
@@ -28,6 +30,8 @@ class InputChanges final : ChangeFeed::Listener {
 
   const Database& database_;
   std::unordered_set<std::string_view, TextHash> keys_;
+  const MemoryBudget& budget_;
+  size_t most_;
   bool& is_void_;
   std::deque<std::string> members_;
   size_t arrivals_ = 0;

@@ -1,12 +1,10 @@
 #pragma once
 
-#include <memory>
 #include <optional>
-#include <vector>
 
 #include "venn/engine/execution/gate.h"
 #include "venn/engine/execution/invoker.h"
-#include "venn/engine/slices/holds.h"
+#include "venn/engine/slices/memory_turns.h"
 
 namespace venn {
 
@@ -20,12 +18,13 @@ class Execution {
   bool is_blocked() const { return has_job() && stop_ == Stop::kWaiting; }
   // A transaction that has begun runs to its end, even if its client has gone.
   bool must_finish() const { return has_job() && call_->command.has(kRunsQueue); }
-
   bool holds_anything() const {
-    return has_job() || !claim.is_empty() || was_outrun_ || was_crowded_out_;
+    return has_job() || !locks.is_empty() || spoiled_ != 0 || memory_.is_queued;
   }
+  // Whom its next attempt lets go first.
+  LockTable::Defers defers() const { return static_cast<LockTable::Defers>(spoiled_); }
 
-  Holds::Claim claim;
+  LockTable::Owner locks;
   bool has_changed_data = false;
 
  private:
@@ -35,62 +34,63 @@ class Execution {
   Call* call_ = nullptr;
   Job job_;
   Stop stop_ = Stop::kFinished;
-
-  // From its first pause.
   bool has_paused_ = false;
-  int64_t instant_ = 0;  // Unix milliseconds
-  std::vector<const Value*> pinned_;
-  size_t pinned_members_ = 0;
-  std::unique_ptr<InputChanges> input_changes_;
-  Effects effects_;
-  size_t working_memory_ = 0;
-  size_t promised_memory_ = 0;
-
-  // From earlier attempts at the same request.
-  bool was_outrun_ = false;
-  bool was_crowded_out_ = false;
+  Effects effects_;  // a paused transaction's so far
+  MemoryTurns::Account memory_;
+  uint8_t spoiled_ = 0;  // earlier attempts, up to two
 };
 
-// Carries jobs across their pauses, so that each appears to happen at one instant:
+// Carries jobs across their pauses, so that each appears to happen at one instant. Until its first
+// pause a job has nothing, and costs nothing. From then on it reads a Snapshot, and has locks:
 //
-// - A read happens at its start. Its inputs are pinned, and writers change clones of them.
-// - A write happens at its last step. It is told which members of its inputs have changed, and
-//   begins again if an input is replaced.
-// - A transaction holds its keys.
-// - A job that shows its keys to another server can never begin again, so it detains them.
+//   kind         its instant    its keys' mode    so who waits
+//   read         its start      kInUse            nobody
+//   write        its last step  kInUse            nobody
+//   transaction  its start      kFrozen, or       their writers, and requests that change all keys
+//                               kExclusive        their readers too, and those that see all keys
+//   external     its last step  kNoWriters        their writers
 //
-// When memory is short, it has them run in turn.
+// A write is told which members of its inputs have changed, and decides them again. Any other
+// change spoils it, as a flush does a read of many keys. It then begins again, with stronger locks:
+// a write's second attempt has kNoWriters on its keys, and any third has it on the keyspace, which
+// nothing can spoil but a deadline. So every job ends.
 class JobRunner {
  public:
-  JobRunner(Invoker& invoker, Gate& gate, Holds& holds, Scheduler& scheduler, MemoryBudget& budget)
-      : invoker_(invoker), gate_(gate), holds_(holds), scheduler_(scheduler), budget_(budget) {}
+  JobRunner(Invoker& invoker, Gate& gate, Scheduler& scheduler)
+      : invoker_(invoker),
+        gate_(gate),
+        locks_(invoker.context().keyspace.shared().locks),
+        scheduler_(scheduler),
+        memory_(invoker.context().budget, scheduler) {}
 
+  // If it is false, the request is queued for its keys.
+  bool admit(Execution& execution, KeyAccess& access, LockTable::Defers defers);
   Progress start(Execution& execution, Caller& caller, const Request& request);
-  Progress resume(Execution& execution);
+  Progress resume(Execution& execution, const Moment& present);
   // Lets go of everything. The job, if there is one, is dropped.
   void end(Execution& execution);
 
  private:
+  // These two give nothing if the job may go on.
+  std::optional<Progress> recheck_write(Execution& execution);
+  std::optional<Progress> recheck_read(Execution& execution);
   Progress run(Execution& execution);
   Progress suspend(Execution& execution);
   Progress restart(Execution& execution);
   void drop_job(Execution& execution);
-
-  void isolate(Execution& execution);
-  bool may_still_write(const Call& call);
+  void lock_keys(Execution& execution);
+  void lock_transaction(Execution& execution, const Transaction& transaction);
   bool may_take_last_step(Execution& execution);
-
-  bool has_memory_for(Execution& execution, const Caller& caller, const Command& command);
-  bool takes_memory_turn(const Execution& execution);
-  void give_up_memory_turn(const Execution& execution);
 
   Invoker& invoker_;
   Gate& gate_;
-  Holds& holds_;
+  LockTable& locks_;
   Scheduler& scheduler_;
-  MemoryBudget& budget_;
-  const Execution* memory_turn_ = nullptr;  // the job that goes on when memory is short
-  size_t promised_memory_ = 0;              // to paused transactions, which cannot be held up
+  MemoryTurns memory_;
 };
+
+// A lookup clears a set of its due members however many they are. Doing so beforehand, in slices,
+// keeps a crowd of them from stalling other clients. False if the slice ended first.
+bool clear_due_members(DatabaseHandle database, Texts keys, const SliceTimer& timer);
 
 }  // namespace venn

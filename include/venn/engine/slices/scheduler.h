@@ -21,7 +21,7 @@ class Scheduler {
 
    private:
     friend class Scheduler;
-    enum class State : uint8_t { kIdle, kYielded, kWaiting };
+    enum class State : uint8_t { kIdle, kYielded, kWaiting, kParked };
 
     virtual void on_turn() = 0;
 
@@ -37,7 +37,10 @@ class Scheduler {
   void yield(Task& task);
   // The task gets its next turn after `wake_all`.
   void sleep(Task& task);
-  // Lets all who wait look again, in their order.
+  // The same, after `unpark`.
+  void park(Task& task);
+  void unpark(Task& task);
+  // Lets all who sleep look again, in their order.
   void wake_all();
   void run_turn();
   void remove(Task& task);

@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 
+#include "venn/resp/request_parser.h"
 #include "venn/storage/child_slot.h"
 #include "venn/storage/log/frame.h"
 #include "venn/storage/log/log_file.h"
@@ -45,6 +46,11 @@ class AppendLog {
   void append(size_t database, std::string_view effects) {
     frame_.add(database, effects);
     needs_flush_ = true;
+  }
+  void append_note(std::string_view note) {
+    std::string bytes;
+    encode_request(bytes, {"PING", note});
+    append(0, bytes);
   }
   bool needs_flush() const { return needs_flush_; }
   bool flush();

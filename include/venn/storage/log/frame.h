@@ -13,11 +13,10 @@ namespace venn {
 inline constexpr std::string_view kLogName = "VENNLOG";
 inline constexpr std::string_view kLogSignature = "VENNLOG0001\n";
 
-// Says that keys were skipped. To a reader that does not know it, it is a harmless command.
-inline constexpr std::string_view kSkippedKeysRecord =
-    "*2\r\n$4\r\nPING\r\n$17\r\nvenn-skipped-keys\r\n";
+// A note is the argument of a PING, which is harmless to a reader that does not know it.
+inline constexpr std::string_view kSkippedKeysNote = "venn-skipped-keys";
 
-// A PING of this and a mark gives the lineage's newest mark, as of the commands before it.
+// A note of this and a mark gives the lineage's newest mark, as of the commands before it.
 inline constexpr char kLineageSign = '@';
 
 struct LogExtent {

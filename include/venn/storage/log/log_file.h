@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "venn/storage/background.h"
+#include "venn/platform/background.h"
 #include "venn/storage/log/frame.h"
 
 namespace venn {

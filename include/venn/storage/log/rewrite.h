@@ -32,7 +32,7 @@ class LogRewrite {
   void add(std::string_view frame);
   // Does a bounded step of what follows the base. True when the file lacks nothing, and all but
   // the latest frames are synced.
-  bool catch_up();
+  bool write_new_frames();
   // Gives the file its name, which the returned log has yet to sync.
   std::unique_ptr<LogFile> install(IfExists if_exists);
 

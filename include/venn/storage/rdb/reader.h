@@ -5,8 +5,8 @@
 
 #include "venn/db/keyspace.h"
 #include "venn/storage/byte_reader.h"
+#include "venn/storage/foreign/skipped_keys.h"
 #include "venn/storage/lineage.h"
-#include "venn/storage/skipped_keys.h"
 
 namespace venn::rdb {
 

@@ -44,7 +44,8 @@ void persistence(Fields& out, const Persistence& stored, const Availability& ava
   const PersistenceStatus status = stored.status();
   const auto outcome = [](bool succeeded) { return succeeded ? "ok" : "err"; };
   out.add("loading", availability.is_loading);
-  if (availability.is_loading) add_load_progress(out, availability, data.shared().now);
+  if (availability.is_loading)
+    add_load_progress(out, availability, data.shared().environment.clock.unix_milliseconds());
   out.add("rdb_changes_since_last_save", status.changes_since_save);
   out.add("rdb_bgsave_in_progress", status.saving);
   out.add("rdb_last_save_time", status.last_save_time);
@@ -159,7 +160,7 @@ void latencystats(Fields& out, const CommandTable& commands, const Config& confi
 void sets(Fields& out, const Keyspace& data) {
   const auto total = [&](Encoding encoding) {
     size_t count = 0;
-    for (const Database& db : data) count += db.count(encoding);
+    for (const Database& db : data) count += db.counts().with(ValueType::kSet, encoding);
     return count;
   };
   out.add("sets_intset", total(Encoding::kIntset));
@@ -171,7 +172,8 @@ void sets(Fields& out, const Keyspace& data) {
 void keyspace(Fields& out, const Keyspace& data) {
   for (const Database& db : data) {
     if (db.size() == 0) continue;
-    const int64_t average_ttl = std::max<int64_t>(0, db.deadlines().average() - data.shared().now);
+    const int64_t average_ttl = std::max<int64_t>(
+        0, db.deadlines().average() - data.shared().environment.clock.unix_milliseconds());
     out.add(fmt::format("db{}", db.index()), fmt::format("keys={},expires={},avg_ttl={}", db.size(),
                                                          db.deadlines().size(), average_ttl));
   }
@@ -179,8 +181,8 @@ void keyspace(Fields& out, const Keyspace& data) {
 
 void keysizes(Fields& out, const Keyspace& data) {
   for (const Database& db : data) {
-    add_sizes(out, db, "strings_sizes", db.counts().strings_by_size());
-    add_sizes(out, db, "sets_items", db.counts().sets_by_size());
+    add_sizes(out, db, "strings_sizes", db.counts().by_size(ValueType::kString));
+    add_sizes(out, db, "sets_items", db.counts().by_size(ValueType::kSet));
   }
 }
 

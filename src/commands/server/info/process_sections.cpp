@@ -2,6 +2,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "venn/commands/cluster/mode.h"
 #include "venn/commands/server/info/sections.h"
 #include "venn/commands/server/memory_use.h"
 #include "venn/commands/with_parts.h"
@@ -49,7 +50,7 @@ void server(Fields& out, const Config& config, const Identity& identity, const S
   const int64_t uptime = (timer.steady_milliseconds() - identity.started_at) / 1000;
   out.add("redis_version", kRedisVersion);
   out.add("venn_version", kVersion);
-  out.add("redis_mode", config.cluster_enabled ? "cluster" : "standalone");
+  out.add("redis_mode", families::mode_name(config));
   out.add("os", fmt::format("{} {} {}", system.sysname, system.release, system.machine));
   out.add("arch_bits", sizeof(void*) * 8);
   out.add("process_id", getpid());
@@ -102,9 +103,13 @@ void memory(Fields out, const Call& call) {
   out.add("number_of_cached_scripts", part_for<const scripting::ScriptRunner>(call).scripts.size());
   add_bytes(out, "used_memory_scripts", use.scripts);
   add_bytes(out, "maxmemory", static_cast<size_t>(call.config.maxmemory));
+  const MemoryCeiling ceiling = call.shared.environment.memory.ceiling();
+  add_bytes(out, "memory_ceiling", ceiling.bytes);
+  out.add("memory_ceiling_source", ceiling.source);
+  add_bytes(out, "memory_data_limit", call.context.budget.data_limit());
   out.add("maxmemory_policy", find_setting("maxmemory-policy")->get(call.config));
   add_excess(out, "mem_fragmentation", use.resident, use.used);
-  out.add("mem_not_counted_for_evict", part_for<const RoomMaker>(call).not_evictable());
+  out.add("mem_not_counted_for_evict", part_for<const Evictor>(call).not_evictable());
   out.add("mem_replication_backlog", use.backlog);
   out.add("mem_clients_slaves", use.replicas);
   out.add("mem_clients_normal", use.clients);

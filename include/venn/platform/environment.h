@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "venn/core/hasher.h"
+#include "venn/core/random.h"
+
+namespace venn {
+
+class Clock {
+ public:
+  virtual ~Clock() = default;
+  virtual int64_t unix_microseconds() = 0;
+  // For durations: it never goes back.
+  virtual int64_t steady_nanoseconds() = 0;
+
+  int64_t unix_milliseconds() { return unix_microseconds() / 1000; }
+  int64_t unix_seconds() { return unix_microseconds() / 1'000'000; }
+  int64_t steady_milliseconds() { return steady_nanoseconds() / 1'000'000; }
+};
+
+// The allocator's own account, in bytes. Each includes the one before.
+struct AllocatorPages {
+  size_t allocated = 0;
+  size_t active = 0;  // the pages that hold that
+  size_t resident = 0;
+};
+
+// The most memory that the process can have, and what says so.
+struct MemoryCeiling {
+  size_t bytes;
+  std::string_view source;
+};
+
+class MemoryMeter {
+ public:
+  virtual ~MemoryMeter() = default;
+  // Cheap enough to ask before every command.
+  virtual size_t allocated() = 0;
+  virtual size_t resident() = 0;
+  virtual MemoryCeiling ceiling() const = 0;
+  virtual std::string_view allocator() const = 0;
+  // Nothing if the allocator keeps no such account.
+  virtual std::optional<AllocatorPages> pages() { return {}; }
+};
+
+// What the data takes from the world outside, and tests replace.
+struct Environment {
+  Clock& clock;
+  MemoryMeter& memory;
+  Random& random;
+  const Hasher& hasher;
+};
+
+}  // namespace venn

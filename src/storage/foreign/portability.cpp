@@ -1,0 +1,47 @@
+#include "venn/storage/foreign/portability.h"
+
+#include "venn/storage/foreign/write_options.h"
+#include "venn/storage/rdb/format.h"
+
+namespace venn {
+namespace {
+
+constexpr uint16_t kRedis7Version = 10;
+
+// Each of the two refuses the other's versions after 11.
+void narrow_to_payload(Reach& reach, std::string_view payload) {
+  const uint16_t version = payload_version(payload);
+  reach.redis7 = version <= kRedis7Version;
+  if (version >= rdb::kVennVersion) {
+    reach = kOnlyVenn;
+  } else if (version >= rdb::kFirstValkeyVersion) {
+    reach.redis = false;
+  } else if (version > rdb::kLastCommonVersion) {
+    reach.valkey = false;
+  }
+}
+
+bool is_classic_bit_operation(std::string_view name) {
+  return is_word(name, "and") || is_word(name, "or") || is_word(name, "xor") ||
+         is_word(name, "not");
+}
+
+}  // namespace
+
+Reach reach_of(Texts request) {
+  const WriteKind* kind = find_write_kind(request[0]);
+  if (kind == nullptr) return kOnlyVenn;
+  Reach reach = kind->reach;
+  if (request.size() <= 3) return reach;
+  if (kind->meaning == Meaning::kRestores || kind->meaning == Meaning::kRestoresAsking)
+    narrow_to_payload(reach, request[3]);
+  if (kind->meaning == Meaning::kSet) {
+    const std::string_view comparison = SetOptionWords(request.subspan(3)).comparison;
+    reach.redis7 = comparison.empty();
+    reach.valkey = comparison.empty() || is_word(comparison, "ifeq");
+  }
+  if (kind->name == "bitop") reach.redis7 = reach.valkey = is_classic_bit_operation(request[1]);
+  return reach;
+}
+
+}  // namespace venn
