@@ -87,7 +87,7 @@ void Persistence::apply_config() {
 void Persistence::start_export(const StreamPosition& position,
                                std::function<void(std::shared_ptr<File>)> done) {
   if (is_busy()) throw StorageError("Another save or rewrite is in progress");
-  if (!lineage_.is_shared()) {
+  if (!lineage_.is_shared() && !lineage_.is_unknown()) {
     lineage_.share();
     // The replicas will know this data by that mark.
     if (append_log_.is_on()) append_log_.append_note(kLineageSign + lineage_.encode_newest());

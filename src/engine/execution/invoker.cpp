@@ -8,6 +8,16 @@ bool is_writing_transaction(const Caller& caller) {
   return caller.transaction && (caller.transaction->flags & kWrite) != 0;
 }
 
+// Whether a write may destroy what an earlier part of its transaction failed to deliver.
+bool endangers(const Transaction::Queued& queued, const KeyAccess& undelivered) {
+  const Command& command = *queued.command;
+  if (undelivered.read.empty() && !undelivered.sees_all) return false;
+  if (!command.has(kWrite | kChangesAllKeys)) return false;
+  if (undelivered.sees_all || command.has(kChangesAllKeys | kRunsScript)) return true;
+  const Keys written = command.keys_written(queued.request.words());
+  return std::ranges::find_first_of(written, undelivered.read) != written.end();
+}
+
 }  // namespace
 
 template <typename Step>
@@ -82,7 +92,7 @@ Job Invoker::run_queue(Call& outer) {
     caller.reply.set_limit(std::max(
         limit,
         std::min(context_.budget.room(), static_cast<size_t>(outer.config.client_reply_limit))));
-  bool has_failed_part = false;
+  KeyAccess undelivered;
   for (const Transaction::Queued& queued : transaction.queued) {
     co_await Job::Pause{outer.may_pause && context_.timer.is_slice_over(outer.earliest_pause),
                         Stop::kSliceOver};
@@ -92,7 +102,7 @@ Job Invoker::run_queue(Call& outer) {
       run_replacements(caller, translation);
       if (translation.action == Translation::Action::kReplace) continue;
     }
-    if (!is_still_allowed(caller, queued, has_failed_part)) continue;
+    if (!is_still_allowed(caller, queued, undelivered)) continue;
     Call call(context_, caller, *queued.command, queued.request.words());
     call.may_pause = outer.may_pause;
     call.earliest_pause = outer.earliest_pause;
@@ -102,20 +112,22 @@ Job Invoker::run_queue(Call& outer) {
       Job job;
       while (run_slice(call, job) != Stop::kFinished) co_await Job::Pause{true, Stop::kSliceOver};
     }
-    has_failed_part |= call.was_too_large;
+    if (!call.was_too_large) continue;
+    std::ranges::copy(call.command.keys_read(call.request), std::back_inserter(undelivered.read));
+    undelivered.sees_all |= call.command.has(kSeesAllKeys | kKeyPatterns | kRunsScript);
   }
   caller.reply.set_limit(limit);
   caller.end_transaction();
 }
 
-// The user's rights may have changed since the command was queued. And a write may delete what a
-// failed part was to deliver.
+// The user's rights may have changed since the command was queued.
 bool Invoker::is_still_allowed(Caller& caller, const Transaction::Queued& queued,
-                               bool has_failed_part) try {
+                               const KeyAccess& undelivered) try {
   if (caller.is_restricted())
     caller.user->demand(caller, *queued.command, queued.request.words(), User::Occasion::kExec);
-  if (has_failed_part && queued.command->has(kWrite | kChangesAllKeys))
-    throw CommandError("ERR not run, because an earlier command of the transaction was too large");
+  if (endangers(queued, undelivered))
+    throw CommandError(
+        "ERR not run, because an earlier reply about its keys was too large to deliver");
   return true;
 } catch (const CommandError& refusal) {
   ++queued.command->stats.rejected;

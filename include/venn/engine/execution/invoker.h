@@ -33,7 +33,8 @@ class Invoker {
   template <typename Step>
   Stop run(Call& call, Step&& step);
   size_t heap_limit_for(const Call& call, size_t heap) const;
-  bool is_still_allowed(Caller& caller, const Transaction::Queued& queued, bool has_failed_part);
+  bool is_still_allowed(Caller& caller, const Transaction::Queued& queued,
+                        const KeyAccess& undelivered);
 
   CallContext context_;
   Observers& observers_;
