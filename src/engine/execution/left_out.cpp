@@ -53,9 +53,8 @@ constexpr std::string_view kOtherAbsentCommands =
     "client|capa client|import-source cluster|cancelslotmigrations cluster|flushslot "
     "cluster|getslotmigrations cluster|migrateslots cluster|slot-stats cluster|syncslots "
     "clusterscan commandlog commandlog|get commandlog|help commandlog|len commandlog|reset "
-    "delifeq hotkeys hotkeys|get hotkeys|help hotkeys|reset hotkeys|start hotkeys|stop "
-    "latency|doctor latency|graph lolwut memory|doctor memory|malloc-stats memory|purge "
-    "memory|stats module module|help module|list module|load module|loadex module|unload pfdebug "
+    "delifeq latency|doctor latency|graph lolwut memory|malloc-stats memory|purge "
+    "module|load module|loadex module|unload pfdebug "
     "pfselftest script|debug script|show trimslots xgroup|create xgroup|createconsumer "
     "xgroup|delconsumer xgroup|destroy xgroup|help xgroup|setid xinfo|consumers xinfo|groups "
     "xinfo|help xinfo|stream";
