@@ -119,9 +119,8 @@ def test_no_acknowledged_write_is_lost(servers, kinds):
             done[kind] += 1
     lost = writers.lost(cluster.shards.sets())
     rescues = sum(len(list(node.dir.glob("*.rescued-*"))) for node in cluster.all_nodes())
-    print(
-        f"soak: {dict(done)}; {len(writers.acknowledged)} writes, {len(lost)} lost; {rescues} rescue snapshots"
-    )
+    writes = len(writers.acknowledged)
+    print(f"soak: {dict(done)}; {writes} writes, {len(lost)} lost; {rescues} rescue snapshots")
     assert lost == []
     assert rescues == 0 or "kill" in kinds
     cluster.shards.cli("check")

@@ -128,6 +128,8 @@ def test_a_busy_replica_applies_all_that_it_has_received(servers, authority, the
     client("SADD", "early", "waits for the transaction")
     for number in range(500):
         client("SADD", "later", number)
+    # The last segments may wait in the primary's kernel for a delayed TCP acknowledgement.
+    time.sleep(0.5)
     primary.kill()
 
     if then == "shutdown":

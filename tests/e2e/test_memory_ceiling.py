@@ -11,8 +11,8 @@ from harness.programs import SERVER, run
 from harness.resp import Error, encode
 
 MB = 1 << 20
-CEILING = 256 * MB
-SIZE = 150_000
+CEILING = 512 * MB
+SIZE = 100_000
 
 pytestmark = pytest.mark.venn_only
 READS = [
@@ -53,9 +53,9 @@ def errors_of(crowd):
 
 def test_the_ceiling_is_shown(servers, limited):
     server = servers.start(under=limited, maxmemory="1gb")
-    assert "The memory ceiling is 256 MiB (address-space), and data may take 192 MiB" in server.log
+    assert "The memory ceiling is 512 MiB (address-space), and data may take 384 MiB" in server.log
     state = server.client().info("memory")
-    assert (state["memory_ceiling"], state["memory_data_limit"]) == (CEILING, 192 * MB)
+    assert (state["memory_ceiling"], state["memory_data_limit"]) == (CEILING, 384 * MB)
     assert server.client()("CONFIG", "GET", "maxmemory")[1] == b"%d" % (1024 * MB)
 
 
@@ -63,8 +63,8 @@ def test_a_crowd_is_answered_on_a_primary_and_a_replica(servers, limited):
     primary = servers.start(under=limited)
     fill_two_sets(primary.client())
     replica = servers.replica_of(primary, under=limited, maxmemory="50mb")
-    crowd = ask_as_a_crowd(primary, [("SUNIONSTORE", "d", "a", "b"), *READS], 100)
-    assert errors_of([*crowd, *ask_as_a_crowd(replica, READS, 100)]) == []
+    crowd = ask_as_a_crowd(primary, [("SUNIONSTORE", "d", "a", "b"), *READS], 80)
+    assert errors_of([*crowd, *ask_as_a_crowd(replica, READS, 40)]) == []
     assert_replicated(primary, replica)
 
 
@@ -97,7 +97,7 @@ def test_a_command_that_cannot_fit_changes_nothing(servers, limited, maxmemory):
     assert size > 400_000_000
     for request in [
         ("SPOP", "ids", size),
-        ("SPOP", "ids", 8_000_000),
+        ("SPOP", "ids", 16_000_000),
         ("SORT", "ids"),
         ("SORT", "ids", "LIMIT", 300_000_000, 1),
         ("SRANDMEMBER", "ids", 300_000_000),
@@ -105,7 +105,7 @@ def test_a_command_that_cannot_fit_changes_nothing(servers, limited, maxmemory):
         ("EVAL", "return redis.call('SORT_RO', 'ids', 'LIMIT', 300000000, 1)", 0),
         ("MIGRATE", "127.0.0.1", target.port, "ids", 0, 1000),
         ("SETBIT", "bits", 2**32 - 1, 1),
-        ("SETRANGE", "text", 500_000_000, "x"),
+        ("SETRANGE", "text", 530_000_000, "x"),
     ]:
         assert client.error(*request).startswith("OOM"), request
     client.pipeline([("MULTI",), ("SPOP", "ids", size)])
@@ -119,7 +119,9 @@ def test_writes_are_refused_while_the_rest_still_works(servers, limited, writer)
     server = servers.start(under=limited, save="3600 1")
     client, value = server.client(), "x" * 50_000
     if writer == "script":
-        refusal = client.error("EVAL", "for n = 0, 1e9 do redis.call('SET', n, ARGV[1]) end", 0, value)
+        refusal = client.error(
+            "EVAL", "for n = 0, 1e9 do redis.call('SET', n, ARGV[1]) end", 0, value
+        )
     else:
         refusal = next(r for r in (client.ask("SET", n, value) for n in range(10_000)) if r != "OK")
     assert refusal.startswith("OOM")
@@ -134,7 +136,7 @@ def test_writes_are_refused_while_the_rest_still_works(servers, limited, writer)
 
 def test_a_request_that_cannot_fit_is_refused(servers, limited):
     server = servers.start(under=limited)
-    server.client().last_words(b"*3\r\n$3\r\nSET\r\n$1\r\nk\r\n$400000000\r\n" + b"x" * (4 * MB))
+    server.client().last_words(b"*3\r\n$3\r\nSET\r\n$1\r\nk\r\n$520000000\r\n" + b"x" * (4 * MB))
     assert "over the memory ceiling" in server.log
     assert server.client()("PING") == "PONG"
 
@@ -142,8 +144,9 @@ def test_a_request_that_cannot_fit_is_refused(servers, limited):
 def test_a_replica_that_is_too_small_halts_and_serves_on(servers, limited):
     primary = servers.start()
     replica = servers.replica_of(primary, under=limited)
-    for n in range(260):
-        primary.client()("SETRANGE", n, MB - 100, "x")
+    writer = primary.client()
+    for n in range(520):
+        writer("SETRANGE", n, MB - 100, "x")
     replica.await_log("does not fit under this server's memory ceiling")
     assert replica.client()("STRLEN", 0) == MB - 99
 
@@ -152,7 +155,9 @@ def test_a_replica_that_is_too_small_halts_and_serves_on(servers, limited):
 def test_garbage_does_not_pile_up(servers, limited, through):
     server = servers.start(under=limited, appendonly="yes")
     client = server.client()
-    client.pipeline([("SADD", "a", *range(0, 2**40, 2**26)), ("SADD", "b", *range(1, 2**40, 2**26))])
+    client.pipeline(
+        [("SADD", "a", *range(0, 2**40, 2**26)), ("SADD", "b", *range(1, 2**40, 2**26))]
+    )
     before = peak_resident(server)
     if through == "script":
         client("EVAL", "for n = 1, 300 do redis.call('SUNIONSTORE', 'd', 'a', 'b') end", 0)

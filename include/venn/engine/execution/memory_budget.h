@@ -28,7 +28,8 @@ class MemoryBudget {
         meter_(meter),
         reclaimer_(reclaimer),
         role_(role),
-        ceiling_(meter.ceiling().bytes) {}
+        ceiling_(meter.ceiling().bytes),
+        usable_(usable_under(ceiling_)) {}
 
   // A replica must hold whatever its primary does, so `maxmemory` does not bind it.
   bool is_bound_by_maxmemory() const {
@@ -45,12 +46,12 @@ class MemoryBudget {
   size_t data() const { return excess(used(), passing()); }
 
   // What is left under the ceiling for everything but data, and the heap's size when that is gone.
-  size_t room() const { return std::max(excess(usable(), data()), ceiling_ / 64); }
+  size_t room() const { return std::max(excess(usable_, data()), ceiling_ / 64); }
   size_t heap_limit() const { return data() + room(); }
   // For data that cannot be refused, but only given up on: a primary's, or a file's.
-  bool is_data_past_ceiling() const { return data() > usable(); }
+  bool is_data_past_ceiling() const { return data() > usable_; }
   // For an allocation outside a job. It has a margin, so that jobs are refused first.
-  bool fits(size_t bytes) const { return used() + bytes <= usable() + (ceiling_ / 32); }
+  bool fits(size_t bytes) const { return used() + bytes <= usable_ + (ceiling_ / 32); }
   // The most that one command may use for its work and its reply.
   size_t allowance() const {
     constexpr size_t kLeast = 16 * kMebibyte;
@@ -86,13 +87,18 @@ class MemoryBudget {
 
  private:
   static size_t excess(size_t bytes, size_t most) { return bytes - std::min(bytes, most); }
-  size_t usable() const { return ceiling_ / 8 * 7; }
+  // Under 1 GiB an eighth is too little for the program, its stacks and the allocator's padding.
+  static size_t usable_under(size_t ceiling) {
+    const size_t reserve = std::max(ceiling / 8, (64 * kMebibyte) + (ceiling / 16));
+    return std::max(excess(ceiling, reserve), ceiling / 64 * 49);
+  }
 
   const Config& config_;
   MemoryMeter& meter_;
   const Reclaimer& reclaimer_;
   const ServerRole& role_;
   size_t ceiling_;
+  size_t usable_;
   ClientBytes clients_;
   size_t working_ = 0;
 };
