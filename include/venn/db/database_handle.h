@@ -119,7 +119,7 @@ class DatabaseHandle {
                                                        Event event, Texts members,
                                                        Change&& change) {
     const RetainedGrowth growth(shared(), key);
-    const auto [hash, slot] = locate_live(key);
+    auto [hash, slot] = locate_live(key);
     if (slot == nullptr) {
       Value::Ptr value = make_empty(type, key);
       const auto result = change(value, false);
