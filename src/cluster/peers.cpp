@@ -112,7 +112,9 @@ std::optional<ShardReport> Peers::read_answer(const std::string& shard, Peer& pe
 
 const std::vector<Node>* Peers::replicas_of(const std::string& shard) const {
   const auto found = peers_.find(shard);
-  return found != peers_.end() && found->second.replicas ? &*found->second.replicas : nullptr;
+  if (found == peers_.end()) return nullptr;
+  const auto& replicas = found->second.replicas;
+  return replicas ? &*replicas : nullptr;
 }
 
 // Not at the first refused connection: nodes start in any order.

@@ -13,6 +13,13 @@ bool has_at_most_one_key(const Command& command) {
          keys.routing != Routing::kByChannels && !command.has(kRunsQueue);
 }
 
+bool may_serve_from(const Membership& membership, const Caller& caller, Routing routing,
+                    unsigned flags) {
+  const bool only_reads = caller.reads_from_replica && (flags & (kWrite | kAnnounces)) == 0;
+  return membership.leads() ||
+         (membership.follows() && (only_reads || routing == Routing::kByChannels));
+}
+
 }  // namespace
 
 bool SlotRouter::check(const Caller& caller, const Request& request) {
@@ -99,9 +106,7 @@ SlotRouter::Verdict SlotRouter::judge(const Survey& survey, const Caller& caller
   if (survey.crosses_slots) return kCrossSlot;
   if (membership.own_shard() == nullptr) return kDown;
 
-  const bool only_reads = caller.reads_from_replica && (flags & (kWrite | kAnnounces)) == 0;
-  const bool may_serve = membership.leads() ||
-                         (membership.follows() && (only_reads || routing == Routing::kByChannels));
+  const bool may_serve = may_serve_from(membership, caller, routing, flags);
   // Its successor would send the client back until it has been promoted.
   if (!may_serve && availability_.is_failing_over) return kWait;
   const bool is_own = owner == membership.own_shard();
@@ -113,9 +118,8 @@ SlotRouter::Verdict SlotRouter::judge(const Survey& survey, const Caller& caller
   // Until its replicas know that a key has left, a failover would bring the old copy back.
   if (survey.has_departing_keys) return kWait;
   const SlotRecord record = layout_.record_of(*survey.slot);
-  if (is_own && !record.leaving_for.empty() && survey.has_missing_keys)
-    return survey.has_present_keys ? kTryAgain : kAsk;
-  if (is_own) return kHere;
+  if (is_own && (record.leaving_for.empty() || !survey.has_missing_keys)) return kHere;
+  if (is_own) return survey.has_present_keys ? kTryAgain : kAsk;
   const bool is_asking = caller.asking != 0 || routing == Routing::kImports;
   if (record.arriving_from.empty() || !is_asking) return kMoved;
   return survey.has_several_keys && survey.has_missing_keys ? kTryAgain : kHere;

@@ -70,7 +70,7 @@ Value::Ptr DatabaseHandle::detach(std::string_view key) {
 }
 
 void DatabaseHandle::set_deadline(std::string_view key, Deadline deadline) {
-  const auto [hash, slot] = db_->keys_.locate(key);
+  auto [hash, slot] = db_->keys_.locate(key);
   Value& value = *KeyTable::value_at(slot);
   if (!deadline && !value.expires()) return;
   db_->publish(key, kAboutToChange);

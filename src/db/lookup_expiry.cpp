@@ -33,7 +33,7 @@ bool DatabaseHandle::expire_key_if_due(const Value& value, const Hashed& key) {
 }
 
 bool DatabaseHandle::clear_some_due_members(std::string_view key) {
-  const auto [hash, slot] = db_->keys_.locate(key);
+  auto [hash, slot] = db_->keys_.locate(key);
   const Value* set = KeyTable::value_at(slot);
   if (set == nullptr || !needs_view(*set) || expire_key_if_due(*set, {hash, key})) return false;
   if (moment_->overdue == Overdue::kHide) return db_->views_.prepare_some(*set, moment_->now);

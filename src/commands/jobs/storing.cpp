@@ -73,9 +73,8 @@ Job store_result(Call& call, std::string_view destination, Texts keys, Formula f
       decide_again(members, current_sets(call.db, keys), formula, carrying,
                    Set(result.value, context), listing);
     };
-    Job catching_up =
-        reach_last_step(call, redo);  // NOLINT(misc-const-correctness): awaiting changes it
-    co_await catching_up;
+    Job ending = reach_last_step(call, redo);  // NOLINT(misc-const-correctness): it is awaited
+    co_await ending;
     Set(result.value, context).compact();
     inputs = current_sets(call.db, keys);
   }

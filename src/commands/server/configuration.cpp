@@ -79,9 +79,9 @@ void change_setting(const Call& call, Config& config, std::string_view name,
   }
 }
 
-bool moves_stored_data(const Config& config, const Config& before) {
-  return config.dir != before.dir || config.dbfilename != before.dbfilename ||
-         config.appendonly != before.appendonly;
+bool moves_stored_data(const Config& next, const Config& config) {
+  return next.dir != config.dir || next.dbfilename != config.dbfilename ||
+         next.appendonly != config.appendonly;
 }
 
 // Most settings are read where they are used. These two have something to start.

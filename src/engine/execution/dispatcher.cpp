@@ -22,7 +22,7 @@ Keys keys_looked_up(const Caller& caller, const Request& request) {
 Progress Dispatcher::advance(Caller& caller, Execution& execution, const Request& request,
                              bool is_timed) {
   const CallContext& context = invoker_.context();
-  SharedState& shared = context.keyspace.shared();
+  const SharedState& shared = context.keyspace.shared();
   const Availability& availability = gate_.availability();
   Moment present{context.timer.now(), overdue_for(replication_.role), !caller.is_no_touch};
   if (availability.is_restricted() || availability.is_loading) [[unlikely]] {
@@ -133,7 +133,7 @@ void Dispatcher::note_write(Caller& caller) {
 
 bool Dispatcher::may_use_keys(Caller& caller, Execution& execution, const Request& request) {
   using enum LockTable::Defers;
-  Keyspace& keyspace = invoker_.context().keyspace;
+  const Keyspace& keyspace = invoker_.context().keyspace;
   Transaction* transaction =
       request.command->has(kRunsQueue) && caller.transaction ? &*caller.transaction : nullptr;
   KeyAccess access = transaction != nullptr ? transaction->access() : KeyAccess();

@@ -71,6 +71,16 @@ bool is_well_formed(const Command* command, Texts request) {
   throw CommandError(errors::wrong_arity(command->name));
 }
 
+unsigned flags_with_queue(const Caller& caller, const Command& command) {
+  const bool runs_queue = caller.transaction && command.has(kRunsQueue);
+  return runs_queue ? command.flags | caller.transaction->flags : command.flags;
+}
+
+// A script that has begun to write may pass the data's limit, but must leave room for a save.
+bool is_too_full_for_script(const MemoryBudget& budget) {
+  return !budget.fits(budget.data() > budget.data_limit() ? 32 * kMebibyte : 0);
+}
+
 }  // namespace
 
 Progress Gate::check(const Caller& caller, const Request& request) {
@@ -90,11 +100,8 @@ Progress Gate::check(const Caller& caller, const Request& request) {
     return Progress::kWaiting;
   }
 
-  unsigned flags = command.flags;
-  if (caller.transaction) {
-    if (command.has(kNoMulti)) throw CommandError(errors::kNotInTransaction);
-    if (command.has(kRunsQueue)) flags |= caller.transaction->flags;
-  }
+  if (caller.transaction && command.has(kNoMulti)) throw CommandError(errors::kNotInTransaction);
+  unsigned flags = flags_with_queue(caller, command);
   // Reading a shebang is worth its time only while writes must wait.
   if (is_writing_script(flags) && (availability_.is_paused() || availability_.is_shutting_down) &&
       !may_script_write(caller, request))
@@ -215,7 +222,8 @@ void Gate::check_in_script(RunningScript& script, const Caller& caller,
   if (!command.has(kWrite | kCaches | kAnnounces)) return;
   if (flags.no_writes || script.is_read_only)
     throw CommandError("ERR Write commands are not allowed from read-only scripts.");
-  if (command.has(kGrows) && !budget_.fits(0)) throw CommandError(errors::kDataAtCeiling);
+  if (command.has(kGrows) && is_too_full_for_script(budget_))
+    throw CommandError(errors::kDataAtCeiling);
   // Once it has begun to write, stopping it would do more harm than letting it finish.
   if (!command.has(kWrite) || caller.has_script_written || flags.declared) return;
   if (command.has(kGrows) && found_memory_full_) refuse_for_memory();

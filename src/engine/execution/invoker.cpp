@@ -8,6 +8,13 @@ bool is_writing_transaction(const Caller& caller) {
   return caller.transaction && (caller.transaction->flags & kWrite) != 0;
 }
 
+// Finding very many keys uses up a slice, and a pause, which clones and locks them all in one step,
+// would cost twice that again. Most such jobs can finish in that time, so they get it, once.
+bool puts_off_pause(const Call& call, Stop stop) {
+  constexpr size_t kManyWords = 1024;
+  return stop == Stop::kSliceOver && call.request.size() >= kManyWords && call.earliest_pause == 0;
+}
+
 // Whether a write may destroy what an earlier part of its transaction failed to deliver.
 bool endangers(const Transaction::Queued& queued, const KeyAccess& undelivered) {
   const Command& command = *queued.command;
@@ -54,18 +61,23 @@ void Invoker::run_to_end(Call& call) {
 }
 
 Stop Invoker::run_slice(Call& call, Job& job) {
-  return run(call, [&] {
+  const auto slice = [&] {
     const size_t heap = context_.budget.used();
     call.heap_limit = heap_limit_for(call, heap);
     if (!job) job = call.command.handler.start(call);
     const Stop stop = job.resume();
     if (stop == Stop::kFinished) return stop;
     const bool has_written = call.has_changed_data || call.shared.changes != call.changes_before;
-    if (!call.snapshot && !has_written && !call.command.has(kRunsQueue))
+    if (!call.snapshot && !has_written && !call.command.has(kRunsQueue) &&
+        !puts_off_pause(call, stop))
       call.snapshot = std::make_unique<Snapshot>(call.db, call.command.keys_read(call.request));
     call.allocated += static_cast<int64_t>(context_.budget.used() - heap);
     return stop;
-  });
+  };
+  const Stop stop = run(call, slice);
+  if (!puts_off_pause(call, stop)) return stop;
+  call.earliest_pause = context_.timer.end_of_slice_from_now() + (2 * call.nanoseconds);
+  return run(call, slice);
 }
 
 size_t Invoker::heap_limit_for(const Call& call, size_t heap) const {

@@ -43,14 +43,14 @@ size_t Transaction::weight(const Keyspace& keyspace) const {
   return members;
 }
 
-void Watches::add(WatchedKeys& watched, DatabaseHandle handle, std::string_view key) {
-  const auto size = watched_size(handle.peek(key));
-  Database& database = handle.stored();
-  const auto [watch, is_new] = watches_.try_emplace({&database, std::string(key)});
+void Watches::add(WatchedKeys& watched, DatabaseHandle database, std::string_view key) {
+  const auto size = watched_size(database.peek(key));
+  Database& stored = database.stored();
+  const auto [watch, is_new] = watches_.try_emplace({&stored, std::string(key)});
   if (!is_new) return;
   watched_ = &watched;
-  watched.watch(database, key);
-  watch->second = {watched.version(database, key), size};
+  watched.watch(stored, key);
+  watch->second = {watched.version(stored, key), size};
 }
 
 Keys Watches::keys() const {

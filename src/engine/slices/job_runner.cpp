@@ -5,15 +5,6 @@
 namespace venn {
 namespace {
 
-// Finding very many keys uses up a slice, and a pause, which clones and locks them all in one step,
-// would cost twice that again. Most such jobs can finish in that time, so they get it, once.
-bool puts_off_first_pause(Call& call) {
-  constexpr size_t kManyWords = 1024;
-  if (call.request.size() < kManyWords || call.earliest_pause != 0) return false;
-  call.earliest_pause = call.context.timer.end_of_slice_from_now() + (2 * call.nanoseconds);
-  return true;
-}
-
 bool has_anything_due(const Keyspace& keyspace, std::string_view key, int64_t now) {
   return std::ranges::any_of(keyspace, [&](const Database& database) {
     const Value* value = database.has_deadlines() ? database.find(key) : nullptr;
@@ -120,8 +111,7 @@ Progress JobRunner::run(Execution& execution) {
       if (call.must_restart) return restart(execution);
     }
     execution.stop_ = invoker_.run_slice(call, execution.job_);
-  } while (execution.stop_ == Stop::kLastStep ||
-           (execution.stop_ == Stop::kSliceOver && puts_off_first_pause(call)));
+  } while (execution.stop_ == Stop::kLastStep);
   if (execution.stop_ == Stop::kRestart) return restart(execution);
   return execution.stop_ == Stop::kFinished ? Progress::kDone : suspend(execution);
 }
