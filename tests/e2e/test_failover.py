@@ -150,6 +150,20 @@ def test_a_busy_replica_applies_all_that_it_has_received(servers, authority, the
         assert reader.read()[-1] == 1
 
 
+@pytest.mark.venn_only
+def test_a_former_primary_adds_nothing_to_the_stream(servers):
+    old, new, client = start_pair(servers)
+    successor = new.client()
+    client("FAILOVER")
+    await_info(successor, role="master")
+    client("PUBLISH", "news", "its first command as a replica")
+    successor("SADD", "s", "after")
+    assert successor("WAIT", 1, 0) == 1
+    own = client.info("replication")["master_repl_offset"]
+    assert own <= successor.info("replication")["master_repl_offset"]
+    assert_replicated(new, old)
+
+
 def test_force_goes_ahead_at_the_timeout(servers):
     old, new, client = start_pair(servers)
     with frozen(new):

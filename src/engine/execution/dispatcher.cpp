@@ -33,6 +33,8 @@ Progress Dispatcher::advance(Caller& caller, Execution& execution, const Request
   }
   if (caller.applies_effects()) present.overdue = Overdue::kKeep;
   if (!execution.has_job()) caller.moment = present;
+  // A failover changes the role between commands. What follows must not join the old stream.
+  if (replication_.role.is_replica()) context.journal.commit();
   const uint64_t changes = shared.changes;
 
   Progress progress = Progress::kDone;
