@@ -3,6 +3,7 @@
 import pytest
 
 from harness.data import names
+from harness.poll import until
 from harness.resp import Null
 
 
@@ -34,6 +35,7 @@ def test_lrm_evicts_what_is_only_read(servers, policy):
     client.pipeline(("SCARD", key) for key in read)
     client("CONFIG", "SET", "maxmemory", client.info()["used_memory"] - 500_000)
     client("SADD", "new", 1)
+    until(lambda: client("EXISTS", *written) < len(written), "eviction, which takes slices")
     assert client("EXISTS", *read) < 20 < client("EXISTS", *written)
     assert (client("OBJECT", "IDLETIME", "lasting") is Null.BULK) == (policy == "allkeys-lrm")
 
