@@ -27,13 +27,6 @@ inline void prefetch(const void* start, size_t bytes) {
   for (size_t at = 0; at < bytes; at += kCacheLine) prefetch(static_cast<const char*>(start) + at);
 }
 
-// Brings a block into the cache. Some processors drop most of a long burst of prefetches, but none
-// can drop a load.
-inline void preload(const void* start, size_t bytes) {
-  for (size_t at = 0; at < bytes; at += kCacheLine)
-    static_cast<void>(*(static_cast<const volatile char*>(start) + at));
-}
-
 // An uninitialised array. Unlike a vector it grows in place where it can, and counts the slack of
 // the allocator's size class as capacity, which is what keeps tables close to their contents' size.
 template <typename T>

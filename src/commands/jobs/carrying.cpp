@@ -11,7 +11,7 @@ Job visit_in_slices(Call& call, SetView set, size_t cost_of_one,
   const size_t step = std::max<size_t>(kLookupsInAStep / cost_of_one, 1);
   uint64_t cursor = 0;
   do {
-    cursor = set.scan(cursor, step, [&](Member member) { member.with_text(visit); });
+    cursor = set.scan_texts(cursor, step, visit);
     co_await call.pause();
   } while (cursor != 0);
 }

@@ -15,12 +15,13 @@ Job write_integers(Call& call, Expression expression, Page& page) {
   if (!route) co_return;
   const auto write = [&reply = call.reply](std::string_view member) { reply.bulk(member); };
   VisitingSink sink(page.limit, write, *route);
-  Evaluation evaluation(std::move(expression), call.shared.sets.hasher, sink);
+  Evaluation evaluation(std::move(expression), call.shared.sets.dictionary, sink);
   while (evaluation.step()) co_await call.pause();
   page.limit -= sink.count();
 }
 
-// Strings lie in hash order, so this reads them all, and keeps the best page so far.
+// Strings lie in the order of their numbers, so this reads them all, and keeps the best page so
+// far.
 Job write_strings(Call& call, Expression expression, Page& page) {
   Sorter sorter({.descends = page.descends, .count = page.limit});
   const auto offer = [&](std::string_view member) {
@@ -29,7 +30,7 @@ Job write_strings(Call& call, Expression expression, Page& page) {
     if (is_beyond) sorter.add({0, {}, member});
   };
   VisitingSink sink(SIZE_MAX, offer, Route::of_strings());
-  Evaluation evaluation(std::move(expression), call.shared.sets.hasher, sink);
+  Evaluation evaluation(std::move(expression), call.shared.sets.dictionary, sink);
   while (evaluation.step()) co_await call.pause();
   while (sorter.step()) co_await call.pause();
   page.limit -= sorter.size();

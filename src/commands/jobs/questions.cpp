@@ -25,7 +25,7 @@ class Results {
     }
     Reclaimer& reclaimer = call_.shared.reclaimer;
     Draft<StoringSink> draft(reclaimer, "", call_.shared.sets);
-    Evaluation evaluation(std::move(expression), call_.shared.sets.hasher, draft.value);
+    Evaluation evaluation(std::move(expression), call_.shared.sets.dictionary, draft.value);
     while (evaluation.step()) co_await call_.pause();
     result = kept_.emplace_back(reclaimer, draft.value.finish()).view();
   }
@@ -43,10 +43,8 @@ Job write_seeded_draws(Call& call, SetView entrants, size_t count, std::string_v
   constexpr size_t kHashedPerPause = 32;
   Hmac hmac(seed);
   Sorter sorter({.count = count});
-  const auto enter = [&](Member member) {
-    member.with_text([&](std::string_view text) { sorter.add({0, hmac.of(text), text}); });
-  };
-  for (uint64_t cursor = 0; (cursor = entrants.scan(cursor, kHashedPerPause, enter)) != 0;)
+  const auto enter = [&](std::string_view text) { sorter.add({0, hmac.of(text), text}); };
+  for (uint64_t cursor = 0; (cursor = entrants.scan_texts(cursor, kHashedPerPause, enter)) != 0;)
     co_await call.pause();
   while (sorter.step()) co_await call.pause();
   for (size_t drawn = 0; drawn < count; ++drawn) {
@@ -69,7 +67,7 @@ Job reply_with_top(Call& call, Expression expression, std::vector<SetView> sets,
     co_await narrowing;
     co_await call.pause();
   }
-  Ranking ranking(candidates, std::move(sets), limit, call.shared.sets.hasher);
+  Ranking ranking(candidates, std::move(sets), limit, call.shared.sets.dictionary);
   while (ranking.step()) co_await call.pause();
 
   const bool has_pairs = call.reply.protocol() == 3;

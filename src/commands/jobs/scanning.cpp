@@ -26,17 +26,15 @@ void finish_scan(Call& call, uint64_t cursor, size_t count) {
 
 Job scan_set(Call& call, SetView set, uint64_t cursor, size_t count, std::string_view pattern) {
   size_t found = 0;
-  const auto offer = [&](Member member) {
+  const auto offer = [&](std::string_view text) {
     count -= count > 0 ? 1U : 0U;
-    member.with_text([&](std::string_view text) {
-      if (!matches(pattern, text)) return;
-      call.reply.bulk(text);
-      ++found;
-    });
+    if (!matches(pattern, text)) return;
+    call.reply.bulk(text);
+    ++found;
   };
   for (;;) {
     const bool is_last_step = count <= kTextsPerPause;
-    cursor = set.scan(cursor, std::clamp<size_t>(count, 1, kTextsPerPause), offer);
+    cursor = set.scan_texts(cursor, std::clamp<size_t>(count, 1, kTextsPerPause), offer);
     if (is_last_step || cursor == 0) break;
     co_await call.pause();
   }

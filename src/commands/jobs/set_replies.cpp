@@ -12,13 +12,13 @@ constexpr size_t kMembersPerPause = 1024;
 }  // namespace
 
 Job reply_with_set(Call& call, SetView set) {
-  const auto write = [&reply = call.reply](Member member) { write_member(reply, member); };
+  const auto write = [&reply = call.reply](std::string_view member) { reply.bulk(member); };
   call.reply.check_room_for(set.size());
   call.reply.set(set.size());
   // Steps grow to as many members as make a chunk of the reply.
   size_t step = 16;
   uint64_t start = call.reply.position();
-  for (uint64_t cursor = 0; (cursor = set.scan(cursor, step, write)) != 0;) {
+  for (uint64_t cursor = 0; (cursor = set.scan_texts(cursor, step, write)) != 0;) {
     const uint64_t written = call.reply.position() - start;
     if (written < OutputBuffer::kChunkSize / 2) step = std::min(2 * step, kMembersPerPause);
     start = call.reply.position();
@@ -28,14 +28,14 @@ Job reply_with_set(Call& call, SetView set) {
 
 Job reply_with_members(Call& call, Expression expression, size_t limit) {
   VisitingSink sink(limit, [&reply = call.reply](std::string_view member) { reply.bulk(member); });
-  Evaluation evaluation(std::move(expression), call.shared.sets.hasher, sink);
+  Evaluation evaluation(std::move(expression), call.shared.sets.dictionary, sink);
   while (evaluation.step()) co_await call.pause();
   call.reply.set_at(call.reply_start, sink.count());
 }
 
 Job reply_with_count(Call& call, Expression expression, size_t limit) {
   Sink sink(limit);
-  Evaluation evaluation(std::move(expression), call.shared.sets.hasher, sink);
+  Evaluation evaluation(std::move(expression), call.shared.sets.dictionary, sink);
   while (evaluation.step()) co_await call.pause();
   call.reply.integer(sink.count());
 }
@@ -55,10 +55,8 @@ Job reply_with_repeated_draws(Call& call, SetView set, size_t count) {
   size_t mean_length = 0;
   if (count > set.size()) {
     size_t total = 0;
-    const auto measure = [&](Member member) {
-      member.with_text([&](std::string_view text) { total += text.size(); });
-    };
-    for (uint64_t cursor = 0; (cursor = set.scan(cursor, kMembersPerPause, measure)) != 0;)
+    const auto measure = [&](std::string_view member) { total += member.size(); };
+    for (uint64_t cursor = 0; (cursor = set.scan_texts(cursor, kMembersPerPause, measure)) != 0;)
       co_await call.pause();
     mean_length = total / set.size();
   }

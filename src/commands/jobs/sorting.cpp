@@ -76,11 +76,10 @@ Job reply_sorted(Call& call, SetView set, SortPlan plan) {
   NamedStrings strings(call, plan);
   Sorter sorter(plan.range);
   size_t rank = 0;
-  const auto add = [&](Member member) {
-    member.with_text(
-        [&](std::string_view text) { sorter.add(weigh(plan, strings, text, rank++)); });
+  const auto add = [&](std::string_view member) {
+    sorter.add(weigh(plan, strings, member, rank++));
   };
-  for (uint64_t cursor = 0; (cursor = set.scan(cursor, kItemsPerPause, add)) != 0;)
+  for (uint64_t cursor = 0; (cursor = set.scan_texts(cursor, kItemsPerPause, add)) != 0;)
     co_await call.pause();
   while (sorter.step()) co_await call.pause();
 

@@ -10,6 +10,8 @@ using Form = Container::Form;
 
 // Past this ratio of sizes, searching the longer array beats reading it in vectors.
 constexpr size_t kSearchedSkew = 32;
+// Up to this many ids, testing their bits beats making a bitmap of them.
+constexpr size_t kFewInRuns = 1024;
 
 VectorKernels::BitmapOperation bitmap_operation(Operator op) {
   const VectorKernels& kernels = vector_kernels();
@@ -70,6 +72,9 @@ Container combine_containers(Operator op, const Container& left, const Container
     // NOLINTNEXTLINE(readability-suspicious-call-argument): an intersection has no sides
     return combine_into_array(op, right, left, arena);
   }
+  // Strings that came together have consecutive numbers, so a small set is often a few short runs.
+  if (left.is_runs() && left.size <= kFewInRuns && right.is_bitmap() && !keeps_right_only(op))
+    return combine_into_array(op, left.in_form(Form::kArray, arena), right, arena);
   if (left.bytes() + right.bytes() > kMaxContainerBytes)
     return combine_as_bitmaps(op, left, right, arena);
   if (left.is_array() && right.is_array()) return combine_into_array(op, left, right, arena);

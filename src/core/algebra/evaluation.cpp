@@ -38,7 +38,7 @@ bool Evaluation::step() {
       ask_about_each(*driver, expression_, sink_);
       return false;
     }
-    pass_.emplace(expression_, hasher_, sink_);
+    pass_.emplace(expression_, dictionary_, sink_);
   }
   return pass_->step() || (stages_ && stages_->free_some());
 }
@@ -52,22 +52,23 @@ bool Evaluation::prepare_some() {
   }
   if (measure_some()) return true;
   if (!stages_ && Stages::are_needed(expression_)) {
-    stages_ = std::make_unique<Stages>(expression_, sink_.route(), any_members_wanted(), hasher_);
+    stages_ =
+        std::make_unique<Stages>(expression_, sink_.route(), any_members_wanted(), dictionary_);
     is_staging_ = true;
     measured_ = 0;
     return true;
   }
   if (!are_rounds_worthwhile()) return false;
-  rounds_ = std::make_unique<Rounds>(expression_, any_members_wanted(), hasher_);
+  rounds_ = std::make_unique<Rounds>(expression_, dictionary_);
   return rounds_->step();
 }
 
 // Rounds compute both halves.
 bool Evaluation::are_rounds_worthwhile() const {
-  if (!Rounds::are_worthwhile(expression_, any_members_wanted())) return false;
-  if (sink_.route().wants_strings())
-    return sink_.route().wants_ids() || expression_.bounds.strings != 0;
-  return expression_.op != Operator::kUnion && expression_.bounds.ids != 0;
+  const Route& route = sink_.route();
+  const bool wants_any = (route.wants_ids() && expression_.bounds.ids != 0) ||
+                         (route.wants_strings() && expression_.bounds.strings != 0);
+  return wants_any && Rounds::are_worthwhile(expression_);
 }
 
 // How many members are enough, whichever they are.

@@ -113,23 +113,23 @@ size_t items_in_share(const IdReader& reader, size_t share) {
 }
 
 // At the start of the last piece that has an id through `position`, or else of the first piece.
-IdReader read_piece_through(SetView set, uint64_t position) {
-  if (!set.has(Encoding::kHashtable) || set.value()->table().ids().size() == 0)
-    return read_ids(set, 0);
-  const IdDirectory& directory = set.value()->table().ids().directory();
+IdReader read_piece_through(SetView set, IdKind kind, uint64_t position) {
+  if (!set.has(Encoding::kHashtable) || set.value()->table().half(kind).size() == 0)
+    return read_ids(set, kind, 0);
+  const IdDirectory& directory = set.value()->table().half(kind).directory();
   IdDirectory::Place place = directory.find(position);
   if ((*place.leaf)->first() > position && place.first != 0)
     place = directory.find(place.first - 1);
-  return read_ids(set, (*place.leaf)->first());
+  return read_ids(set, kind, (*place.leaf)->first());
 }
 
 }  // namespace
 
 std::optional<Window> IdKernels::next_window(std::span<const SetView> sets, uint64_t position,
-                                             size_t share) {
+                                             size_t share) const {
   std::optional<Window> window;
   for (const SetView set : sets) {
-    const IdReader reader = read_ids(set, position);
+    const IdReader reader = read_ids(set, kind_, position);
     if (reader.done()) continue;
     reader.prefetch_piece();
     const size_t count = std::min(reader.remaining(), items_in_share(reader, share));
@@ -144,10 +144,10 @@ std::optional<Window> IdKernels::next_window(std::span<const SetView> sets, uint
 }
 
 std::optional<Window> IdKernels::previous_window(std::span<const SetView> sets, uint64_t position,
-                                                 size_t share) {
+                                                 size_t share) const {
   std::optional<Window> window;
   for (const SetView set : sets) {
-    const IdReader reader = read_piece_through(set, position);
+    const IdReader reader = read_piece_through(set, kind_, position);
     const size_t count = reader.done() ? 0 : reader.count_through(position);
     if (count == 0) continue;
     const size_t skipped = count - std::min(count, items_in_share(reader, share));
@@ -157,29 +157,31 @@ std::optional<Window> IdKernels::previous_window(std::span<const SetView> sets, 
   return window;
 }
 
-IdBlock IdKernels::read(SetView set, Window window, Arena& scratch) {
+IdBlock IdKernels::read(SetView set, Window window, Arena& scratch) const {
   scratch.clear();
-  IdReader reader = read_ids(set, window.first);
+  IdReader reader = read_ids(set, kind_, window.first);
   if (reader.done()) return {};
   const IdBlock piece = reader.take(reader.count_through(window.last), scratch);
   reader.prefetch_piece();  // for the next window
   return piece;
 }
 
-IdBlock IdKernels::filter(Operator op, const IdBlock& candidates, SetView set, Arena& scratch) {
+IdBlock IdKernels::filter(Operator op, const IdBlock& candidates, SetView set,
+                          Arena& scratch) const {
   scratch.clear();
   if (!candidates.is_list()) {
     const Containers containers = candidates.containers();
-    return filter_containers(op, containers, read_ids(set, containers.front().start), scratch);
+    return filter_containers(op, containers, read_ids(set, kind_, containers.front().start),
+                             scratch);
   }
   const IdBlock kept =
-      filter_list(op, candidates.ids(), read_ids(set, candidates.front()), scratch);
+      filter_list(op, candidates.ids(), read_ids(set, kind_, candidates.front()), scratch);
   return kept.size() == candidates.size() && candidates.home() != nullptr ? candidates : kept;
 }
 
-size_t IdKernels::count(Operator op, const IdBlock& candidates, SetView set, Arena& scratch) {
+size_t IdKernels::count(Operator op, const IdBlock& candidates, SetView set, Arena& scratch) const {
   if (candidates.is_list()) return filter(op, candidates, set, scratch).size();
-  IdReader reader = read_ids(set, candidates.containers().front().start);
+  IdReader reader = read_ids(set, kind_, candidates.containers().front().start);
   size_t shared = 0;
   for (const Container& candidate : candidates.containers()) {
     scratch.clear();

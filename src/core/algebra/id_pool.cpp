@@ -3,46 +3,70 @@
 #include <algorithm>
 
 #include "venn/core/algebra/container_pairs.h"
-#include "venn/core/algebra/id_sort.h"
+#include "venn/core/ids/id_sort.h"
 
 namespace venn {
 
 bool IdPool::step() {
   using enum IdSweep::Found;
   constexpr size_t kIdsWorthABitmap = 128;
-  const IdSweep::Found found = sweep_.step();
+  if (!sweep_) return open_some();
+  if (result_.size() >= options_.enough_of_lowest) return false;
+  IdSweep& sweep = *sweep_;
+  const IdSweep::Found found = sweep.step();
   if (found == kNothing || found == kEnd) return found != kEnd;
   if (found == kPartOfChunk) {
-    spill();
+    spill(sweep);
     return true;
   }
   const bool is_crowded =
-      bitmap_ != nullptr || (found == kChunk && sweep_.ids().size() >= kIdsWorthABitmap);
-  is_crowded ? store_bitmap() : store_window();
+      bitmap_ != nullptr || (found == kChunk && sweep.ids().size() >= kIdsWorthABitmap);
+  is_crowded ? store_bitmap(sweep) : store_window(sweep);
   scratch_.clear();
   return true;
 }
 
-void IdPool::spill() {
+// False if the listpacks were all that there was, or were enough.
+bool IdPool::open_some() {
+  constexpr size_t kStepWork = 2048;
+  for (size_t work = 0; work < kStepWork && !unopened_.empty(); work += 4) {
+    const SetView set = unopened_.front();
+    unopened_ = unopened_.subspan(1);
+    if (set.has(Encoding::kListpack)) {
+      work += listpacks_.add(Listpack(*set.value()));
+    } else {
+      others_.push_back(set);
+    }
+  }
+  listpacks_.flush();
+  if (listpacks_.ids().size() >= options_.enough || (unopened_.empty() && others_.empty())) {
+    result_ = listpacks_.ids();
+    return false;
+  }
+  if (unopened_.empty()) sweep_.emplace(others_, options_.kind, &listpacks_.ids());
+  return true;
+}
+
+void IdPool::spill(IdSweep& sweep) {
   if (bitmap_ == nullptr) {
     bitmap_ = scratch_.take<uint64_t>(kBitmapWords);
     std::fill_n(bitmap_, kBitmapWords, 0);
   }
-  for (const uint64_t id : sweep_.ids()) bitmap_[low_of(id) / 64] |= uint64_t{1} << (id % 64);
-  for (const Container& container : sweep_.containers()) container.add_to(bitmap_);
+  for (const uint64_t id : sweep.ids()) bitmap_[low_of(id) / 64] |= uint64_t{1} << (id % 64);
+  for (const Container& container : sweep.containers()) container.add_to(bitmap_);
 }
 
-void IdPool::store_bitmap() {
-  spill();
+void IdPool::store_bitmap(IdSweep& sweep) {
+  spill(sweep);
   const size_t size = vector_kernels().count_bits(bitmap_, kBitmapWords);
-  const Container whole = Container::of_bitmap(sweep_.first_id(), bitmap_, size);
+  const Container whole = Container::of_bitmap(sweep.first_id(), bitmap_, size);
   result_.append(IdBlock(Containers(&whole, 1)));
   bitmap_ = nullptr;
 }
 
-void IdPool::store_window() {
-  const Ids ids = sort_distinct(sweep_.ids(), scratch_);
-  std::vector<Container>& containers = sweep_.containers();
+void IdPool::store_window(IdSweep& sweep) {
+  const Ids ids = sort_distinct(sweep.ids(), scratch_);
+  std::vector<Container>& containers = sweep.containers();
   if (containers.empty()) {
     result_.append(IdBlock(ids));
     return;

@@ -15,9 +15,13 @@ constexpr uint64_t kChunkCount = (UINT64_MAX / kChunkSize) + 1;
 
 }  // namespace
 
-IdSweep::IdSweep(std::span<const SetView> sets) : unopened_(sets) {
+IdSweep::IdSweep(std::span<const SetView> sets, IdKind kind, const IdTable* more)
+    : unopened_(sets), kind_(kind) {
   readers_.reserve(sets.size() + 1);
   heads_.reserve(sets.size() + 1);
+  if (more == nullptr) return;
+  add_reader({*more, 0});
+  total_ = more->size();
 }
 
 IdSweep::Found IdSweep::step() {
@@ -30,20 +34,10 @@ void IdSweep::open_some() {
   for (size_t work = 0; work < kAimedWindowWork && !unopened_.empty(); work += 8) {
     const SetView set = unopened_.front();
     unopened_ = unopened_.subspan(1);
-    if (!set.has(Encoding::kListpack)) {
-      add_reader(read_ids(set, 0));
-      total_ += set.size();
-      continue;
-    }
-    Listpack(*set.value()).for_each([&](std::string_view member) {
-      const auto number = parse_integer(member);
-      if (number) from_listpacks_.insert(to_id(*number));
-      work += number ? 4U : 1U;
-    });
+    add_reader(read_ids(set, kind_, 0));
+    total_ += set.size();
   }
-  if (!unopened_.empty()) return;
-  add_reader({from_listpacks_, 0});
-  if (total_ + from_listpacks_.size() <= kMaxWindowWork / 2) span_ = kChunkCount;
+  if (unopened_.empty() && total_ <= kMaxWindowWork / 2) span_ = kChunkCount;
 }
 
 void IdSweep::add_reader(const IdReader& reader) {

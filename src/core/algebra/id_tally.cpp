@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "venn/core/algebra/id_sort.h"
+#include "venn/core/ids/id_sort.h"
 
 namespace venn {
 namespace {

@@ -75,14 +75,12 @@ Texts MemberKernels::read(SetView set, Arena& scratch) {
     Listpack(*set.value()).for_each([&](std::string_view text) { *out++ = text; });
     return {start, out};
   }
-  set.scan(0, SIZE_MAX, [&](Member member) {
-    member.with_text([&](std::string_view text) {
-      if (member.is_number()) {
-        char* const kept = digits_.take<char>(text.size());
-        text = {kept, copy_bytes(kept, text)};
-      }
-      *out++ = text;
-    });
+  set.for_each([&](std::string_view text) {
+    if (text.size() <= TextShape::kMaxLength) {
+      char* const kept = spelled_.take<char>(text.size() + 1);  // never null
+      text = {kept, copy_bytes(kept, text)};
+    }
+    *out++ = text;
   });
   return {start, out};
 }

@@ -2,16 +2,15 @@
 
 namespace venn {
 
-Pass::Pass(const Expression& expression, const Hasher& hasher, Sink& sink)
-    : expression_(expression), hasher_(hasher), sink_(sink) {
+Pass::Pass(const Expression& expression, Dictionary& dictionary, Sink& sink)
+    : expression_(expression), dictionary_(dictionary), sink_(sink) {
   const Bounds& bounds = expression.bounds;
   if (bounds.members == 0) return;
-  // Integers are quickest as ids however few they are, and Redis too lists them in ascending order.
-  const bool is_all_ids = bounds.strings == 0 && !bounds.reads_listpack;
+  // Ids are quickest however few they are, and Redis too lists integers in ascending order.
   const Route& route = sink.route();
-  if (bounds.members <= MemberKernels::kMaxMembers && !is_all_ids &&
+  if (bounds.members <= MemberKernels::kMaxMembers && bounds.reads_listpack &&
       route.half == Route::Half::kBoth) {
-    plan_.emplace(expression, part_, hasher, memory_);
+    plan_.emplace(expression, part_, dictionary, memory_);
     return;
   }
   has_ids_left_ = bounds.ids != 0 && route.wants_ids();
@@ -27,7 +26,7 @@ bool Pass::begin_next_part() {
   part_ = has_ids_left_ ? Plan::Part::kIds : Plan::Part::kStrings;
   (has_ids_left_ ? has_ids_left_ : has_strings_left_) = false;
   const bool is_page = sink_.route().is_ordered() && sink_.room() <= kChunkSize;
-  plan_.emplace(expression_, part_, hasher_, memory_, is_page);
+  plan_.emplace(expression_, part_, dictionary_, memory_, is_page);
   stage_ = Stage::kFilling;
   return true;
 }
@@ -36,7 +35,7 @@ bool Pass::step_part(Plan& plan) {
   const std::span<Plan::Pool> pools = plan.pools();
   if (stage_ == Stage::kFilling) {
     if (pools_filled_ < pools.size()) {
-      if (!fill_some(pools[pools_filled_])) ++pools_filled_;
+      if (!fill_some(pools[pools_filled_], plan.kind())) ++pools_filled_;
       return true;
     }
     begin_walk(plan);
@@ -44,7 +43,7 @@ bool Pass::step_part(Plan& plan) {
   }
   if (stage_ == Stage::kWalking) {
     if (walk_some()) return true;
-    sink_.flush();
+
     walk_ = std::monostate();
     stage_ = Stage::kFreeing;
   }
@@ -55,37 +54,31 @@ bool Pass::step_part(Plan& plan) {
   return pools_filled_ > 0;
 }
 
-bool Pass::fill_some(Plan::Pool& pool) {
-  Hashtable& table = pool.value->table();
-  if (part_ == Plan::Part::kIds) {
-    if (!id_pool_) id_pool_ = std::make_unique<IdPool>(pool.sets, table.ids());
-    const bool has_enough =
-        pool.is_kept_whole && sink_.route().from == 0 && table.size() >= sink_.room();
-    if (!has_enough && id_pool_->step()) return true;
-    id_pool_.reset();
-    return false;
+bool Pass::fill_some(Plan::Pool& pool, IdKind kind) {
+  if (!id_pool_) {
+    const bool takes_any = pool.is_kept_whole && !sink_.route().is_ordered();
+    const bool takes_lowest = pool.is_kept_whole && sink_.route().from == 0;
+    const IdPool::Options options{kind, pool.is_read, takes_any ? sink_.room() : SIZE_MAX,
+                                  takes_lowest ? sink_.room() : SIZE_MAX};
+    id_pool_ =
+        std::make_unique<IdPool>(pool.sets, options, dictionary_, pool.value->table().half(kind));
   }
-  if (!string_pool_)
-    string_pool_ = std::make_unique<StringPool>(pool.sets, pool.total, table.strings());
-  if (string_pool_->step()) return true;
-  string_pool_.reset();
+  if (id_pool_->step()) return true;
+  id_pool_.reset();
   return false;
 }
 
 void Pass::begin_walk(const Plan& plan) {
   if (part_ == Plan::Part::kAllMembers) {
-    walk_.emplace<Walk<MemberPart>>(plan, hasher_, memory_, sink_);
-  } else if (part_ == Plan::Part::kIds) {
-    walk_.emplace<Walk<IdPart>>(plan, hasher_, memory_, sink_);
+    walk_.emplace<Walk<MemberPart>>(plan, dictionary_, memory_, sink_);
   } else {
-    walk_.emplace<Walk<StringPart>>(plan, hasher_, memory_, sink_);
+    walk_.emplace<Walk<IdPart>>(plan, dictionary_, memory_, sink_);
   }
 }
 
 bool Pass::walk_some() {
   if (part_ == Plan::Part::kAllMembers) return std::get<Walk<MemberPart>>(walk_).step();
-  if (part_ == Plan::Part::kIds) return std::get<Walk<IdPart>>(walk_).step();
-  return std::get<Walk<StringPart>>(walk_).step();
+  return std::get<Walk<IdPart>>(walk_).step();
 }
 
 }  // namespace venn

@@ -12,7 +12,7 @@ constexpr size_t kAsksForAPooledMember = 8;
 // Merging by halves beats pooling for up to this many inputs of one size.
 constexpr size_t kMaxMergedIdInputs = 8;
 constexpr size_t kMaxMergedIdInputsOfAPage = 64;  // which needs only a few windows of them
-constexpr size_t kMaxMergedStringInputs = 128;
+
 constexpr size_t kMinPooledInputs = 3;
 constexpr size_t kMaxOrderedOperands = 256;
 
@@ -57,11 +57,11 @@ void measure_from_operands(Expression& expression) {
   expression.bounds = all;
 }
 
-Plan::Plan(const Expression& expression, Part part, const Hasher& hasher, WorkingMemory& memory,
+Plan::Plan(const Expression& expression, Part part, Dictionary& dictionary, WorkingMemory& memory,
            bool is_page)
     : part_(part),
       is_page_(is_page),
-      hasher_(hasher),
+      dictionary_(dictionary),
       arena_(memory.arena()),
       drivers_(&memory.resource()) {
   head_ = plan(expression, kRead);
@@ -74,6 +74,7 @@ Plan::Plan(const Expression& expression, Part part, const Hasher& hasher, Workin
   for (Node& link : chain_) {
     if (!link.is_input()) assign_scratch(link);
   }
+  std::ranges::partition(pools_, &Pool::is_read);
   const bool is_union = chain_.empty() && head_.op == Operator::kUnion;
   for (Pool& pool : pools_) {
     const auto is_pool = [&](const Node& node) { return node.set.value() == pool.value.get(); };
@@ -88,7 +89,6 @@ size_t Plan::size_of(const Expression& expression) const {
 }
 
 size_t Plan::most_merged() const {
-  if (part_ != Part::kIds) return kMaxMergedStringInputs;
   return is_page_ ? kMaxMergedIdInputsOfAPage : kMaxMergedIdInputs;
 }
 
@@ -159,13 +159,10 @@ Plan::Node Plan::plan_set(SetView set, size_t candidates) {
 
 Plan::Node Plan::plan_pool(Operands inputs, size_t candidates) {
   auto* const sets = arena_.take<SetView>(inputs.size());
-  size_t total = 0;
-  for (size_t i = 0; i < inputs.size(); ++i) {
-    sets[i] = inputs[i]->set;
-    total += size_of(*inputs[i]);
-  }
-  pools_.push_back(
-      {{sets, inputs.size()}, total, Value::make("", std::make_unique<Hashtable>(hasher_))});
+  std::ranges::transform(inputs, sets, &Expression::set);
+  pools_.push_back({{sets, inputs.size()},
+                    Value::make("", std::make_unique<Hashtable>(dictionary_)),
+                    candidates == kRead});
   return plan_set(SetView(pools_.back().value.get()), candidates);
 }
 

@@ -27,8 +27,10 @@ std::vector<SetView> with_one_more(std::vector<SetView> sets, SetView more) {
 
 }  // namespace
 
-Ranking::Ranking(SetView candidates, std::vector<SetView> sets, size_t limit, const Hasher& hasher)
-    : tally_(with_one_more(std::move(sets), candidates), {}, hasher),
+Ranking::Ranking(SetView candidates, std::vector<SetView> sets, size_t limit,
+                 Dictionary& dictionary)
+    : tally_(with_one_more(std::move(sets), candidates), {}, dictionary),
+      dictionary_(dictionary),
       sorter_({.count = limit}),
       is_counting_(!candidates.empty()) {}
 
@@ -40,43 +42,41 @@ bool Ranking::step() {
 
 bool Ranking::count_some() {
   if (!resume_ && !tally_.step()) return false;
-  if (IdTally* ids = tally_.ids()) enter_ids(*ids);
-  if (const StringTally* strings = tally_.strings()) enter_strings(*strings);
+  if (IdTally* batch = tally_.batch()) enter(*batch, tally_.kind());
   return true;
 }
 
-// Ids come in ascending order, so each needs a higher count than the last that is kept. That bar
-// soon rises, and the counters then pass over nearly all of them.
-void Ranking::enter_ids(IdTally& ids) {
-  constexpr size_t kEnteredInAStep = 256;
+// What it takes to displace the last that is kept. Integers come in their own order and before all
+// strings, so only a string can win a tie, and only against another.
+uint32_t Ranking::least_count(IdKind kind) {
   const auto to_beat = sorter_.item_to_beat();
-  const auto least = static_cast<uint32_t>(to_beat ? count_of(*to_beat) + 1 : 0);
-  const uint64_t from = std::exchange(resume_, std::nullopt).value_or(0);
-  const IdBlock passing = ids.select({least + 1});
-  if (passing.empty()) return;
-  const IdBlock entrants =
-      IdKernels::filter(Operator::kIntersection, passing, candidates(), scratch_);
-  entrants.visit_from(from, [&, left = kEnteredInAStep](uint64_t id) mutable {
-    if (left-- == 0) {
-      resume_ = id;
-      return false;
-    }
-    const auto text = text_of_id(id);
-    sorter_.add({score_of(ids.count_of(id) - 1), std::string_view(text.data(), text.size()),
-                 Decimal(from_id(id)).text()});
-    return true;
-  });
+  if (!to_beat) return 0;
+  const bool may_win_tie = kind == IdKind::kString && to_beat->text == kTextOfStrings;
+  return static_cast<uint32_t>(count_of(*to_beat) + (may_win_tie ? 0 : 1));
 }
 
-void Ranking::enter_strings(const StringTally& strings) {
-  if (!candidates().has(Encoding::kHashtable)) return;
-  const StringTable& table = candidates().value()->table().strings();
-  const auto to_beat = sorter_.item_to_beat();
-  const size_t least = to_beat ? count_of(*to_beat) : 0;
-  for (const auto& [member, count] : strings.batch()) {
-    if (count > least && table.contains({member.hash, member.text()}))
-      sorter_.add({score_of(count - 1), kTextOfStrings, member.text()});
-  }
+// That bar soon rises, and the counters then pass over nearly all of the ids.
+void Ranking::enter(IdTally& batch, IdKind kind) {
+  constexpr size_t kEnteredInAStep = 256;
+  const uint64_t from = std::exchange(resume_, std::nullopt).value_or(0);
+  const IdBlock passing = batch.select({least_count(kind) + 1});
+  if (passing.empty()) return;
+  const IdBlock entrants =
+      IdKernels(kind).filter(Operator::kIntersection, passing, candidates(), scratch_);
+  const auto score = [&](uint64_t id) { return score_of(batch.count_of(id) - 1); };
+  resume_ = read_in_batches(entrants, from, kEnteredInAStep, [&](Ids ids) {
+    if (kind == IdKind::kString) {
+      dictionary_.for_each_text(ids, [&, id = ids.begin()](std::string_view member) mutable {
+        sorter_.add({score(*id++), kTextOfStrings, member});
+      });
+      return;
+    }
+    for (const uint64_t id : ids) {
+      const auto text = text_of_id(id);
+      sorter_.add(
+          {score(id), std::string_view(text.data(), text.size()), Decimal(from_id(id)).text()});
+    }
+  });
 }
 
 Ranking::Place Ranking::next() {

@@ -7,35 +7,17 @@ namespace {
 
 constexpr size_t kManyOperands = 64;
 constexpr size_t kGrowthOfARound = 4;
-// Strings are copied into a pool with their repeats, which this many make some tens of megabytes.
-constexpr size_t kMembersInAUnionRound = size_t{1} << 21;
-
-size_t batch_size(Operator op, size_t so_far, size_t limit) {
-  const size_t least = op == Operator::kUnion ? std::min(limit, kMembersInAUnionRound) : 0;
-  return std::max(least, kGrowthOfARound * so_far);
-}
 
 }  // namespace
 
-bool Rounds::are_worthwhile(const Expression& expression, size_t limit) {
-  if (expression.operands.size() <= kManyOperands) return false;
-  // A pool of ids holds no repeats, and stops by itself when it has enough.
-  if (expression.op == Operator::kUnion)
-    return expression.bounds.strings > 2 * batch_size(expression.op, 0, limit);
+bool Rounds::are_worthwhile(const Expression& expression) {
   // Few candidates are asked about in turn, with no pool.
-  return expression.op == Operator::kDifference &&
+  return expression.op == Operator::kDifference && expression.operands.size() > kManyOperands &&
          expression.bounds.members > MemberKernels::kMaxMembers / 16;
 }
 
-Rounds::Rounds(Expression& expression, size_t limit, const Hasher& hasher)
-    : expression_(expression), limit_(limit), hasher_(hasher) {
-  // A union that is cut short by a limit is best begun, and perhaps ended, with its largest
-  // operand.
-  if (expression.op == Operator::kUnion && limit != SIZE_MAX) {
-    const auto size_of = [](const Expression& each) { return each.bounds.members; };
-    std::iter_swap(expression.operands.begin(),
-                   std::ranges::max_element(expression.operands, {}, size_of));
-  }
+Rounds::Rounds(Expression& expression, Dictionary& dictionary)
+    : expression_(expression), dictionary_(dictionary) {
   round_.op = expression.op;
   round_.operands.push_back(std::move(expression.operands[next_++]));
 }
@@ -58,12 +40,9 @@ bool Rounds::step() {
 }
 
 bool Rounds::begin_round() {
-  const Expression& base = round_.operands.front();
-  const size_t so_far = base.bounds.members;
-  const bool is_union = round_.op == Operator::kUnion;
-  const bool is_settled = is_union ? base.is_input() && so_far >= limit_ : so_far == 0;
-
-  const size_t wanted = batch_size(round_.op, so_far, limit_);
+  const size_t so_far = round_.operands.front().bounds.members;
+  const bool is_settled = so_far == 0;
+  const size_t wanted = kGrowthOfARound * so_far;
   std::vector<Expression>& operands = expression_.operands;
   // Setting up a round must be a small part of it.
   const size_t least_end = next_ + std::min(next_, kManyOperands);
@@ -77,8 +56,8 @@ bool Rounds::begin_round() {
     expression_ = std::move(round_);
     return false;
   }
-  sink_.emplace("", SetContext{hasher_, limits_});
-  pass_.emplace(round_, hasher_, *sink_);
+  sink_.emplace("", SetContext{dictionary_.hasher(), limits_, dictionary_});
+  pass_.emplace(round_, dictionary_, *sink_);
   return true;
 }
 

@@ -14,8 +14,7 @@ void StoringSink::take(Texts members) {
   SetLoader loader(context_);
   loader.start(value_->label(), members.size());
   for (const std::string_view member : members) loader.add(member);
-  while (loader.step()) {
-  }
+  loader.complete();
   value_ = loader.finish();
 }
 
@@ -29,26 +28,19 @@ void StoringSink::take(const IdBlock& ids) {
 }
 
 void StoringSink::take(const StringBlock& strings) {
-  if (!strings_) strings_.emplace(table().strings());
-  strings_->append(strings);
+  table().strings().numbers().append(strings.numbers);
 }
 
 Hashtable& StoringSink::table() {
   if (value_->encoding() != Encoding::kHashtable) {
-    auto grown = std::make_unique<Hashtable>(context_.hasher);
+    auto grown = std::make_unique<Hashtable>(context_.dictionary);
     insert_all(*grown, SetView(value_.get()));
     value_ = Value::make(value_->label(), std::move(grown));
   }
   return value_->table();
 }
 
-void StoringSink::flush() {
-  if (strings_) strings_->finish();
-  strings_.reset();
-}
-
 Value::Ptr StoringSink::finish() {
-  flush();
   Set(value_, context_).compact();
   return std::move(value_);
 }

@@ -46,8 +46,8 @@ bool Stages::are_needed(const Expression& expression) {
   return expression.bounds.has_quorum || has_many_nested_inputs(expression);
 }
 
-Stages::Stages(Expression& expression, const Route& route, size_t limit, const Hasher& hasher)
-    : whole_(expression), route_(route), limit_(limit), hasher_(hasher) {
+Stages::Stages(Expression& expression, const Route& route, size_t limit, Dictionary& dictionary)
+    : whole_(expression), route_(route), limit_(limit), dictionary_(dictionary) {
   list_tasks(expression, {});
 }
 
@@ -121,11 +121,11 @@ bool Stages::step() {
 void Stages::begin(const Task& task) {
   Expression& part = *task.part;
   if (part.is_input() && !Tally::is_worth_narrowing(part.set.size(), task.scope.size)) return;
-  StoringSink& sink = sink_.emplace("", SetContext{hasher_, limits_});
+  StoringSink& sink = sink_.emplace("", SetContext{dictionary_.hasher(), limits_, dictionary_});
   if (part.is_counted()) {
     std::vector<SetView> sets(part.operands.size());
     std::ranges::transform(part.operands, sets.begin(), &Expression::set);
-    tally_.emplace(std::move(sets), route_, hasher_);
+    tally_.emplace(std::move(sets), route_, dictionary_);
     is_counting_ = true;
     return;
   }
@@ -134,7 +134,7 @@ void Stages::begin(const Task& task) {
     intersect_with(part, *task.scope.set);
     measure(part);
   }
-  pass_.emplace(part, hasher_, sink);
+  pass_.emplace(part, dictionary_, sink);
 }
 
 // False once the tally is done with, and freed.
@@ -142,13 +142,8 @@ bool Stages::count_some(Tally& tally, const Expression& part, Sink& sink) {
   if (!is_counting_) return tally.free_some();
   const bool has_enough = &part == &whole_ && sink.count() >= limit_;
   is_counting_ = !has_enough && tally.step();
-  if (!is_counting_) {
-    sink.flush();
-  } else if (IdTally* ids = tally.ids()) {
-    sink.put(ids->select(part.quorum));
-  } else if (StringTally* strings = tally.strings()) {
-    sink.put(strings->select(part.quorum));
-  }
+  if (IdTally* batch = is_counting_ ? tally.batch() : nullptr)
+    sink.put(batch->select(part.quorum), tally.kind(), dictionary_);
   return true;
 }
 

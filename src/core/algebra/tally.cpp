@@ -3,20 +3,24 @@
 namespace venn {
 
 bool Tally::step() {
-  if (stage_ == Stage::kOpening) {
+  if (opened_ < sets_.size()) {
     open_some();
     if (opened_ < sets_.size()) return true;
-    if (route_.wants_ids() && !with_ids_.empty()) ids_.emplace(with_ids_);
-    stage_ = Stage::kIds;
+    begin(IdKind::kInteger);
   }
-  if (stage_ == Stage::kIds) {
-    if (ids_ && ids_->step()) return true;
-    ids_.reset();
-    if (route_.wants_strings() && !with_strings_.empty()) strings_.emplace(with_strings_);
-    stage_ = Stage::kStrings;
-  }
-  if (strings_ && !strings_->step()) strings_.reset();
-  return strings_.has_value();
+  if (batch_ && batch_->step()) return true;
+  batch_.reset();
+  if (kind_ == IdKind::kString) return false;
+  begin(IdKind::kString);
+  return batch_ && batch_->step();
+}
+
+void Tally::begin(IdKind kind) {
+  kind_ = kind;
+  const bool are_integers = kind == IdKind::kInteger;
+  const std::vector<SetView>& sets = are_integers ? with_integers_ : with_strings_;
+  if (!sets.empty() && (are_integers ? route_.wants_ids() : route_.wants_strings()))
+    batch_.emplace(sets, kind);
 }
 
 void Tally::open_some() {
@@ -25,15 +29,14 @@ void Tally::open_some() {
     SetView& set = sets_[opened_++];
     if (set.empty()) continue;
     if (set.has(Encoding::kListpack)) {
-      auto table = std::make_unique<Hashtable>(hasher_);
+      auto table = std::make_unique<Hashtable>(dictionary_);
       insert_all(*table, set);
       work += table->size();
       set = tables_.keep(Value::make("", std::move(table)));
     }
     const Hashtable* table = set.has(Encoding::kHashtable) ? &set.value()->table() : nullptr;
-    if (table == nullptr || table->ids().size() != 0) with_ids_.push_back(set);
-    if (table != nullptr && table->strings().size() != 0)
-      with_strings_.push_back(&table->strings());
+    if (table == nullptr || table->ids().size() != 0) with_integers_.push_back(set);
+    if (table != nullptr && table->strings().size() != 0) with_strings_.push_back(set);
   }
 }
 

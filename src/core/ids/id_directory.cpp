@@ -114,12 +114,19 @@ bool IdDirectory::dismantle_some() {
   return true;
 }
 
-// Lets go of one node at the bottom, or of a higher one that a copy still holds.
+// Lets go of a few leaves, or of a node that a copy still holds. A counted leaf takes some
+// microseconds to free.
 void IdDirectory::dismantle_last(Shared<Node>& node) {
-  if (!node.is_shared() && node->entries.back().child) {
+  constexpr size_t kCountedLeavesInAStep = 4;
+  if (!node.is_shared()) {
     std::vector<Entry>& entries = node.edit().entries;
-    dismantle_last(entries.back().child);
-    if (!entries.back().child) entries.pop_back();
+    if (entries.back().child) {
+      dismantle_last(entries.back().child);
+      if (!entries.back().child) entries.pop_back();
+    } else {
+      const size_t most = entries.back().leaf->is_counted() ? kCountedLeavesInAStep : kMaxEntries;
+      entries.resize(entries.size() - std::min(entries.size(), most));
+    }
     if (!entries.empty()) return;
   }
   node.reset();

@@ -67,12 +67,25 @@ IdLeaf::IdLeaf(Containers containers)
 IdLeaf::IdLeaf(const IdLeaf& other)
     : Shareable(other),
       size_(other.size_),
+      counts_(other.counts_),
       first_(other.first_),
       last_(other.last_),
       chunks_(other.chunks_),
       form_(other.form_) {
   allocate(other.used_);
   std::memcpy(words_.data(), other.words_.data(), used_);
+  if (is_counted()) retain_in(*counts_);
+}
+
+IdLeaf::~IdLeaf() {
+  if (!is_counted()) return;
+  for (const uint64_t id : is_list() ? ids() : Ids()) counts_->release(id);
+  for (size_t chunk = 0; chunk < chunks_; ++chunk) counts_->release(container(chunk));
+}
+
+void IdLeaf::retain_in(RefCounts& counts) const {
+  for (const uint64_t id : is_list() ? ids() : Ids()) counts.retain(id);
+  for (size_t chunk = 0; chunk < chunks_; ++chunk) counts.retain(container(chunk));
 }
 
 void IdLeaf::allocate(size_t bytes) {
@@ -119,6 +132,8 @@ void IdLeaf::prefetch(uint64_t id) const {
     prefetch_near(ids(), guess_rank(id));
   } else if (form_ == Form::kBitmap) {
     venn::prefetch(&words_[low_of(id) / 64]);
+  } else if (used_ <= 8 * kCacheLine) {
+    venn::prefetch(words_.data(), used_);
   } else {
     // Reading the keys would be a wait of its own, so this guesses that the chunks are alike.
     venn::prefetch(words_.data(), chunks_ * kChunkOverhead);

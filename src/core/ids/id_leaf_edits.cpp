@@ -14,6 +14,7 @@ bool is_due_for_review(size_t size, size_t period) { return size < period || siz
 
 bool IdLeaf::insert(const Spot& spot, uint64_t id) {
   ++size_;
+  if (is_counted()) counts_->retain(id);
   if (is_list()) {
     store(splice(spot.rank * sizeof(id), 0, sizeof(id)), id);
   } else if (form_ == Form::kBitmap) {
@@ -28,6 +29,7 @@ bool IdLeaf::insert(const Spot& spot, uint64_t id) {
 
 bool IdLeaf::erase(const Spot& spot, uint64_t id) {
   --size_;
+  if (is_counted()) counts_->release(id);
   if (is_list()) {
     splice(spot.rank * sizeof(id), sizeof(id), 0);
   } else if (form_ == Form::kBitmap) {

@@ -25,7 +25,10 @@ Member SetView::pick(Random& random) const {
 
 void insert_all(Hashtable& table, SetView set) {
   if (!set.has(Encoding::kIntset)) {
-    set.for_each([&](std::string_view member) { table.insert(table.probe(member)); });
+    std::vector<std::string_view> members;
+    members.reserve(set.size());
+    set.for_each([&](std::string_view member) { members.push_back(member); });
+    table.insert_all(members);
     return;
   }
   const Intset numbers(*set.value());
@@ -39,7 +42,8 @@ void insert_all(Hashtable& table, SetView set) {
 }
 
 size_t Set::add_all(Texts members) {
-  if (value_->has_member_deadlines()) return add_beside_deadlines(members);
+  const size_t converted = view().has(Encoding::kListpack) ? view().size() : 0;
+  context_.dictionary.require_room(members.size() + converted);
   size_t added = 0;
   if (!members.empty() && !view().has(Encoding::kHashtable)) prepare_for(members);
   for (; !members.empty() && !view().has(Encoding::kHashtable); members = members.subspan(1)) {
@@ -47,10 +51,9 @@ size_t Set::add_all(Texts members) {
   }
   if (members.empty()) return added;
   Hashtable& table = value_->table();
-  table.probe_each(
-      members, [&](const Hashtable::Probe& probe) { added += table.insert(probe) ? 1U : 0U; },
-      true);
-  return added;
+  const size_t before = table.size();
+  members.size() == 1 ? void(table.insert(table.probe(members[0]))) : table.insert_all(members);
+  return added + table.size() - before;
 }
 
 size_t Set::remove_all(Texts members) {
@@ -130,7 +133,7 @@ void Set::compact() {
 void Set::convert(Encoding encoding) {
   Value::Ptr converted;
   if (encoding == Encoding::kHashtable) {
-    converted = Value::make(value_->label(), std::make_unique<Hashtable>(context_.hasher));
+    converted = Value::make(value_->label(), std::make_unique<Hashtable>(context_.dictionary));
     insert_all(converted->table(), view());
   } else if (encoding == Encoding::kListpack) {
     converted = Value::make(value_->label(), encoding);

@@ -6,9 +6,8 @@ namespace venn {
 
 std::optional<int64_t> SetView::deadline_of(std::string_view member) const {
   if (deadlines() == nullptr) return contains(member) ? std::optional(kForever) : std::nullopt;
-  const Hashtable::Probe probe = value_->table().probe(member);
-  if (!value_->table().contains(probe)) return {};
-  return deadlines()->of(probe);
+  const std::optional<MemberId> found = value_->table().find(value_->table().probe(member));
+  return found ? std::optional(deadlines()->of(*found)) : std::nullopt;
 }
 
 size_t Set::set_deadlines(Texts members, int64_t deadline) {
@@ -22,7 +21,8 @@ size_t Set::set_deadlines(Texts members, int64_t deadline) {
   MemberDeadlines& deadlines = value_->member_deadlines();
   size_t changed = 0;
   table.probe_each(members, [&](const Hashtable::Probe& probe) {
-    if (table.contains(probe) && deadlines.set(table, probe, deadline)) ++changed;
+    const std::optional<MemberId> member = table.find(probe);
+    if (member && deadlines.set(*member, deadline)) ++changed;
   });
   drop_deadlines_if_none();
   return changed;
@@ -40,27 +40,19 @@ void Set::assign(std::string_view member, std::optional<int64_t> deadline) {
 std::vector<std::string> Set::remove_due(int64_t now, size_t most) {
   if (!view().has_due(now)) return {};
   Hashtable& table = value_->table();
-  std::vector<std::string> due = value_->member_deadlines().take_due(table, now, most);
-  const std::vector<std::string_view> members(due.begin(), due.end());
-  table.probe_each(members, [&](const Hashtable::Probe& probe) { table.erase(probe); });
+  std::vector<std::string> due;
+  for (const MemberId member : value_->member_deadlines().take_due(now, most)) {
+    table.member(member).with_text([&](std::string_view text) { due.emplace_back(text); });
+    table.erase(member);
+  }
   drop_deadlines_if_none();
   return due;
-}
-
-size_t Set::add_beside_deadlines(Texts members) {
-  Hashtable& table = value_->table();
-  const size_t before = table.size();
-  const auto insert = [&](const Hashtable::Probe& probe) {
-    if (table.insert(probe)) value_->member_deadlines().note_added(table, probe);
-  };
-  table.probe_each(members, insert, true);
-  return table.size() - before;
 }
 
 void Set::remove_with_deadlines(Texts members) {
   Hashtable& table = value_->table();
   table.probe_each(members, [&](const Hashtable::Probe& probe) {
-    if (table.erase(probe)) value_->member_deadlines().clear(probe);
+    if (const auto removed = table.erase(probe)) value_->member_deadlines().set(*removed, kForever);
   });
   drop_deadlines_if_none();
 }

@@ -63,13 +63,14 @@ inline Sorted model_result(const Expression& expression, std::span<const Mirrore
 // Returns the number of steps.
 inline size_t run_to_end(Evaluation& evaluation) {
   size_t steps = 1;
-  while (evaluation.step()) ++steps;
+  // Whatever is not held at a pause is freed there.
+  for (; evaluation.step(); ++steps) sweep();
   return steps;
 }
 
 inline size_t counted_result(const Expression& expression, size_t limit = SIZE_MAX) {
   Sink sink(limit);
-  Evaluation evaluation(expression, fixed_hasher(), sink);
+  Evaluation evaluation(expression, shared_dictionary(), sink);
   run_to_end(evaluation);
   return sink.count();
 }
@@ -78,15 +79,15 @@ inline Names listed_result(const Expression& expression, size_t limit = SIZE_MAX
                            const Route& route = {}) {
   Names members;
   VisitingSink sink(limit, [&](std::string_view member) { members.emplace_back(member); }, route);
-  Evaluation evaluation(expression, fixed_hasher(), sink);
+  Evaluation evaluation(expression, shared_dictionary(), sink);
   run_to_end(evaluation);
   return members;
 }
 
 inline Value::Ptr stored_result(const Expression& expression) {
   const SetLimits limits;
-  StoringSink sink("result", {fixed_hasher(), limits});
-  Evaluation evaluation(expression, fixed_hasher(), sink);
+  StoringSink sink("result", context_with(limits));
+  Evaluation evaluation(expression, shared_dictionary(), sink);
   run_to_end(evaluation);
   return sink.finish();
 }

@@ -2,7 +2,6 @@
 
 #include "core/algebra/algebra_model.h"
 #include "venn/core/algebra/expression_parser.h"
-#include "venn/core/algebra/string_kernels.h"
 
 namespace venn::test {
 namespace {
@@ -191,16 +190,21 @@ TEST(Algebra, ListsAUnionOfIntsetsAscending) {
 TEST(Algebra, WorkIsSlicedAndFollowsTheSmallestInputAndTheLimit) {
   const auto steps = [](const Expression& expression, size_t limit) {
     Sink sink(limit);
-    Evaluation evaluation(expression, fixed_hasher(), sink);
+    Evaluation evaluation(expression, shared_dictionary(), sink);
     return run_to_end(evaluation);
   };
-  for (const Shape shape : {Shape::kWideIds, Shape::kShortStrings}) {
-    const MirroredSet large(members_between(shape, 0, 20'000));
-    const MirroredSet small(members_between(shape, 0, 200));
-    EXPECT_GE(steps(combined(Operator::kUnion, large, large), SIZE_MAX), 5);
-    EXPECT_LE(steps(combined(Operator::kIntersection, large, small), SIZE_MAX), 3);
-    EXPECT_LE(steps(combined(Operator::kUnion, large, large), 10), 2);
-  }
+  const MirroredSet large(members_between(Shape::kWideIds, 0, 20'000));
+  const MirroredSet small(members_between(Shape::kWideIds, 0, 200));
+  EXPECT_GE(steps(combined(Operator::kUnion, large, large), SIZE_MAX), 5);
+  EXPECT_LE(steps(combined(Operator::kIntersection, large, small), SIZE_MAX), 3);
+  EXPECT_LE(steps(combined(Operator::kUnion, large, large), 10), 2);
+
+  // A few runs of numbers, which take many steps to spell out.
+  const MirroredSet strings(members_between(Shape::kShortStrings, 0, 20'000));
+  VisitingSink sink(SIZE_MAX, [](std::string_view) {});
+  Evaluation listing(combined(Operator::kUnion, strings, strings), shared_dictionary(), sink);
+  EXPECT_GE(run_to_end(listing), 19);
+  EXPECT_EQ(steps(combined(Operator::kUnion, strings, strings), SIZE_MAX), 1);
 }
 
 class ExpressionParser : public testing::Test {

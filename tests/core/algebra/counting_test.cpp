@@ -50,7 +50,7 @@ bool ranking_agrees(std::span<const MirroredSet> sets, size_t limit) {
   }
   std::ranges::sort(expected);
   expected.resize(std::min(limit, expected.size()));
-  Ranking ranking(sets[0].view(), views_of_sets(sets.subspan(1)), limit, fixed_hasher());
+  Ranking ranking(sets[0].view(), views_of_sets(sets.subspan(1)), limit, shared_dictionary());
   while (ranking.step()) {
   }
   return ranking.size() == expected.size() && std::ranges::all_of(expected, [&](const auto& row) {
@@ -107,7 +107,7 @@ TEST(Counting, WorkIsSlicedAndFollowsWhatMatters) {
   const auto steps = [&](std::string_view text, size_t limit = SIZE_MAX, const Route& route = {}) {
     VisitingSink sink(limit, [](std::string_view) {}, route);
     const std::array sets = {small.view(), large.view(), large.view(), large.view()};
-    Evaluation evaluation(parse_expression(text, sets), fixed_hasher(), sink);
+    Evaluation evaluation(parse_expression(text, sets), shared_dictionary(), sink);
     return run_to_end(evaluation);
   };
   EXPECT_GE(steps("atleast(2, k2..k4)"), 100);

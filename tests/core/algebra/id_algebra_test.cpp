@@ -11,9 +11,9 @@ class IdSets {
  public:
   // Small ones become intsets.
   Expression add(const IdList& ids) {
-    Value::Ptr value = Value::make("", std::make_unique<Hashtable>(fixed_hasher()));
+    Value::Ptr value = Value::make("", std::make_unique<Hashtable>(shared_dictionary()));
     value->table().ids() = table_of(ids);
-    Set(value, {fixed_hasher(), limits_}).compact();
+    Set(value, context_with(limits_)).compact();
     const Value* const added = sets_.emplace_back(std::move(value), ids).first.get();
     return Expression(SetView(added));
   }
@@ -154,7 +154,7 @@ TEST(IdAlgebraSteps, SpellOutLongRunsALittleAtATime) {
   VisitingSink sink(SIZE_MAX, [&](std::string_view text) {
     seen.push_back(to_id(parse_integer(text).value_or(0)));
   });
-  Evaluation evaluation(sets.add(ids), fixed_hasher(), sink);
+  Evaluation evaluation(sets.add(ids), shared_dictionary(), sink);
   for (size_t before = 0; evaluation.step(); before = seen.size())
     ASSERT_LE(seen.size() - before, 2048);
   EXPECT_EQ(seen, ids);

@@ -2,12 +2,11 @@
 
 #include "core/algebra/algebra_model.h"
 #include "core/ids/id_shapes.h"
-#include "venn/core/algebra/string_kernels.h"
 
 namespace venn::test {
 namespace {
 
-// Lengths on both sides of each vector's width, of the arena's limit and of the one-byte length.
+// Lengths on both sides of each vector's width, of a page's limit and of the one-byte length.
 Names padded_strings(size_t first, size_t count, size_t most_padding) {
   Names members;
   for (size_t i = first; i < first + count; ++i)
@@ -24,9 +23,7 @@ class StringAlgebra : public OnEachInstructionSet {};
 INSTANTIATE_TEST_SUITE_P(, StringAlgebra, testing::ValuesIn(supported_vector_kernels()),
                          OnEachInstructionSet::name);
 
-// The sizes give segments of one depth, of depths that tags can bridge, and of those that they
-// cannot.
-TEST_P(StringAlgebra, FollowsTheModelForSegmentsOfAnyTwoDepths) {
+TEST_P(StringAlgebra, FollowsTheModelForAnyTwoSizes) {
   struct Case {
     size_t left;
     size_t right;
@@ -44,7 +41,7 @@ TEST_P(StringAlgebra, FollowsTheModelForSegmentsOfAnyTwoDepths) {
   }
 }
 
-// A computed set's segments can be oversized or shared, and are then inputs and are written to.
+// A computed set's leaves can be sparse bitmaps or shared, and are then inputs and are written to.
 TEST_P(StringAlgebra, ResultsServeAsInputsAndTakeWrites) {
   std::array<MirroredSet, 2> sets;
   for (size_t round = 0; round < 8; ++round) {
@@ -62,51 +59,43 @@ TEST_P(StringAlgebra, ResultsServeAsInputsAndTakeWrites) {
   }
 }
 
-// The greatest tag is the one that an empty slot has too.
-TEST_P(StringAlgebra, TellsApartMembersWithOneTagAtEitherEnd) {
-  Names crowd;
-  for (size_t i = 0; crowd.size() < 12; ++i) {
-    const std::string member = "#" + std::to_string(i);
-    const uint16_t tag = tag_at(fixed_hasher()(member), 0);
-    if (tag == 0 || tag == UINT16_MAX) crowd.push_back(member);
-  }
-  for (const size_t taken : {0U, 1U, 7U}) {
-    std::array sets = {MirroredSet(padded_strings(0, 400, 3)),
-                       MirroredSet(padded_strings(200, 500, 3))};
-    sets[0].add({crowd.begin() + 3, crowd.end()});
-    sets[1].add({crowd.begin(), crowd.begin() + static_cast<ptrdiff_t>(taken)});
-    for (const Operator op : kOperators)
-      EXPECT_EQ(first_wrong_result(pair_of(op, sets[0].view(), sets[1].view()), sets, 9), "");
-  }
-}
-
-TEST(StringKernels, AWindowMayCutThroughATag) {
-  const MirroredSet set(padded_strings(0, 500, 0));
-  const StringTable& table = set.value->table().strings();
-  StringKernels::Scratch scratch;
-  for (const std::string& member : set.model) {
-    const uint64_t hash = fixed_hasher()(member);
-    const StringBlock block = StringKernels::read(table, {hash, hash}, scratch);
-    ASSERT_EQ(block.size(), 1);
-    ASSERT_EQ(block.members.front().text(), member);
+TEST_P(StringAlgebra, TheLastResultToGoTakesItsStringsAlong) {
+  sweep();
+  const size_t before = shared_dictionary().size();
+  for (const Operator op : kOperators) {
+    // Filled in turn, so that they are bitmaps.
+    std::array<MirroredSet, 2> sets;
+    for (const std::string& member : padded_strings(0, 24'000, 2)) {
+      for (MirroredSet& set : sets) {
+        if (random.below(2) == 0) set.add({member});
+      }
+    }
+    const Expression expression = pair_of(op, sets[0].view(), sets[1].view());
+    const Sorted expected = model_result(expression, sets);
+    const Model model(expected.begin(), expected.end());
+    Value::Ptr result = stored_result(expression);
+    for (MirroredSet& set : sets) set.value.reset();
+    sweep();
+    EXPECT_EQ(shared_dictionary().size(), before + model.size());
+    EXPECT_TRUE(lists_exactly(list(SetView(result.get())), model));
+    result.reset();
+    sweep();
+    EXPECT_EQ(shared_dictionary().size(), before);
   }
 }
 
-TEST(StringKernels, AResultSharesTheSegmentsThatNothingChanged) {
-  const MirroredSet large(padded_strings(0, 30'000, 0));
-  MirroredSet small(SetLimits{0, 0, 0});
-  small.add({"#7", "new"});
-  const StringTable& input = large.value->table().strings();
-  for (const Operator op : {Operator::kUnion, Operator::kDifference}) {
-    const Value::Ptr result = stored_result(pair_of(op, large.view(), small.view()));
-    const auto is_copied = [&](const std::string& member) {
-      const uint64_t hash = fixed_hasher()(member);
-      return &result->table().strings().segment(hash) != &input.segment(hash);
-    };
-    const auto copied = std::ranges::count_if(large.model, is_copied);
-    EXPECT_GT(copied, 0);
-    EXPECT_LE(copied, kSegmentLoad);
+TEST(StringPool, ListpacksThatAreOnlySubtractedAddNothingToTheDictionary) {
+  const MirroredSet large(padded_strings(0, 1000, 0));
+  const MirroredSet small(padded_strings(950, 100, 0));
+  sweep();
+  const size_t before = shared_dictionary().size();
+  Sink sink;
+  Evaluation evaluation(pair_of(Operator::kDifference, large.view(), small.view()),
+                        shared_dictionary(), sink);
+  while (evaluation.step()) {
   }
+  EXPECT_EQ(sink.count(), 950);
+  EXPECT_EQ(shared_dictionary().size(), before);
 }
 
 }  // namespace

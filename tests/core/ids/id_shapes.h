@@ -78,7 +78,8 @@ inline IdList shuffled(IdList ids, Random& random) {
 
 inline IdTable table_of(const IdList& ids) {
   IdTable table;
-  table.insert_all(ids);
+  IdList sorted_in_place = ids;
+  table.insert_all(sorted_in_place);
   return table;
 }
 

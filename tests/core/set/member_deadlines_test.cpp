@@ -1,5 +1,4 @@
 #include <map>
-#include <unordered_map>
 
 #include <gtest/gtest.h>
 
@@ -16,18 +15,6 @@ class SetWithDeadlines : public testing::Test {
     Value::Ptr value = Set::make_empty("key");
     DeadlineModel model;
   };
-
-  // Pairs of texts whose hashes begin with the same 32 bits.
-  std::vector<std::string> namesakes() const {
-    std::vector<std::string> found;
-    std::unordered_map<uint64_t, int> seen;
-    for (int number = 0; found.size() < 8; ++number) {
-      const std::string text = "n" + std::to_string(number);
-      const auto [first, is_new] = seen.emplace(hasher(text) >> 32, number);
-      if (!is_new) found.insert(found.end(), {text, "n" + std::to_string(first->second)});
-    }
-    return found;
-  }
 
   void change(Mirrored& mirrored, const std::string& member, int64_t time) {
     Set set(mirrored.value, context);
@@ -92,14 +79,15 @@ class SetWithDeadlines : public testing::Test {
   Random random{1};
   Hasher hasher = Hasher::from(random);
   SetLimits limits;
-  SetContext context{hasher, limits};
+  Dictionary dictionary{hasher};
+  SetContext context{hasher, limits, dictionary};
 };
 
-TEST_F(SetWithDeadlines, MembersWithOnePrefixKeepTheirOwn) {
-  const std::vector<std::string> names = namesakes();
+TEST_F(SetWithDeadlines, ANumberThatIsUsedAgainBringsNoDeadlineAlong) {
   Mirrored set;
   for (int round = 0; round < 4000 && !HasFailure(); ++round) {
-    change(set, names[random.below(names.size())], time_within(10));
+    change(set, "n" + std::to_string(random.below(10)), time_within(10));
+    dictionary.sweep_some();
     if (round % 5 == 0) expire(set, time_within(10), 2);
     expect_agreement(set);
   }

@@ -19,8 +19,8 @@ enum class Shape : uint8_t {
   kSparseIds,     // lists, with hundreds of ids in a chunk
   kWideIds,       // all 64 bits
   kExtremeIds,    // runs at both ends of the range
-  kShortStrings,  // in a segment's arena
-  kLongStrings,   // on both sides of the arena's limit and of the one-byte length
+  kShortStrings,  // packed in pages
+  kLongStrings,   // on both sides of a page's limit and of the one-byte length
   kMixed,
 };
 
@@ -89,12 +89,26 @@ inline const Hasher& fixed_hasher() {
   return hasher;
 }
 
+inline Dictionary& shared_dictionary() {
+  static Dictionary dictionary(fixed_hasher());
+  return dictionary;
+}
+
+inline SetContext context_with(const SetLimits& limits) {
+  return {fixed_hasher(), limits, shared_dictionary()};
+}
+
+inline void sweep(Dictionary& dictionary = shared_dictionary()) {
+  while (dictionary.sweep_some()) {
+  }
+}
+
 // A set beside a std::set of what it should hold.
 struct MirroredSet {
   explicit MirroredSet(const SetLimits& thresholds = {}) : limits(thresholds) {}
   explicit MirroredSet(const Names& members) { add(members); }
 
-  Set edit() { return {value, {fixed_hasher(), limits}}; }
+  Set edit() { return {value, context_with(limits)}; }
   SetView view() const { return SetView(value.get()); }
   Encoding encoding() const { return value->encoding(); }
 
@@ -107,7 +121,9 @@ struct MirroredSet {
   bool remove(const Names& members) {
     size_t removed = 0;
     for (const std::string& member : members) removed += model.erase(member);
-    return edit().remove_all(views_of(members)) == removed;
+    const bool is_right = edit().remove_all(views_of(members)) == removed;
+    sweep();  // so that every test meets numbers that are used again
+    return is_right;
   }
 
   bool agrees() const {

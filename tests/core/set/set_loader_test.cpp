@@ -10,8 +10,7 @@ namespace {
 void load_all(SetLoader& loader, const Names& members, size_t expected) {
   loader.start("label", expected);
   for (const std::string& member : members) loader.add(member);
-  while (loader.step()) {
-  }
+  loader.complete();
 }
 
 class LoaderOfShape : public testing::TestWithParam<Shape> {};
@@ -21,7 +20,7 @@ INSTANTIATE_TEST_SUITE_P(, LoaderOfShape, testing::ValuesIn(kShapes),
 
 TEST_P(LoaderOfShape, BuildsWhatAddingAndCompactingWould) {
   for (const SetLimits& limits : {SetLimits{}, SetLimits{0, 0, 0}, SetLimits{4, 200, 300}}) {
-    SetLoader loader({fixed_hasher(), limits});
+    SetLoader loader(context_with(limits));
     for (const size_t size : {1U, 5U, 128U, 129U, 512U, 513U, 7000U}) {
       MirroredSet set(limits);
       set.add(members_between(GetParam(), 0, size));
@@ -43,7 +42,7 @@ TEST_P(LoaderOfShape, BuildsWhatAddingAndCompactingWould) {
 
 TEST_P(LoaderOfShape, NoticesARepeat) {
   const SetLimits limits;
-  SetLoader loader({fixed_hasher(), limits});
+  SetLoader loader(context_with(limits));
   for (const size_t size : {1U, 100U, 128U, 512U, 5000U}) {
     Names members = members_between(GetParam(), 0, size);
     members.push_back(members[size / 2]);

@@ -51,6 +51,8 @@ TEST_P(ClonesOfShape, AReadersViewsOutliveEveryWriteToTheOther) {
   written.add(members_between(GetParam(), 4000, 9000));
   written.remove(members_between(GetParam(), 0, 8990));
   dismantle(std::move(written.value));
+  sweep();
+  const MirroredSet reusing(members_between(GetParam(), 9000, 12'000));
 
   Names seen;
   pinned.view().scan(0, SIZE_MAX, [&](Member member) {
@@ -70,47 +72,6 @@ TEST(Clone, KeepsTheEncodingAndTheOwnersMarks) {
   EXPECT_EQ(copy->encoding(), Encoding::kString);
   EXPECT_TRUE(copy->expires());
   EXPECT_EQ(copy->stamp(), 42);
-}
-
-size_t segments_apart(const StringTable& one, const StringTable& other) {
-  size_t apart = 0;
-  uint64_t hash = 0;
-  do {
-    apart += &one.segment(hash) != &other.segment(hash) ? 1U : 0U;
-    hash = (hash | range_mask(one.segment(hash).depth())) + 1;
-  } while (hash != 0);
-  return apart;
-}
-
-// Enough members for several pages, which then split and join under a copy.
-TEST(Clone, AWriteCopiesOneSegmentOfATableOfManyPages) {
-  constexpr size_t kSize = 600'000;
-  const auto with_member = [](size_t index, const auto& use) {
-    const std::string text = member_at(Shape::kShortStrings, index);
-    return use(Hashed{fixed_hasher()(text), text});
-  };
-  StringTable table(fixed_hasher());
-  const auto insert = [&](const Hashed& member) { return table.insert(member); };
-  const auto erase = [&](const Hashed& member) { return table.erase(member); };
-  for (size_t i = 0; i < kSize; ++i) ASSERT_TRUE(with_member(i, insert));
-
-  const StringTable pinned = table;
-  EXPECT_FALSE(with_member(1, insert));
-  EXPECT_FALSE(with_member(kSize, erase));
-  EXPECT_EQ(segments_apart(pinned, table), 0);
-  EXPECT_TRUE(with_member(0, erase));
-  EXPECT_EQ(segments_apart(pinned, table), 1);
-
-  Random random(1);
-  for (size_t i = 1; i < kSize - 1; ++i) {
-    ASSERT_TRUE(with_member(i, erase));
-    if (i % 1000 != 0) continue;
-    const std::string_view picked = table.pick(random);
-    ASSERT_TRUE(table.contains({fixed_hasher()(picked), picked}));
-  }
-  EXPECT_LT(table.memory_usage(), 1024);
-  const auto is_pinned = [&](const Hashed& member) { return pinned.contains(member); };
-  for (size_t i = 0; i < kSize; ++i) ASSERT_TRUE(with_member(i, is_pinned));
 }
 
 }  // namespace

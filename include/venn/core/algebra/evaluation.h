@@ -15,8 +15,8 @@ namespace venn {
 // a single step and allocates nothing. The inputs must stay unchanged until it is done.
 class Evaluation {
  public:
-  Evaluation(Expression expression, const Hasher& hasher, Sink& sink)
-      : expression_(std::move(expression)), hasher_(hasher), sink_(sink) {}
+  Evaluation(Expression expression, Dictionary& dictionary, Sink& sink)
+      : expression_(std::move(expression)), dictionary_(dictionary), sink_(sink) {}
   Evaluation(const Evaluation&) = delete;
   Evaluation& operator=(const Evaluation&) = delete;
 
@@ -30,7 +30,7 @@ class Evaluation {
   size_t any_members_wanted() const;
 
   Expression expression_;
-  const Hasher& hasher_;
+  Dictionary& dictionary_;
   Sink& sink_;
   size_t measured_ = 0;  // operands
   std::unique_ptr<Stages> stages_;

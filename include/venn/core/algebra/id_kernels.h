@@ -9,25 +9,36 @@
 
 namespace venn {
 
-// For an intset or a hashtable.
-inline IdReader read_ids(SetView set, uint64_t position) {
-  if (set.has(Encoding::kHashtable)) return {set.value()->table().ids(), position};
-  return {Intset(*set.value()).numbers(), position};
+// For a hashtable, or for an intset's integers.
+inline IdReader read_ids(SetView set, IdKind kind, uint64_t position) {
+  if (set.has(Encoding::kHashtable)) return {set.value()->table().half(kind), position};
+  return {kind == IdKind::kInteger ? Intset(*set.value()).numbers() : PackedNumbers(), position};
 }
 
-// Algebra on intsets and the integer halves of hashtables, with the same contract as StringKernels.
+// Algebra on one kind of id, in intsets and hashtables. A result lives in the scratch space that is
+// passed in, or in one of the arguments.
 // A window is whole chunks, and lies within one piece of each set that it was made for.
-struct IdKernels {
-  static std::optional<Window> next_window(std::span<const SetView> sets, uint64_t position,
-                                           size_t share);
+class IdKernels {
+ public:
+  explicit IdKernels(IdKind kind) : kind_(kind) {}
+
+  // The next window from `position`, holding about `share` ids for each set.
+  std::optional<Window> next_window(std::span<const SetView> sets, uint64_t position,
+                                    size_t share) const;
   // The same downward: the window that ends at `position`.
-  static std::optional<Window> previous_window(std::span<const SetView> sets, uint64_t position,
-                                               size_t share);
-  static IdBlock read(SetView set, Window window, Arena& scratch);
-  static IdBlock filter(Operator op, const IdBlock& candidates, SetView set, Arena& scratch);
+  std::optional<Window> previous_window(std::span<const SetView> sets, uint64_t position,
+                                        size_t share) const;
+
+  // The set must be one that the window was made for.
+  IdBlock read(SetView set, Window window, Arena& scratch) const;
+  // Intersection or difference with any set, at a cost that follows the candidates alone.
+  IdBlock filter(Operator op, const IdBlock& candidates, SetView set, Arena& scratch) const;
   // The size of what `filter` would return.
-  static size_t count(Operator op, const IdBlock& candidates, SetView set, Arena& scratch);
+  size_t count(Operator op, const IdBlock& candidates, SetView set, Arena& scratch) const;
   static IdBlock combine(Operator op, const IdBlock& left, const IdBlock& right, Arena& scratch);
+
+ private:
+  IdKind kind_;
 };
 
 }  // namespace venn

@@ -7,8 +7,9 @@
 
 namespace venn {
 
-// Goes upward through the integers of any number of sets, in time that follows their total. It
-// gathers a window of chunks at a time, and touches only the sets that have ids in it.
+// Goes upward through one kind of id in any number of intsets and hashtables, in time that follows
+// their total. It gathers a window of chunks at a time, and touches only the sets that have ids in
+// it.
 class IdSweep {
  public:
   // What a step has gathered.
@@ -20,8 +21,8 @@ class IdSweep {
     kEnd,
   };
 
-  // There must be a set. An id that several listpacks hold is gathered only once.
-  explicit IdSweep(std::span<const SetView> sets);
+  // There must be a set. `more` is read as one more.
+  IdSweep(std::span<const SetView> sets, IdKind kind, const IdTable* more = nullptr);
 
   Found step();
 
@@ -49,7 +50,7 @@ class IdSweep {
   void adjust_span();
 
   std::span<const SetView> unopened_;
-  IdTable from_listpacks_;
+  IdKind kind_;
   size_t total_ = 0;
 
   std::vector<IdReader> readers_;

@@ -8,12 +8,13 @@
 
 namespace venn {
 
-// Counts how many of some sets hold each integer, in ascending batches. Scattered ids are sorted,
-// and a crowded chunk is added up in counters.
+// Counts how many of some sets hold each id of one kind, in ascending batches. Scattered ids are
+// sorted, and a crowded chunk is added up in counters.
 class IdTally {
  public:
   // There must be a set, and no listpack.
-  explicit IdTally(std::span<const SetView> sets) : sweep_(sets), counters_(sets.size()) {}
+  IdTally(std::span<const SetView> sets, IdKind kind)
+      : sweep_(sets, kind), counters_(sets.size()) {}
 
   // Moves to the next batch, which may be empty. False at the end.
   bool step();

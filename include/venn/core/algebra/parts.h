@@ -2,12 +2,11 @@
 
 #include <optional>
 #include <span>
-#include <vector>
 
 #include "venn/core/algebra/id_kernels.h"
 #include "venn/core/algebra/member_kernels.h"
+#include "venn/core/algebra/plan.h"
 #include "venn/core/algebra/sink.h"
-#include "venn/core/algebra/string_kernels.h"
 #include "venn/core/ids/descent.h"
 
 // The kernels for each part of a result, in the one shape that a Walk uses. `deliver` returns false
@@ -17,26 +16,21 @@ namespace venn {
 class MemberPart {
  public:
   using Block = Texts;
-  using Scratch = Arena;
 
-  MemberPart(std::span<const SetView> /*drivers*/, const Route& /*route*/, const Hasher& hasher,
+  MemberPart(const Plan& /*plan*/, const Route& /*route*/, const Dictionary& dictionary,
              WorkingMemory& memory)
-      : kernels_(hasher, memory) {}
+      : kernels_(dictionary.hasher(), memory) {}
 
-  static Scratch make_scratch(WorkingMemory& memory) { return memory.arena(); }
-  static bool has_members(SetView /*set*/) { return true; }
   static size_t work_of(Block members) { return 32 + (2 * members.size()); }
 
   static std::optional<Window> next_window(uint64_t /*position*/, size_t /*share*/) {
     return Window{0, UINT64_MAX};
   }
-  Block read(SetView set, Window /*window*/, Scratch& scratch) {
-    return kernels_.read(set, scratch);
-  }
-  Block filter(Operator op, Block candidates, SetView set, Window /*window*/, Scratch& scratch) {
+  Block read(SetView set, Window /*window*/, Arena& scratch) { return kernels_.read(set, scratch); }
+  Block filter(Operator op, Block candidates, SetView set, Arena& scratch) {
     return kernels_.filter(op, candidates, set, scratch);
   }
-  Block combine(Operator op, Block left, Block right, Window /*window*/, Scratch& scratch) {
+  Block combine(Operator op, Block left, Block right, Arena& scratch) {
     return kernels_.combine(op, left, right, scratch);
   }
   static bool deliver(Block members, Sink& sink, size_t& /*work*/) {
@@ -51,17 +45,16 @@ class MemberPart {
 class IdPart {
  public:
   using Block = IdBlock;
-  using Scratch = Arena;
 
-  IdPart(std::span<const SetView> drivers, const Route& route, const Hasher& /*hasher*/,
-         WorkingMemory& memory)
-      : drivers_(drivers),
+  IdPart(const Plan& plan, const Route& route, const Dictionary& dictionary, WorkingMemory& memory)
+      : drivers_(plan.drivers()),
+        kind_(plan.kind()),
+        kernels_(kind_),
+        dictionary_(dictionary),
         descends_(route.descends),
         spelled_(memory.arena()),
         resume_(route.from) {}
 
-  static Scratch make_scratch(WorkingMemory& memory) { return memory.arena(); }
-  static bool has_members(SetView /*set*/) { return true; }
   static size_t work_of(const Block& ids) {
     if (ids.is_list()) return ids.size() / 2;
     size_t work = 0;
@@ -70,23 +63,21 @@ class IdPart {
   }
 
   std::optional<Window> next_window(uint64_t position, size_t share) const {
-    return descends_ ? IdKernels::previous_window(drivers_, position, share)
-                     : IdKernels::next_window(drivers_, position, share);
+    return descends_ ? kernels_.previous_window(drivers_, position, share)
+                     : kernels_.next_window(drivers_, position, share);
   }
-  static Block read(SetView set, Window window, Scratch& scratch) {
-    return IdKernels::read(set, window, scratch);
+  Block read(SetView set, Window window, Arena& scratch) const {
+    return kernels_.read(set, window, scratch);
   }
-  static Block filter(Operator op, const Block& candidates, SetView set, Window /*window*/,
-                      Scratch& scratch) {
-    return IdKernels::filter(op, candidates, set, scratch);
+  Block filter(Operator op, const Block& candidates, SetView set, Arena& scratch) const {
+    return kernels_.filter(op, candidates, set, scratch);
   }
-  static Block combine(Operator op, const Block& left, const Block& right, Window /*window*/,
-                       Scratch& scratch) {
+  static Block combine(Operator op, const Block& left, const Block& right, Arena& scratch) {
     return IdKernels::combine(op, left, right, scratch);
   }
 
-  static size_t count(Operator op, const Block& candidates, SetView set, Scratch& scratch) {
-    return IdKernels::count(op, candidates, set, scratch);
+  size_t count(Operator op, const Block& candidates, SetView set, Arena& scratch) const {
+    return kernels_.count(op, candidates, set, scratch);
   }
 
   // A few bytes of runs can stand for millions of ids, too many to spell out in one step.
@@ -95,7 +86,7 @@ class IdPart {
     const bool spells = sink.use() == Sink::Use::kSpells;
     if (spells) work += 2 * ids.size();
     if (!spells || (ids.size() <= kMaxSpelled && !sink.route().is_ordered())) {
-      sink.put(ids);
+      sink.put(ids, kind_, dictionary_);
       return true;
     }
     spelled_.clear();
@@ -114,7 +105,7 @@ class IdPart {
       room[count++] = id;
       return true;
     });
-    sink.put(IdBlock(room.first(count)));
+    sink.put(IdBlock(room.first(count)), kind_, dictionary_);
     return is_all;
   }
 
@@ -127,56 +118,12 @@ class IdPart {
   }
 
   std::span<const SetView> drivers_;
+  IdKind kind_;
+  IdKernels kernels_;
+  const Dictionary& dictionary_;
   bool descends_;
   Arena spelled_;
   uint64_t resume_;
-};
-
-class StringPart {
- public:
-  using Block = StringKernels::Block;
-  using Scratch = StringKernels::Scratch;
-
-  StringPart(std::span<const SetView> drivers, const Route& /*route*/, const Hasher& /*hasher*/,
-             WorkingMemory& memory)
-      : drivers_(&memory.resource()) {
-    for (const SetView set : drivers) {
-      if (has_members(set)) drivers_.push_back(&table_of(set));
-    }
-  }
-
-  static Scratch make_scratch(WorkingMemory& /*memory*/) { return {}; }
-  // A pool can turn out to be empty.
-  static bool has_members(SetView set) { return table_of(set).size() != 0; }
-  static size_t work_of(const Block& strings) { return strings.size(); }
-
-  std::optional<Window> next_window(uint64_t position, size_t share) const {
-    if (drivers_.empty()) return {};
-    return StringKernels::next_window(drivers_, position, share);
-  }
-  static Block read(SetView set, Window window, Scratch& scratch) {
-    return StringKernels::read(table_of(set), window, scratch);
-  }
-  static Block filter(Operator op, const Block& candidates, SetView set, Window window,
-                      Scratch& scratch) {
-    return StringKernels::filter(op, candidates, table_of(set), window, scratch);
-  }
-  static Block combine(Operator op, const Block& left, const Block& right, Window window,
-                       Scratch& scratch) {
-    return StringKernels::combine(op, left, right, window, scratch);
-  }
-  static bool deliver(const Block& strings, Sink& sink, size_t& work) {
-    sink.put(strings);
-    work += strings.size();
-    return true;
-  }
-
- private:
-  static const StringTable& table_of(SetView set) {
-    return StringKernels::half_of(set.value()->table());
-  }
-
-  std::pmr::vector<const StringTable*> drivers_;
 };
 
 }  // namespace venn

@@ -6,7 +6,6 @@
 
 #include "venn/core/algebra/id_pool.h"
 #include "venn/core/algebra/parts.h"
-#include "venn/core/algebra/string_pool.h"
 #include "venn/core/algebra/walk.h"
 
 namespace venn {
@@ -15,7 +14,7 @@ namespace venn {
 // fills its pools, walks it, and frees the pools.
 class Pass {
  public:
-  Pass(const Expression& expression, const Hasher& hasher, Sink& sink);
+  Pass(const Expression& expression, Dictionary& dictionary, Sink& sink);
   Pass(const Pass&) = delete;
   Pass& operator=(const Pass&) = delete;
 
@@ -27,12 +26,12 @@ class Pass {
 
   bool begin_next_part();
   bool step_part(Plan& plan);
-  bool fill_some(Plan::Pool& pool);
+  bool fill_some(Plan::Pool& pool, IdKind kind);
   void begin_walk(const Plan& plan);
   bool walk_some();
 
   const Expression& expression_;
-  const Hasher& hasher_;
+  Dictionary& dictionary_;
   Sink& sink_;
   WorkingMemory memory_;
 
@@ -43,8 +42,8 @@ class Pass {
   Stage stage_ = Stage::kFilling;
   size_t pools_filled_ = 0;
   std::unique_ptr<IdPool> id_pool_;
-  std::unique_ptr<StringPool> string_pool_;
-  std::variant<std::monostate, Walk<MemberPart>, Walk<IdPart>, Walk<StringPart>> walk_;
+
+  std::variant<std::monostate, Walk<MemberPart>, Walk<IdPart>> walk_;
 };
 
 }  // namespace venn

@@ -40,10 +40,11 @@ class Plan {
 
   struct Pool {
     std::span<const SetView> sets;
-    size_t total = 0;
+
     // An empty hashtable, to be filled before the plan is run.
     Value::Ptr value;
-    // Whether each of its members is in the result.
+    bool is_read;  // and not only asked about candidates
+                   // Whether each of its members is in the result.
     bool is_kept_whole = false;
   };
 
@@ -51,15 +52,18 @@ class Plan {
   static constexpr uint32_t kChainScratch = 2;
 
   // The part's bound must not be 0, and the expression must have no quorum.
-  Plan(const Expression& expression, Part part, const Hasher& hasher, WorkingMemory& memory,
+  Plan(const Expression& expression, Part part, Dictionary& dictionary, WorkingMemory& memory,
        bool is_page = false);
 
+  // Of a part that is not kAllMembers.
+  IdKind kind() const { return part_ == Part::kStrings ? IdKind::kString : IdKind::kInteger; }
   // The result is the head's members, narrowed by each link of the chain in turn.
   const Node& head() const { return head_; }
   std::span<const Node> chain() const { return chain_; }
   Operator chain_operator() const { return chain_operator_; }
 
   std::span<const SetView> drivers() const { return drivers_; }
+  // Those that are read come first, so that their strings have numbers when the rest are filled.
   std::span<Pool> pools() { return pools_; }
   size_t scratch_count() const { return scratch_count_; }
 
@@ -83,7 +87,7 @@ class Plan {
 
   Part part_;
   bool is_page_;
-  const Hasher& hasher_;
+  Dictionary& dictionary_;
   Arena arena_;
   std::pmr::vector<SetView> drivers_;
   std::vector<Pool> pools_;

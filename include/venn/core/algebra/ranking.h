@@ -17,7 +17,7 @@ class Ranking {
   };
 
   // It keeps `limit` members, one or more.
-  Ranking(SetView candidates, std::vector<SetView> sets, size_t limit, const Hasher& hasher);
+  Ranking(SetView candidates, std::vector<SetView> sets, size_t limit, Dictionary& dictionary);
 
   bool step();
   size_t size() const { return sorter_.size(); }
@@ -25,15 +25,16 @@ class Ranking {
 
  private:
   bool count_some();
-  void enter_ids(IdTally& ids);
-  void enter_strings(const StringTally& strings);
+  void enter(IdTally& batch, IdKind kind);
+  uint32_t least_count(IdKind kind);
   SetView candidates() const { return tally_.sets().back(); }
 
   // The candidates are counted as one more set, so that those in no other are met too.
   Tally tally_;
+  const Dictionary& dictionary_;
   Sorter sorter_;
   bool is_counting_ = true;
-  std::optional<uint64_t> resume_;  // in a batch of ids that takes several steps
+  std::optional<uint64_t> resume_;  // in a batch that takes several steps
   WorkingMemory memory_;
   Arena scratch_ = memory_.arena();
 };

@@ -6,15 +6,15 @@
 
 namespace venn {
 
-// Takes a union or a difference of very many operands a batch at a time, storing the result so far.
-// A batch is a few times that result, so the work stays linear. Its pool stays small however much
-// the operands overlap, and the rest are never read once nothing is left or enough is found.
+// Takes a difference of very many operands a batch at a time, storing the result so far. A batch is
+// a few times that result, so the work stays linear, and the rest are never read once nothing is
+// left.
 class Rounds {
  public:
   // The expression must be measured.
-  static bool are_worthwhile(const Expression& expression, size_t limit);
+  static bool are_worthwhile(const Expression& expression);
 
-  Rounds(Expression& expression, size_t limit, const Hasher& hasher);
+  Rounds(Expression& expression, Dictionary& dictionary);
 
   // False once the expression has been replaced by what remains to be done, which this must
   // outlive.
@@ -24,8 +24,8 @@ class Rounds {
   bool begin_round();
 
   Expression& expression_;
-  size_t limit_;
-  const Hasher& hasher_;
+
+  Dictionary& dictionary_;
   SetLimits limits_;
   size_t next_ = 0;  // the first operand that is in no round yet
   Value::Ptr so_far_;

@@ -9,9 +9,10 @@
 
 namespace venn {
 
-// Receives a result: either lists of a few members, or ascending blocks of ids and then of
-// strings. It counts them, and tells the evaluation when it has had enough. Only a sink that
-// spells may have an ordered route. If that descends, so do the blocks, which are lists that fit.
+// Receives a result: either lists of a few members, or ascending blocks of integers and then of
+// strings' numbers. It counts them, and tells the evaluation when it has had enough. Only a sink
+// that spells may have an ordered route. If that descends, so do the blocks, which are lists that
+// fit.
 class Sink {
  public:
   enum class Use : uint8_t { kCounts, kStores, kSpells };
@@ -27,15 +28,15 @@ class Sink {
 
   void put(Texts members) { pass_on(members, members.size()); }
   void put(const IdBlock& ids) { pass_on(ids, ids.size()); }
-  void put(const StringBlock& strings) { pass_on(strings, strings.size()); }
+  void put(const IdBlock& ids, IdKind kind, const Dictionary& dictionary) {
+    kind == IdKind::kInteger ? put(ids) : pass_on(StringBlock{ids, dictionary}, ids.size());
+  }
 
   // For a sink that only counts.
   void put_count(size_t count) { count_ += std::min(count, room()); }
 
   // A sink that takes members must say what for.
   virtual Use use() const { return Use::kCounts; }
-  // What it was given is about to be freed, so it must keep no view of that.
-  virtual void flush() {}
 
  private:
   // A block may hold more than `room()`.
@@ -82,10 +83,7 @@ class VisitingSink final : public Sink {
     });
   }
 
-  void take(const StringBlock& strings) override {
-    for (const Stored& member : strings.members.first(std::min(strings.size(), room())))
-      visit_(member.text());
-  }
+  void take(const StringBlock& strings) override { strings.for_each(room(), visit_); }
 
   Visit visit_;
 };
@@ -97,7 +95,7 @@ class StoringSink final : public Sink {
       : context_(context), value_(Set::make_empty(label)) {}
 
   Use use() const override { return Use::kStores; }
-  void flush() override;
+
   Value::Ptr finish();
   // Gives up an unfinished result, which is fit only to be freed. Null after `finish`.
   Value::Ptr release() { return std::move(value_); }
@@ -110,7 +108,6 @@ class StoringSink final : public Sink {
 
   SetContext context_;
   Value::Ptr value_;
-  std::optional<StringTable::Builder> strings_;
 };
 
 }  // namespace venn

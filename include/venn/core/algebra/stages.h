@@ -20,7 +20,7 @@ class Stages {
   static bool are_needed(const Expression& expression);
 
   // `limit` is how many members of the whole are enough, whichever they are.
-  Stages(Expression& expression, const Route& route, size_t limit, const Hasher& hasher);
+  Stages(Expression& expression, const Route& route, size_t limit, Dictionary& dictionary);
 
   // False once all are replaced. The expression then needs measuring, and this must outlive it.
   bool step();
@@ -48,7 +48,7 @@ class Stages {
   const Expression& whole_;
   Route route_;
   size_t limit_;
-  const Hasher& hasher_;
+  Dictionary& dictionary_;
   SetLimits limits_;
   std::deque<Expression> scopes_;
   std::deque<Task> tasks_;

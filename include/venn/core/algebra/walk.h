@@ -14,9 +14,9 @@ namespace venn {
 template <typename Part>
 class Walk {
  public:
-  Walk(const Plan& plan, const Hasher& hasher, WorkingMemory& memory, Sink& sink)
+  Walk(const Plan& plan, const Dictionary& dictionary, WorkingMemory& memory, Sink& sink)
       : plan_(plan),
-        part_(plan.drivers(), sink.route(), hasher, memory),
+        part_(plan, sink.route(), dictionary, memory),
         sink_(sink),
         scratch_(&memory.resource()),
         max_share_(std::clamp(2 * kWindowWork / (plan.scratch_count() - Plan::kChainScratch),
@@ -26,7 +26,7 @@ class Walk {
                                          : std::clamp(sink.room(), kMinShare, max_share_)),
         position_(sink.route().start()) {
     scratch_.reserve(plan.scratch_count());
-    while (scratch_.size() < plan.scratch_count()) scratch_.push_back(Part::make_scratch(memory));
+    while (scratch_.size() < plan.scratch_count()) scratch_.push_back(memory.arena());
   }
 
   // False once there is no more to do. A window with a long chain may take several steps.
@@ -44,7 +44,7 @@ class Walk {
   using Block = typename Part::Block;
   using Node = Plan::Node;
 
-  // Work is counted in strings read or asked about. Reaching a set at all costs a few of them.
+  // Work is counted in texts read or asked about. Reaching a set at all costs a few of them.
   static constexpr size_t kStepWork = 2048;
   static constexpr size_t kWindowWork = 4096;
   static constexpr size_t kVisitWork = 24;
@@ -75,12 +75,10 @@ class Walk {
       const Node& link = chain_.front();
       if (!link.is_input()) {
         result_ = narrow(plan_.chain_operator(), result_, link);
-      } else if (Part::has_members(link.set)) {
+      } else {
         turn_ = (turn_ + 1) % Plan::kChainScratch;
         result_ =
             count_last_link() ? Block() : filter(plan_.chain_operator(), result_, link.set, turn_);
-      } else if (!keeps_left_only(plan_.chain_operator())) {
-        result_ = {};
       }
     }
     return true;
@@ -92,7 +90,7 @@ class Walk {
       if (chain_.size() > 1 || sink_.use() != Sink::Use::kCounts) return false;
       work_ += kVisitWork + Part::work_of(result_);
       sink_.put_count(
-          Part::count(plan_.chain_operator(), result_, chain_.front().set, scratch_[turn_]));
+          part_.count(plan_.chain_operator(), result_, chain_.front().set, scratch_[turn_]));
       return true;
     } else {
       return false;
@@ -102,7 +100,6 @@ class Walk {
   // The node's members in the window.
   Block evaluate(const Node& node) {
     if (node.is_input()) {
-      if (!Part::has_members(node.set)) return {};
       const Block members = part_.read(node.set, window_, scratch_[node.scratch]);
       work_ += kVisitWork + Part::work_of(members);
       return members;
@@ -117,10 +114,7 @@ class Walk {
   // The candidates that are in the node (an intersection), or not in it (a difference).
   Block narrow(Operator op, const Block& candidates, const Node& node) {
     if (candidates.empty()) return candidates;
-    if (node.is_input()) {
-      if (Part::has_members(node.set)) return filter(op, candidates, node.set, node.scratch);
-      return keeps_left_only(op) ? candidates : Block();
-    }
+    if (node.is_input()) return filter(op, candidates, node.set, node.scratch);
     if (node.is_read) return combine(op, candidates, evaluate(node), node.scratch);
     const auto inside = [&](const Node& operand) {
       return narrow(Operator::kIntersection, candidates, operand);
@@ -147,17 +141,17 @@ class Walk {
 
   Block filter(Operator op, const Block& candidates, SetView set, size_t scratch) {
     work_ += kVisitWork + Part::work_of(candidates);
-    return part_.filter(op, candidates, set, window_, scratch_[scratch]);
+    return part_.filter(op, candidates, set, scratch_[scratch]);
   }
 
   Block combine(Operator op, const Block& left, const Block& right, size_t scratch) {
-    return part_.combine(op, left, right, window_, scratch_[scratch]);
+    return part_.combine(op, left, right, scratch_[scratch]);
   }
 
   const Plan& plan_;
   Part part_;
   Sink& sink_;
-  std::pmr::vector<typename Part::Scratch> scratch_;
+  std::pmr::vector<Arena> scratch_;
   size_t max_share_;
   size_t share_;
   uint64_t position_;  // where the next window begins

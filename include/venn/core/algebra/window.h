@@ -4,7 +4,7 @@
 
 namespace venn {
 
-// The ids or hashes from `first` to `last`, inclusive. An expression is evaluated one window at a
+// The ids from `first` to `last`, inclusive. An expression is evaluated one window at a
 // time: small enough for every intermediate result to stay in cache, and to pause after.
 struct Window {
   uint64_t first;

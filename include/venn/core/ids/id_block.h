@@ -1,8 +1,11 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <functional>
+#include <optional>
+#include <utility>
 
 #include "venn/core/ids/container.h"
 
@@ -57,5 +60,31 @@ class IdBlock {
   size_t container_count_ = 0;
   const Shared<IdLeaf>* home_ = nullptr;
 };
+
+// Calls `visit` with lists of up to `most` ids in all, of a block or a table, from `first` on.
+// Returns the one that would have come next.
+template <typename Source, typename Visit>
+std::optional<uint64_t> read_in_batches(const Source& all, uint64_t first, size_t most,
+                                        Visit&& visit) {
+  std::array<uint64_t, 256> batch;
+  std::optional<uint64_t> next = first;
+  while (next && most > 0) {
+    const size_t room = std::min(most, batch.size());
+    size_t count = 0;
+    const uint64_t from = *next;
+    next.reset();
+    all.visit_from(from, [&](uint64_t id) {
+      if (count == room) {
+        next = id;
+        return false;
+      }
+      batch[count++] = id;
+      return true;
+    });
+    visit(Ids(batch.data(), count));
+    most -= count;
+  }
+  return next;
+}
 
 }  // namespace venn

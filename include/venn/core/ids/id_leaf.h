@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "venn/core/ids/id_block.h"
+#include "venn/core/ids/ref_counts.h"
 #include "venn/core/memory.h"
 #include "venn/core/random.h"
 #include "venn/core/shared.h"
@@ -17,6 +18,8 @@ namespace venn {
 //           the offset at which its payload ends; then the payloads. A payload with a 16-bit unit
 //           for each id is an array, and a shorter one is runs.
 //   bitmap  one chunk's
+//
+// A *counted* leaf holds one reference to each of its ids, however many tables share it.
 class IdLeaf : public Shareable {
  public:
   // Load is fullness, in bytes. A chunk counts for at least kChunkLoad, which limits their number.
@@ -38,6 +41,14 @@ class IdLeaf : public Shareable {
   // One bitmap, or arrays and runs, each in its best form.
   explicit IdLeaf(Containers containers);
   IdLeaf(const IdLeaf& other);
+  IdLeaf& operator=(const IdLeaf&) = delete;
+  ~IdLeaf();
+
+  bool is_counted() const { return counts_ != nullptr; }
+  // Takes a reference to each id, for the caller.
+  void retain_in(RefCounts& counts) const;
+  // The caller hands the leaf its references or, with null, takes them over. No count changes.
+  void set_counts(RefCounts* counts) { counts_ = counts; }
 
   static size_t packed_load(size_t chunks, size_t payload) {
     return std::max(chunks * kChunkLoad, (chunks * kChunkOverhead) + payload);
@@ -67,7 +78,9 @@ class IdLeaf : public Shareable {
   size_t chunk_count() const { return chunks_; }
   uint64_t start_of(size_t chunk) const { return chunk == 0 ? first_ : chunk_start(words_[chunk]); }
   size_t chunks_below(uint64_t id) const {
-    if (chunks_ == 1) return id > last_ ? 1 : 0;
+    // Dense ids leave no chunk out.
+    if (((last_ - first_) / kChunkSize) + 1 == chunks_)
+      return id < first_ ? 0 : std::min<size_t>((id - first_) / kChunkSize, chunks_);
     return count_below(Ids(words_.data(), chunks_), chunk_start(id));
   }
   // Inlined, or the copy of its result waits for each field's store.
@@ -125,6 +138,7 @@ class IdLeaf : public Shareable {
 
   uint32_t size_ = 0;
   Buffer<uint64_t> words_;
+  RefCounts* counts_ = nullptr;
   uint64_t first_ = 0;
   uint64_t last_ = 0;
   uint32_t used_ = 0;  // bytes

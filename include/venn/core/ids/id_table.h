@@ -7,11 +7,13 @@
 
 namespace venn {
 
-// The integer members of a hashtable set, in numeric order. No leaf is empty, and no chunk is
+// One half of a hashtable set, in numeric order. No leaf is empty, and no chunk is
 // divided between two. A copy takes constant time, and is never disturbed by writes to the other.
 class IdTable {
  public:
   IdTable() = default;
+  // Its leaves are counted there.
+  explicit IdTable(RefCounts& counts) : counts_(&counts) {}
   IdTable(const IdTable&) = default;
   IdTable(IdTable&& other) noexcept { *this = std::move(other); }
   IdTable& operator=(const IdTable&) = default;
@@ -19,6 +21,7 @@ class IdTable {
     directory_ = std::move(other.directory_);
     size_ = std::exchange(other.size_, 0);
     leaf_bytes_ = std::exchange(other.leaf_bytes_, 0);
+    counts_ = other.counts_;
     return *this;
   }
 
@@ -41,8 +44,8 @@ class IdTable {
     return leaf.pick(rank, random);
   }
 
-  // In any order, but far quicker if they ascend from above all that the table has.
-  void insert_all(std::span<const uint64_t> ids);
+  // In any order, and with repeats. It sorts them in place.
+  void insert_all(std::span<uint64_t> ids);
   // Adds ids that are above all that the table has.
   void append(const IdBlock& block);
 
@@ -66,18 +69,23 @@ class IdTable {
   using Leaf = Shared<IdLeaf>;
   using Place = IdDirectory::Place;
 
+  Leaf make_leaf(uint64_t id) const;
+  void merge_into_chunk(Ids ids);
   void insert_beside(const Place& place, uint64_t id);
   void add_leaf(uint64_t start, Leaf leaf);
   void remove_leaf(uint64_t id);
-  void replace_leaf(uint64_t id, std::span<const Leaf> leaves);
+  Leaf replace_leaf(uint64_t id, std::span<const Leaf> leaves);
+  void rebuild_leaf(uint64_t id, std::span<Leaf> leaves);
+  void take_references(Leaf leaf) const;
   void recut(uint64_t id);
   void merge_around(uint64_t id);
   void merge_with_previous(uint64_t id);
-  void join(const IdLeaf& lower, const IdLeaf& upper);
+  void join(const IdLeaf& lower, Leaf upper);
 
   IdDirectory directory_;
   size_t size_ = 0;
   size_t leaf_bytes_ = 0;
+  RefCounts* counts_ = nullptr;
 };
 
 }  // namespace venn

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <string_view>
 
 #include "venn/core/ids/id_cursor.h"
@@ -11,8 +12,16 @@
 
 namespace venn {
 
-// The encoding of large sets. Integers always live in one table and other members in another, so
-// a set never converts between layouts, and algebra pairs each half with its like.
+// What an id stands for: an integer, or the string with that number in the dictionary.
+enum class IdKind : uint8_t { kInteger, kString };
+
+struct MemberId {
+  uint64_t id;
+  IdKind kind;
+};
+
+// The encoding of large sets: a table of ids for the integers, and another for the other members.
+// So a set never converts between layouts, and algebra pairs each half with its like.
 // This header is an allocation apart from the Value, so what only large sets need costs small sets
 // nothing. A copy shares both tables' pieces.
 class Hashtable {
@@ -21,15 +30,21 @@ class Hashtable {
   struct Probe {
     Hashed hashed;  // for an integer, `hash` is its id
     bool is_id;
-    const StringSegment* home = nullptr;  // between the prefetches, if there is one
+    std::optional<uint32_t> likely_number = {};  // between the prefetches
   };
 
-  explicit Hashtable(const Hasher& hasher) : strings_(hasher) {}
+  explicit Hashtable(Dictionary& dictionary) : strings_(dictionary) {}
 
   const IdTable& ids() const { return ids_; }
   IdTable& ids() { return ids_; }
   const StringTable& strings() const { return strings_; }
   StringTable& strings() { return strings_; }
+  const IdTable& half(IdKind kind) const {
+    return kind == IdKind::kInteger ? ids_ : strings_.numbers();
+  }
+  IdTable& half(IdKind kind) { return kind == IdKind::kInteger ? ids_ : strings_.numbers(); }
+  const Dictionary& dictionary() const { return strings_.dictionary(); }
+
   size_t size() const { return ids_.size() + strings_.size(); }
   size_t memory_usage() const {
     return allocated_size(this) + ids_.memory_usage() + strings_.memory_usage();
@@ -37,36 +52,56 @@ class Hashtable {
 
   Probe probe(std::string_view member) const {
     if (const auto number = parse_integer(member)) return {{to_id(*number), member}, true};
-    return {{strings_.hasher()(member), member}, false};
+    return {dictionary().hashed(member), false};
   }
-
-  bool contains(const Probe& probe) const {
-    return probe.is_id ? ids_.contains(probe.hashed.hash) : strings_.contains(probe.hashed);
+  // Nothing if it is absent.
+  [[gnu::always_inline]] std::optional<MemberId> find(const Probe& probe) const {
+    if (probe.is_id) {
+      if (ids_.contains(probe.hashed.hash)) return MemberId{probe.hashed.hash, IdKind::kInteger};
+    } else if (const auto number = strings_.find(probe.hashed)) {
+      return MemberId{*number, IdKind::kString};
+    }
+    return {};
+  }
+  bool contains(const Probe& probe) const { return find(probe).has_value(); }
+  // The same for a probe that has been through the prefetches, with no write since.
+  bool contains_prefetched(const Probe& probe) const {
+    if (probe.is_id) return ids_.contains(probe.hashed.hash);
+    if (!probe.likely_number) return false;
+    if (!dictionary().spells(*probe.likely_number, probe.hashed.text)) return contains(probe);
+    return strings_.numbers().contains(*probe.likely_number);
   }
   bool insert(const Probe& probe) {
     return probe.is_id ? ids_.insert(probe.hashed.hash) : strings_.insert(probe.hashed);
   }
-  bool erase(const Probe& probe) {
-    return probe.is_id ? ids_.erase(probe.hashed.hash) : strings_.erase(probe.hashed);
+  // Returns what it removed.
+  std::optional<MemberId> erase(const Probe& probe) {
+    const std::optional<MemberId> member =
+        probe.is_id ? MemberId{probe.hashed.hash, IdKind::kInteger} : find(probe);
+    return member && erase(*member) ? member : std::nullopt;
+  }
+  bool erase(MemberId member) { return half(member.kind).erase(member.id); }
+  // Far quicker for many than one at a time.
+  void insert_all(Texts members);
+
+  Member member(MemberId of) const {
+    return of.kind == IdKind::kInteger ? Member(from_id(of.id)) : Member(dictionary(), of.id);
   }
 
   // The cache misses of a lookup, to be requested in this order some time before it, with no write
   // in between.
-  void prefetch_part(Probe& probe) const {
-    if (probe.is_id || strings_.size() == 0) return;
-    probe.home = &strings_.segment(probe.hashed.hash);
-    prefetch(probe.home);
+  [[gnu::always_inline]] void prefetch_part(const Probe& probe) const {
+    if (!probe.is_id) dictionary().prefetch_index(probe.hashed.hash);
   }
-  void prefetch_index(const Probe& probe) const {
-    if (probe.home != nullptr) {
-      probe.home->prefetch_slot(probe.hashed.hash);
-    } else if (probe.is_id) {
+  [[gnu::always_inline]] void prefetch_index(Probe& probe) const {
+    if (probe.is_id) {
       ids_.prefetch(probe.hashed.hash);
+    } else {
+      probe.likely_number = dictionary().prefetch_page(probe.hashed.hash);
     }
   }
-  // NOLINTNEXTLINE(readability-convert-member-functions-to-static): it is one of three steps
   void prefetch_record(const Probe& probe, bool may_insert) const {
-    if (probe.home != nullptr) probe.home->prefetch_record(probe.hashed.hash, may_insert);
+    if (probe.likely_number) strings_.prefetch_record(*probe.likely_number, may_insert);
   }
 
   // Calls `use` with each member's probe, having overlapped the cache misses of a group of them.
@@ -80,7 +115,7 @@ class Hashtable {
     while (!members.empty()) {
       const auto group = std::span(probes).first(std::min(members.size(), probes.size()));
       for (size_t i = 0; i < group.size(); ++i) prefetch_part(group[i] = probe(members[i]));
-      for (const Probe& each : group) prefetch_index(each);
+      for (Probe& each : group) prefetch_index(each);
       for (const Probe& each : group) prefetch_record(each, may_insert);
       for (const Probe& each : group) use(each);
       members = members.subspan(group.size());
@@ -88,26 +123,29 @@ class Hashtable {
   }
 
   Member pick(Random& random) const {
-    if (random.below(size()) < ids_.size()) return Member(from_id(ids_.pick(random)));
-    return Member(strings_.pick(random));
+    const IdKind kind = random.below(size()) < ids_.size() ? IdKind::kInteger : IdKind::kString;
+    return member({half(kind).pick(random), kind});
   }
 
-  // Odd cursors are positions among the ids, and even ones among the strings, which come second.
-  template <typename Visit>
-  uint64_t scan(uint64_t cursor, size_t count, Visit&& visit) const {
-    uint64_t string_cursor = 0;
+  // Calls `visit_integer` with each integer, and then `visit_numbers` with lists of the strings'
+  // numbers. Odd cursors are positions among the first, and even ones among the second.
+  template <typename VisitInteger, typename VisitNumbers>
+  uint64_t scan(uint64_t cursor, size_t count, VisitInteger&& visit_integer,
+                VisitNumbers&& visit_numbers) const {
+    uint64_t first_number = cursor / 2;
     if (cursor == 0 || cursor % 2 == 1) {
-      const auto pause = scan_ids(cursor == 0 ? 0 : IdCursor::decode(cursor / 2), count, visit);
-      if (pause) return (IdCursor::encode(*pause) * 2) + 1;
-    } else {
-      string_cursor = cursor / 2;
+      const uint64_t position = cursor == 0 ? 0 : IdCursor::decode(cursor / 2);
+      if (const auto pause = scan_ids(position, count, visit_integer))
+        return (IdCursor::encode(*pause) * 2) + 1;
+      first_number = 0;
     }
-    return 2 * strings_.scan(string_cursor, std::max<size_t>(count, 1),
-                             [&](std::string_view text) { visit(Member(text)); });
+    const std::optional<uint64_t> next = read_in_batches(strings_.numbers(), first_number,
+                                                         std::max<size_t>(count, 1), visit_numbers);
+    return 2 * next.value_or(0);
   }
 
   // Frees a bounded part. False when nothing was left. No lookup may follow.
-  bool dismantle_some() { return ids_.dismantle_some() || strings_.dismantle_some(); }
+  bool dismantle_some() { return ids_.dismantle_some() || strings_.numbers().dismantle_some(); }
 
  private:
   template <typename Visit>
@@ -120,7 +158,7 @@ class Hashtable {
       } else {
         --count;
       }
-      visit(Member(from_id(id)));
+      visit(from_id(id));
       previous = id;
       return true;
     });

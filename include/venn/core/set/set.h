@@ -19,6 +19,7 @@ namespace venn {
 struct SetContext {
   const Hasher& hasher;
   const SetLimits& limits;
+  Dictionary& dictionary;
 };
 
 // Reads a set in any encoding. A view of no value is the empty set.
@@ -54,10 +55,11 @@ class SetView {
   // Calls `answer` with whether each member is present.
   template <typename Answer>
   void contains_each(Texts members, Answer&& answer) const {
-    if (has(Encoding::kHashtable)) {
+    if (has(Encoding::kHashtable) && members.size() > 1) {
       const Hashtable& table = value_->table();
-      table.probe_each(members,
-                       [&](const Hashtable::Probe& probe) { answer(table.contains(probe)); });
+      table.probe_each(members, [&](const Hashtable::Probe& probe) {
+        answer(table.contains_prefetched(probe));
+      });
     } else {
       for (const std::string_view member : members) answer(contains(member));
     }
@@ -67,22 +69,44 @@ class SetView {
   // member present from the first call to the last is visited; exactly once if nothing changes.
   template <typename Visit>
   uint64_t scan(uint64_t cursor, size_t count, Visit&& visit) const {
-    if (has(Encoding::kHashtable)) return value_->table().scan(cursor, count, visit);
+    const auto visit_integer = [&](int64_t number) { visit(Member(number)); };
+    if (!has(Encoding::kHashtable))
+      return scan_small(visit_integer, [&](std::string_view text) { visit(Member(text)); });
+    const Hashtable& table = value_->table();
+    return table.scan(cursor, count, visit_integer, [&](Ids numbers) {
+      for (const uint64_t number : numbers) visit(Member(table.dictionary(), number));
+    });
+  }
+  // These are quicker for a caller that reads every text. One lasts only for the call.
+  template <typename VisitInteger, typename VisitText>
+  uint64_t scan(uint64_t cursor, size_t count, VisitInteger&& visit_integer,
+                VisitText&& visit_text) const {
+    if (!has(Encoding::kHashtable)) return scan_small(visit_integer, visit_text);
+    const Hashtable& table = value_->table();
+    return table.scan(cursor, count, visit_integer,
+                      [&](Ids numbers) { table.dictionary().for_each_text(numbers, visit_text); });
+  }
+  template <typename Visit>
+  uint64_t scan_texts(uint64_t cursor, size_t count, Visit&& visit) const {
+    return scan(cursor, count, [&](int64_t number) { visit(Decimal(number).text()); }, visit);
+  }
+  template <typename Visit>
+  void for_each(Visit&& visit) const {
+    scan_texts(0, SIZE_MAX, visit);
+  }
+
+ private:
+  template <typename VisitInteger, typename VisitText>
+  uint64_t scan_small(VisitInteger&& visit_integer, VisitText&& visit_text) const {
     if (has(Encoding::kListpack)) {
-      Listpack(*value_).for_each([&](std::string_view text) { visit(Member(text)); });
+      Listpack(*value_).for_each(visit_text);
     } else if (has(Encoding::kIntset)) {
       const Intset numbers(*value_);
-      for (size_t i = 0, size = numbers.size(); i < size; ++i) visit(Member(numbers[i]));
+      for (size_t i = 0, size = numbers.size(); i < size; ++i) visit_integer(numbers[i]);
     }
     return 0;
   }
 
-  template <typename Visit>
-  void for_each(Visit&& visit) const {
-    scan(0, SIZE_MAX, [&](Member member) { member.with_text(visit); });
-  }
-
- private:
   const Value* value_ = nullptr;
 };
 
@@ -100,7 +124,8 @@ class Set {
 
   SetView view() const { return SetView(value_.get()); }
 
-  // These return how many members they added or removed.
+  // These return how many members they added or removed. Adding throws DictionaryFull, before it
+  // has changed anything.
   size_t add_all(Texts members);
   size_t remove_all(Texts members);
   bool add(std::string_view member) { return add_all({&member, 1}) == 1; }
@@ -120,7 +145,7 @@ class Set {
 
  private:
   void prepare_for(Texts members);
-  size_t add_beside_deadlines(Texts members);
+
   void remove_with_deadlines(Texts members);
   void drop_deadlines_if_none();
   bool add_one(std::string_view member);
@@ -133,7 +158,7 @@ class Set {
   SetContext context_;
 };
 
-// Adds a set's members to a table.
+// Adds the members of an intset or a listpack to a table.
 void insert_all(Hashtable& table, SetView set);
 
 }  // namespace venn

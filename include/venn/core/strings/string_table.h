@@ -1,81 +1,69 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
+#include <optional>
 #include <span>
-#include <vector>
 
-#include "venn/core/strings/hash_directory.h"
-#include "venn/core/strings/string_block.h"
-#include "venn/core/strings/string_segment.h"
+#include "venn/core/ids/id_table.h"
+#include "venn/core/strings/dictionary.h"
 
 namespace venn {
 
-// The members of a hashtable set that are not integers. A copy takes constant time, and shares
-// each segment until one side writes to it.
-class StringTable {
- public:
-  class Builder;
+// Some strings, as a view of their numbers.
+struct StringBlock {
+  size_t size() const { return numbers.size(); }
 
-  explicit StringTable(const Hasher& hasher) : directory_(hasher) {}
-
-  size_t size() const { return directory_.size(); }
-  size_t memory_usage() const { return directory_.memory_usage(); }
-  const Hasher& hasher() const { return directory_.hasher(); }
-  // The table must not be empty.
-  const StringSegment& segment(uint64_t hash) const { return directory_.segment(hash); }
-
-  bool contains(const Hashed& member) const {
-    return size() != 0 && segment(member.hash).contains(member);
-  }
-  bool insert(const Hashed& member);
-  bool erase(const Hashed& member);
-  std::string_view pick(Random& random) const;
-
+  // Visits the texts of the first `most`.
   template <typename Visit>
-  uint64_t scan(uint64_t cursor, size_t count, Visit&& visit) const {
-    return directory_.scan(cursor, count, [&](const StringSegment& segment, uint32_t slot) {
-      visit(segment.text(slot));
-    });
+  void for_each(size_t most, Visit&& visit) const {
+    read_in_batches(numbers, 0, most, [&](Ids batch) { dictionary.for_each_text(batch, visit); });
   }
 
-  // Lets go of one segment. False when none was left. No lookup may follow.
-  bool dismantle_some() { return static_cast<bool>(directory_.pop_segment()); }
-
- private:
-  HashDirectory<StringSegment> directory_;
+  IdBlock numbers;
+  const Dictionary& dictionary;
 };
 
-// Fills an empty table from ascending blocks, making each segment once, at its final size.
-// The blocks' records must stay unchanged until `finish`.
-class StringTable::Builder {
+// The members of a hashtable set that are not integers, as their numbers in the dictionary. A copy
+// takes constant time.
+class StringTable {
  public:
-  explicit Builder(StringTable& table) : table_(table) {}
+  explicit StringTable(Dictionary& dictionary)
+      : dictionary_(&dictionary), numbers_(dictionary.references()) {}
 
-  void append(const StringBlock& block);
-  void finish();
-  // Every member below this hash has been stored.
-  uint64_t next_hash() const { return next_hash_; }
+  const Dictionary& dictionary() const { return *dictionary_; }
+  const IdTable& numbers() const { return numbers_; }
+  IdTable& numbers() { return numbers_; }
+  size_t size() const { return numbers_.size(); }
+  // With its share of the dictionary, which for a large table is estimated from a sample.
+  size_t memory_usage() const;
+
+  // The member's number, if it is in this table.
+  [[gnu::always_inline]] std::optional<uint32_t> find(const Hashed& member) const {
+    return dictionary_->find(member, [&](uint32_t number) { return numbers_.contains(number); });
+  }
+  bool insert(const Hashed& member) {
+    dictionary_->keep_pace();
+    return numbers_.insert(dictionary_->intern(member));
+  }
+  // Far quicker for many, in any order and with repeats. None may be an integer.
+  void insert_all(Texts members);
+  // The same, but it leaves out those that the dictionary lacks, which no other table has.
+  void insert_known(Texts members);
+
+  // The last cache misses of a lookup, once its likely number is known.
+  void prefetch_record(uint32_t number, bool may_insert) const {
+    dictionary_->prefetch_record(number);
+    numbers_.prefetch(number);
+    if (may_insert) dictionary_->references().prefetch(number);
+  }
 
  private:
-  struct Cut {
-    unsigned depth;
-    size_t count;
-    size_t bytes;
-  };
+  template <typename AddNumber>
+  void insert_numbered(Texts members, AddNumber add_number);
 
-  bool share(const StringBlock& block);
-  void store(Shared<StringSegment> segment);
-  void build_one(unsigned least_depth);
-  Cut widest_cut(unsigned least_depth, size_t most_members) const;
-  std::span<Stored> pending() { return std::span(queue_).subspan(built_); }
-
-  StringTable& table_;
-  std::vector<Stored> queue_;
-  size_t built_ = 0;  // the members at the front of the queue that are done with
-  // The queue up to `rough_end_` has hashes of which only `known_bits_` are known.
-  size_t rough_end_ = 0;
-  unsigned known_bits_ = StringBlock::kWholeHash;
-  uint64_t next_hash_ = 0;  // where the next segment starts
-  bool is_complete_ = false;
+  Dictionary* dictionary_;
+  IdTable numbers_;
 };
 
 }  // namespace venn

@@ -137,6 +137,40 @@ inline void tally_bitmaps(const std::array<const uint64_t*, 4>& added, std::span
   }
 }
 
+inline bool increment_counts(const uint64_t* bitmap, std::span<uint64_t> planes, uint64_t* out) {
+  const Words d;
+  auto any = hn::Zero(d);
+  for (size_t i = 0; i < kBitmapWords; i += kWordLanes) {
+    auto carry = hn::LoadU(d, bitmap + i);
+    for (size_t at = i; at < planes.size(); at += kBitmapWords) {
+      const auto before = hn::LoadU(d, &planes[at]);
+      hn::StoreU(hn::Xor(before, carry), d, &planes[at]);
+      carry = hn::And(before, carry);
+    }
+    hn::StoreU(carry, d, out + i);
+    any = hn::Or(any, carry);
+  }
+  return !hn::AllTrue(d, hn::Eq(any, hn::Zero(d)));
+}
+
+inline bool decrement_counts(const uint64_t* bitmap, std::span<uint64_t> planes, uint64_t* out) {
+  const Words d;
+  auto any = hn::Zero(d);
+  for (size_t i = 0; i < kBitmapWords; i += kWordLanes) {
+    auto borrow = hn::LoadU(d, bitmap + i);
+    auto zeroed = borrow;
+    for (size_t at = i; at < planes.size(); at += kBitmapWords) {
+      const auto after = hn::Xor(hn::LoadU(d, &planes[at]), borrow);
+      hn::StoreU(after, d, &planes[at]);
+      borrow = hn::And(after, borrow);
+      zeroed = hn::AndNot(after, zeroed);
+    }
+    hn::StoreU(zeroed, d, out + i);
+    any = hn::Or(any, zeroed);
+  }
+  return !hn::AllTrue(d, hn::Eq(any, hn::Zero(d)));
+}
+
 inline size_t count_bits(const void* unaligned, size_t words) {
   const auto* bytes = static_cast<const char*>(unaligned);
   size_t total = 0;

@@ -25,6 +25,8 @@ inline const VectorKernels* kernels() {
       .add_values = add_values,
       .add_runs = add_runs,
       .tally_bitmaps = tally_bitmaps,
+      .increment_counts = increment_counts,
+      .decrement_counts = decrement_counts,
       .count_bits = count_bits,
       .count_bitmap_runs = count_bitmap_runs,
       .select_bit = select_bit,

@@ -52,6 +52,11 @@ struct VectorKernels {
   // Counts each bit of four bitmaps. `planes` are two or more bitmaps, back to back, that hold the
   // bits of the counts, the lowest first.
   void (*tally_bitmaps)(const std::array<const uint64_t*, 4>& added, std::span<uint64_t> planes);
+  // These add one to, or take one from, the count of each of a bitmap's bits. `out` gets the bits
+  // that carry out of the last plane, or whose count is now zero, and may be the bitmap. They
+  // return whether it has any.
+  bool (*increment_counts)(const uint64_t* bitmap, std::span<uint64_t> planes, uint64_t* out);
+  bool (*decrement_counts)(const uint64_t* bitmap, std::span<uint64_t> planes, uint64_t* out);
   size_t (*count_bits)(const void* unaligned, size_t words);
   // May stop once it has found `enough`.
   size_t (*count_bitmap_runs)(const uint64_t* bitmap, size_t enough);

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "venn/core/hasher.h"
+#include "venn/core/hashing/hash_level.h"
 #include "venn/core/random.h"
-#include "venn/core/strings/hash_level.h"
 
 namespace venn {
 
@@ -40,9 +40,6 @@ class HashDirectory {
   [[gnu::always_inline]] const Segment& segment(uint64_t hash) const {
     return root_ ? root_->part(hash).part(hash) : *only_;
   }
-  Shared<Segment> share(uint64_t hash) const {
-    return root_ ? root_->part(hash).share(hash) : only_;
-  }
 
   // `add(segment)` must add one item with this hash. Positions in the segment are as they were.
   template <typename Add>
@@ -72,11 +69,6 @@ class HashDirectory {
       place(hash, make_segment(depth, {}));
       hash += range_mask(depth) + 1;
     } while (hash != 0);
-  }
-
-  // Builds a table whole: segments are appended in order until they cover hash space.
-  void append(uint64_t first_hash, Shared<Segment> appended) {
-    place(first_hash, std::move(appended));
   }
 
   // Calls `visit(segment, slot)` for about `count` items from the cursor on, and returns the next

@@ -36,9 +36,6 @@ class HashLevel : public Shareable {
   }
 
   const Part& part(uint64_t hash) const { return *slots_[slot_of(hash)].part; }
-  Shared<Part> share(uint64_t hash) const {
-    return slots_[slot_of(range_start(hash, part(hash).depth()))].owner;
-  }
 
   // The part for a hash, shared with no other level. Its size is about to change by `growth`.
   Part& edit(uint64_t hash, ptrdiff_t growth) {

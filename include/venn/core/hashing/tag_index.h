@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <limits>
 
+#include "venn/core/hashing/tag_search.h"
 #include "venn/core/memory.h"
 #include "venn/core/random.h"
-#include "venn/core/strings/tag_search.h"
 
 namespace venn {
 
@@ -61,7 +61,7 @@ class TagIndex {
   }
 
   size_t size() const { return size_; }
-  size_t homes() const { return homes_; }
+
   const Slot* data() const { return slots_.data(); }
   size_t end() const { return slots_.capacity() - kSearchWidth; }
   size_t memory_usage() const { return slots_.bytes(); }
@@ -72,8 +72,6 @@ class TagIndex {
     venn::prefetch(&slots_[home(tag)]);
     venn::prefetch(&slots_[home(tag) + kSearchWidth - 1]);
   }
-
-  void prefetch_all() const { preload(slots_.data(), slots_.bytes()); }
 
   // Where the slots with this tag start, or would.
   [[gnu::always_inline]] size_t lower_bound(uint16_t tag) const {

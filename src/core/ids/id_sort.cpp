@@ -1,4 +1,4 @@
-#include "venn/core/algebra/id_sort.h"
+#include "venn/core/ids/id_sort.h"
 
 #include <algorithm>
 #include <bit>
