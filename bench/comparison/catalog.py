@@ -9,6 +9,7 @@ from . import datasets as data
 from .catalog_expiry import EXPIRY
 from .catalog_inputs import INPUTS
 from .catalog_queries import QUERIES
+from .catalog_strings import STRINGS, UUID_DAYS, days_rows, pair_algebra, uuid_set
 from .catalog_waits import WAITS
 from .datasets import MILLION, Dataset
 from .model import Group, Row
@@ -52,8 +53,8 @@ CLUSTER = ("--cluster-enabled", "yes")
 # fmt: off
 CORE = [
     Group("strings", "Strings: two sets of 1M `user:N`, half shared",
-          [replace(row, target=12) if row.name == "sunionstore" else row
-           for row in algebra(data.user_pair(MILLION), 13)]),
+          pair_algebra(data.user_pair(MILLION))),
+    Group("days", "Sixty days of 100,000 UUIDs from 500,000", days_rows(UUID_DAYS)),
     Group("ids", "Ids: two sets of 1M integers drawn from 10M", algebra(data.id_pair, 50)),
     Group("commands", "Commands: 50 clients, 2M possible members", [
         Row("sadd", "SADD, pipelined", SADD, 3),
@@ -73,7 +74,8 @@ CORE = [
             Cpu(f"PFCOUNT {' '.join(data.COUNTER_KEYS)}"), 1, data.dense_counters),
     ]),
     Group("memory", "Memory for each member or key", [
-        Row("users", "1M `user:N`", Footprint(), 1.8, data.user_set(MILLION)),
+        Row("users", "1M `user:N`", Footprint(), 1.7, data.user_set(MILLION)),
+        Row("uuids", "1M UUIDs", Footprint(), 2, uuid_set),
         Row("dense-ids", "1M ids from 10M", Footprint(), 8, data.id_set),
         Row("sparse-ids", "1M random 62-bit ids", Footprint(), 1.8, data.random_id_set),
         Row("small-sets", "300,000 keys of 5 short tags", Footprint("DBSIZE"), 1.2,
@@ -159,6 +161,7 @@ OPERATIONS = [
 
 SUITES = {
     "core": CORE,
+    "spellings": STRINGS,
     "waits": WAITS,
     "inputs": INPUTS,
     "queries": QUERIES,

@@ -64,6 +64,12 @@ def batched(verb: str, key: str, members: Iterable[object]) -> Commands:
         yield [verb, key, *batch]
 
 
+def in_turn(member: Callable[[int], object], size: int, keys: list[str]) -> Commands:
+    """Sets that share nothing, each given one member at a time."""
+    for number in range(size * len(keys)):
+        yield ["SADD", keys[number % len(keys)], str(member(number))]
+
+
 def users(numbers: Iterable[int]) -> Iterator[str]:
     return (f"user:{number}" for number in numbers)
 

@@ -7,11 +7,12 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 from pathlib import Path
 from random import Random
 
-from .datasets import SEED, Scale, batched
+from .datasets import SEED, Commands, Scale, batched, in_turn
 from .report import times
 from .resp import ServerError, encode
 from .server import Server, launch
@@ -50,6 +51,11 @@ OVERLAPS: dict[str, Callable[[list[int]], int]] = {
     "apart": lambda sizes: 10 * sum(sizes),
     "overlapping": lambda sizes: max(sizes) * 5 // 4,
 }
+
+
+# The worst case for strings by number: large sets that share nothing and were filled in turn, so
+# that each one's numbers lie far apart. It is their number, and their size.
+IN_TURN = (2000, 300)
 
 
 @dataclass(frozen=True)
@@ -94,12 +100,11 @@ def main() -> int:
 
 
 def _sweep(servers: list[Server], only: str, scale: Scale) -> Iterator[Cell]:
-    for kind, (first, others, size), overlap in product(KINDS, LAYOUTS, OVERLAPS):
-        sizes = [scale(first), *[scale(size)] * others]
-        shape = f"{kind}, {sizes[0]} and {others} of {sizes[1]}, {overlap}"
+    for shape, count, commands in _shapes(scale):
         if only not in shape:
             continue
-        keys = _load(servers, KINDS[kind], sizes, OVERLAPS[overlap](sizes))
+        keys = [f"set:{number}" for number in range(count)]
+        _load(servers, commands(keys))
         for command in COMMANDS:
             costs, answers = zip(*(_time(server, command, keys) for server in servers), strict=True)
             cell = Cell(f"{command}: {shape}", list(costs))
@@ -109,21 +114,32 @@ def _sweep(servers: list[Server], only: str, scale: Scale) -> Iterator[Cell]:
             yield cell
 
 
-def _load(
-    servers: list[Server], member: Callable[[int], object], sizes: list[int], universe: int
-) -> list[str]:
+def _shapes(scale: Scale) -> Iterator[tuple[str, int, Callable[[list[str]], Commands]]]:
+    """Each is a name, a number of sets, and what fills the sets at those keys."""
+    for kind, (first, others, size), overlap in product(KINDS, LAYOUTS, OVERLAPS):
+        sizes = [scale(first), *[scale(size)] * others]
+        shape = f"{kind}, {sizes[0]} and {others} of {sizes[1]}, {overlap}"
+        yield shape, len(sizes), partial(_drawn, KINDS[kind], sizes, OVERLAPS[overlap](sizes))
+    count, size = IN_TURN[0], scale(IN_TURN[1])
+    for kind in ("short", "long"):
+        shape = f"{kind}, {count} of {size}, filled in turn"
+        yield shape, count, partial(in_turn, KINDS[kind], size)
+
+
+def _drawn(
+    member: Callable[[int], object], sizes: list[int], universe: int, keys: list[str]
+) -> Commands:
     random = Random(SEED)
-    keys = [f"set:{number}" for number in range(len(sizes))]
-    requests = b"".join(
-        encode(command)
-        for key, size in zip(keys, sizes, strict=True)
-        for command in batched("SADD", key, map(member, random.sample(range(universe), size)))
-    )
+    for key, size in zip(keys, sizes, strict=True):
+        yield from batched("SADD", key, map(member, random.sample(range(universe), size)))
+
+
+def _load(servers: list[Server], commands: Commands) -> None:
+    requests = b"".join(map(encode, commands))
     for server in servers:
         server.client.pipeline(encode(["FLUSHALL", "SYNC"]) + requests)
     for server in servers:
         server.wait_until_quiet()
-    return keys
 
 
 def _time(server: Server, command: str, keys: list[str]) -> tuple[float, bytes]:

@@ -24,7 +24,7 @@ void count(benchmark::State& state, Operator op) {
   const Operands operands(sample);
   while (state.KeepRunning()) {
     Sink sink;
-    Evaluation evaluation(operands.under(op), context().hasher, sink);
+    Evaluation evaluation(operands.under(op), context().dictionary, sink);
     while (evaluation.step()) {
     }
     benchmark::DoNotOptimize(sink.count());
@@ -40,7 +40,7 @@ void store(benchmark::State& state, Operator op) {
   const Operands operands(sample);
   while (state.KeepRunning()) {
     StoringSink sink("result", context());
-    Evaluation evaluation(operands.under(op), context().hasher, sink);
+    Evaluation evaluation(operands.under(op), context().dictionary, sink);
     while (evaluation.step()) {
     }
     benchmark::DoNotOptimize(sink.finish());

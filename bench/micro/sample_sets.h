@@ -14,7 +14,8 @@ enum class Kind : uint8_t { kStrings, kDenseIds, kRandomIds };
 inline const SetContext& context() {
   static const Hasher hasher = Hasher::from(Random(1));
   static const SetLimits limits;
-  static const SetContext shared{hasher, limits};
+  static Dictionary dictionary(hasher);
+  static const SetContext shared{hasher, limits, dictionary};
   return shared;
 }
 

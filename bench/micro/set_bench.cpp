@@ -80,8 +80,7 @@ void load(benchmark::State& state) {
   while (state.KeepRunning()) {
     loader.start("key", sample.size);
     for (const std::string_view member : members.texts()) loader.add(member);
-    while (loader.step()) {
-    }
+    loader.complete();
     benchmark::DoNotOptimize(loader.finish());
   }
   report_items(state, sample.size);
@@ -91,11 +90,11 @@ BENCHMARK(load)->Apply(each_kind_and_size);
 void scan(benchmark::State& state) {
   const Sample sample(state);
   const Value::Ptr value = sample.members().to_set();
-  const auto visit = [](Member member) { benchmark::DoNotOptimize(member); };
+  const auto visit = [](std::string_view member) { benchmark::DoNotOptimize(member); };
   while (state.KeepRunning()) {
     uint64_t cursor = 0;
     do {
-      cursor = SetView(value.get()).scan(cursor, 100, visit);
+      cursor = SetView(value.get()).scan_texts(cursor, 100, visit);
     } while (cursor != 0);
   }
   report_items(state, sample.size);
