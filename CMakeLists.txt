@@ -31,8 +31,7 @@ endfunction()
 
 venn_layer(core venn::xxhash venn::highway)
 # It compiles its kernels once for each instruction set, which a batch must not see.
-set_source_files_properties(src/core/vectors/kernels.cpp src/core/strings/segment_kernels.cpp
-                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(src/core/vectors/kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 if(NOT VENN_CORE_ONLY)
   venn_layer(resp venn_core)
   venn_layer(config venn_resp venn::fmt)

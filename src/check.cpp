@@ -30,7 +30,8 @@ Status check(const std::string& path, bool may_fix) {
   if (!file) throw StorageError(quote(path) + " does not exist");
   const Hasher hasher = Hasher::from(std::random_device());
   const SetLimits limits;
-  const Finding finding = check_file(*file, quote(path), {hasher, limits});
+  Dictionary dictionary(hasher);
+  const Finding finding = check_file(*file, quote(path), {hasher, limits, dictionary});
   fmt::print("{}\n", finding.description);
   if (!finding.sound_size) return finding.is_sound ? kSound : kDamaged;
   if (!may_fix) return kDamaged;
@@ -60,7 +61,8 @@ Status export_plain(const std::string& path, const std::string& target, size_t d
   Random random(std::random_device{}());
   const Hasher hasher = Hasher::from(random);
   const SetLimits limits;
-  Keyspace scratch({world, world, random, hasher}, limits, databases);
+  Dictionary dictionary(hasher);
+  Keyspace scratch({world, world, random, hasher, dictionary}, limits, databases);
   StagedFile staged(files, target, path);
   const uint64_t lost = export_without_deadlines(*file, quote(path), scratch, staged.file());
   staged.commit(IfExists::kFail);

@@ -45,7 +45,7 @@ void prefetch_lookups(const Database& database, std::span<const Lookup> lookups)
     next.table->prefetch_part(next.probe);
   }
   const auto found = std::span(members).first(count);
-  for (const MemberLookup& each : found) each.table->prefetch_index(each.probe);
+  for (MemberLookup& each : found) each.table->prefetch_index(each.probe);
   for (const MemberLookup& each : found) each.table->prefetch_record(each.probe, each.may_insert);
 }
 

@@ -28,7 +28,7 @@ bool Reclaimer::step() {
   } else if (!tables_.empty()) {
     const auto receive = [this](Value::Ptr value) { discard(std::move(value)); };
     if (!tables_.back().dismantle_some(receive)) tables_.pop_back();
-  } else {
+  } else if (!dictionary_.sweep_some()) {
     return false;
   }
   if (pending() == 0) budget_ = kBudget;

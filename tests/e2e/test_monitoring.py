@@ -195,6 +195,7 @@ def test_memory_stats_has_redis_s_names_and_types(servers, protocol):
     clients = [servers.start(kind=kind).client(protocol) for kind in ("venn", "redis")]
     clients[0].pipeline([("SET", "big", "x" * 2_000_000), ("SELECT", 1), ("SADD", "s", 1)])
     ours, theirs = (fields(client("MEMORY", "STATS")) for client in clients)
+    assert (ours.pop("dictionary.strings"), ours.pop("dictionary.bytes")) == (0, 0)
     assert [(name, type(value)) for name, value in ours.items()] == [
         (name, type(value)) for name, value in theirs.items() if name in ours
     ]

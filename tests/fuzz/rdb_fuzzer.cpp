@@ -52,7 +52,7 @@ void read_as_snapshot(World& world, std::string_view file) {
 }
 
 void read_as_payload(World& world, std::string_view payload) {
-  const SetContext context{world.hasher, kSmallLimits};
+  const SetContext context{world.hasher, kSmallLimits, world.dictionary()};
   Value::Ptr value;
   try {
     value = restore_value("key", payload, context);

@@ -164,6 +164,13 @@ class Client : public ClientConnection {
       line.append(" ").append(prefix).append(std::to_string(number));
     ask(line);
   }
+  // Millions, which lie so far apart that algebra on a few thousand of them takes many steps.
+  void fill_scattered(const std::string& key, int first, int count) {
+    std::string line = "SADD " + key;
+    for (int64_t number = first; number < first + count; ++number)
+      line.append(" ").append(std::to_string(number * 1'000'000));
+    ask(line);
+  }
 
   Session& session = *handle_;
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <string>
 
 #include "venn/config/log.h"
@@ -46,13 +47,22 @@ class RecordingLog : public Log {
 struct World {
   explicit World(uint64_t seed = 1) : random(seed), hasher(Hasher::from(random)) {}
 
-  Environment environment() { return {clock, memory, random, hasher}; }
+  Environment environment() { return {clock, memory, random, hasher, dictionary()}; }
+  // Made at first use, so that a world can be moved until then.
+  Dictionary& dictionary() {
+    if (!dictionary_) dictionary_ = std::make_unique<Dictionary>(hasher);
+    return *dictionary_;
+  }
 
   FakeClock clock;
   FakeMemory memory;
   Random random;
   Hasher hasher;
+
   RecordingLog log;
+
+ private:
+  std::unique_ptr<Dictionary> dictionary_;
 };
 
 }  // namespace venn::test

@@ -35,7 +35,7 @@ class Database {
     return expiring_sets_.size() != 0 && expiring_sets_.may_have_due(now);
   }
   // For a new database in Cluster mode. In any other, `slots` is null.
-  void index_slots() { slots_ = std::make_unique<SlotIndex>(shared_.environment.hasher); }
+  void index_slots() { slots_ = std::make_unique<SlotIndex>(shared_.environment.dictionary); }
   const SlotIndex* slots() const { return slots_.get(); }
 
   const Value* find(std::string_view key) const { return keys_.find(keys_.hashed(key)); }

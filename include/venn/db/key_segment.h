@@ -3,9 +3,9 @@
 #include <span>
 #include <vector>
 
+#include "venn/core/hashing/hash_directory.h"
+#include "venn/core/hashing/tag_index.h"
 #include "venn/core/set/value.h"
-#include "venn/core/strings/hash_directory.h"
-#include "venn/core/strings/tag_index.h"
 
 namespace venn {
 

@@ -14,20 +14,23 @@ namespace venn {
 // while any waits the heap may grow by a small budget, and whoever grows it further frees as much.
 class Reclaimer {
  public:
-  explicit Reclaimer(MemoryMeter& meter) : meter_(meter) {}
+  Reclaimer(MemoryMeter& meter, Dictionary& dictionary) : meter_(meter), dictionary_(dictionary) {}
 
   void discard(Value::Ptr value);
   void discard(KeyTable table);
   // For a value that must outlast the current command.
   void discard_later(Value::Ptr value) { values_.push_back(std::move(value)); }
 
-  size_t pending() const { return values_.size() + tables_.size(); }
+  // The dictionary's sweep counts as one, unless it is short enough to wait for the next tick.
+  size_t pending() const {
+    return values_.size() + tables_.size() + (dictionary_.is_sweep_behind() ? 1 : 0);
+  }
   // False when there was nothing to free.
   bool step();
   // These two go around each step of a command. The first's result is for the second.
   size_t begin_step() {
     members_freed_at_once_ = 0;
-    return values_.empty() && tables_.empty() ? SIZE_MAX : meter_.allocated();
+    return pending() == 0 ? SIZE_MAX : meter_.allocated();
   }
   void end_step(size_t heap_before) {
     if (heap_before != SIZE_MAX) [[unlikely]]
@@ -48,6 +51,7 @@ class Reclaimer {
   void pay_for_growth(size_t heap_before);
 
   MemoryMeter& meter_;
+  Dictionary& dictionary_;
   std::vector<Value::Ptr> values_;
   std::list<KeyTable> tables_;
   size_t budget_ = kBudget;

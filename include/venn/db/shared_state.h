@@ -26,9 +26,9 @@ struct KeyspaceStats {
 struct SharedState {
   SharedState(const Environment& world, const SetLimits& limits)
       : environment(world),
-        sets{world.hasher, limits},
+        sets{world.hasher, limits, world.dictionary},
         locks(world.hasher),
-        reclaimer(world.memory) {}
+        reclaimer(world.memory, world.dictionary) {}
 
   Environment environment;
   SetContext sets;

@@ -15,7 +15,8 @@ namespace venn {
 // in the key table, so a key costs it about eight bytes whatever its length.
 class SlotIndex {
  public:
-  explicit SlotIndex(const Hasher& hasher) : sets_{hasher, kLimits}, slots_(kHashSlots) {}
+  explicit SlotIndex(Dictionary& dictionary)
+      : sets_{dictionary.hasher(), kLimits, dictionary}, slots_(kHashSlots) {}
 
   size_t count(HashSlot slot) const { return slots_[slot].count; }
   // The views last until those keys next change.

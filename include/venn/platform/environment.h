@@ -7,6 +7,7 @@
 
 #include "venn/core/hasher.h"
 #include "venn/core/random.h"
+#include "venn/core/strings/dictionary.h"
 
 namespace venn {
 
@@ -53,6 +54,8 @@ struct Environment {
   MemoryMeter& memory;
   Random& random;
   const Hasher& hasher;
+  // One for the process, so that a set can pass from any keyspace to any other.
+  Dictionary& dictionary;
 };
 
 }  // namespace venn

@@ -41,7 +41,7 @@ class System {
  public:
   System();
 
-  Environment environment() { return {clock_, memory_, random_, hasher_}; }
+  Environment environment() { return {clock_, memory_, random_, hasher_, dictionary_}; }
   // For one other thread to call after it has allocated or freed.
   std::function<void()> thread_reporter() {
     return [this, reported = uint64_t{0}]() mutable { memory_.report_thread(reported); };
@@ -52,6 +52,7 @@ class System {
   AllocatorMeter memory_;
   Random random_;
   Hasher hasher_;
+  Dictionary dictionary_{hasher_};
 };
 
 }  // namespace venn

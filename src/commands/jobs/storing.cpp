@@ -54,7 +54,7 @@ Job store_result(Call& call, std::string_view destination, Texts keys, Formula f
     Expression expression = formula(inputs);
     if (expression.has_quorum()) listing.emplace(call, destination);
     Draft<StoringSink> draft(call.shared.reclaimer, destination, context);
-    Evaluation evaluation(std::move(expression), context.hasher, draft.value);
+    Evaluation evaluation(std::move(expression), context.dictionary, draft.value);
     while (evaluation.step()) co_await call.pause();
     result.value = draft.value.finish();
   }

@@ -36,7 +36,7 @@ void memory_stats(Call& call, const Keyspace& keyspace) {
   for (const Database& db : keyspace) key_count += db.size();
   const size_t grown = use.used - std::min(use.used, use.at_start);
 
-  reply.map(use.pages ? 26 : 17);
+  reply.map(use.pages ? 28 : 19);
   amount("peak.allocated", use.peak);
   amount("total.allocated", use.used);
   amount("startup.allocated", use.at_start);
@@ -51,6 +51,8 @@ void memory_stats(Call& call, const Keyspace& keyspace) {
   amount("keys.bytes-per-key", key_count == 0 ? 0 : grown / key_count);
   amount("dataset.bytes", use.dataset());
   real("dataset.percentage", 100 * ratio_of(use.dataset(), grown));
+  amount("dictionary.strings", call.shared.sets.dictionary.size());
+  amount("dictionary.bytes", call.shared.sets.dictionary.memory_usage());
   real("peak.percentage", 100 * ratio_of(use.used, use.peak));
   if (use.pages) {
     const auto [allocated, active, resident] = *use.pages;
@@ -97,7 +99,7 @@ Rows memory() {
   static constexpr auto kRows = std::to_array<CommandRow>({
       {"memory", -2, 0, kNoKeys, {}, "", "Shows the use of memory."},
       {"memory|usage", -3, kRead, kKeyAfterSubcommand.which_it(kInspects), memory_usage,
-       "key [SAMPLES count]", "Gives the bytes allocated for a key. It never samples."},
+       "key [SAMPLES count]", "Gives the bytes of a key, with its share of the dictionary."},
       {"memory|stats", 2, 0, kNoKeys, with_parts<memory_stats>, "", "Tells where the memory is."},
       {"memory|doctor", 2, 0, kNoKeys, with_parts<memory_doctor>, "",
        "Names what takes much memory besides the data, with advice."},

@@ -57,14 +57,6 @@ void Encoder::integer(int64_t number) {
   }
 }
 
-void Encoder::member(Member member) {
-  if (member.is_number()) {
-    integer(static_cast<int64_t>(member.identity()));
-  } else {
-    member.with_text([&](std::string_view text) { string(text); });
-  }
-}
-
 void Encoder::compressed_header(size_t compressed_size, size_t size) {
   fixed(kCompressed);
   length(compressed_size);
@@ -112,14 +104,17 @@ void Encoder::type_of(const Value& value) {
 }
 
 uint64_t Encoder::members(const Value& set, uint64_t cursor, size_t count) {
-  if (!set.has_member_deadlines())
-    return SetView(&set).scan(cursor, count, [&](Member each) { member(each); });
-  return SetView(&set).scan(cursor, count, [&](Member each) {
-    each.with_text([&](std::string_view text) {
-      const int64_t deadline = set.member_deadlines().of(set.table().probe(text));
-      length(deadline == kForever ? 0 : static_cast<uint64_t>(deadline));
-    });
-    member(each);
+  const SetView view(&set);
+  if (!set.has_member_deadlines()) {
+    return view.scan(
+        cursor, count, [&](int64_t number) { integer(number); },
+        [&](std::string_view text) { string(text); });
+  }
+  return view.scan_texts(cursor, count, [&](std::string_view text) {
+    const int64_t deadline = view.deadline_of(text).value_or(kForever);
+    length(deadline == kForever ? 0 : static_cast<uint64_t>(deadline));
+    const std::optional<int64_t> number = parse_integer(text);
+    number ? integer(*number) : string(text);
   });
 }
 

@@ -38,7 +38,7 @@ void ValueReader::start(Type type, std::string_view label) {
   }
   if (type == Type::kSetWithDeadlines) {
     unread_members_ = decoder_.length();
-    built_ = Value::make(label, std::make_unique<Hashtable>(context_.hasher));
+    built_ = Value::make(label, std::make_unique<Hashtable>(context_.dictionary));
     return;
   }
   unread_members_ = type == Type::kSet ? decoder_.length() : 0;
@@ -56,7 +56,7 @@ bool ValueReader::step() {
     read_some_members();
     return true;
   }
-  if (loader_.step()) return true;
+  loader_.complete();
   if (loader_.has_repeats()) decoder_.bytes().fail("a set holds a member twice");
   return false;
 }

@@ -74,6 +74,7 @@ struct Coverage {
   uint64_t expired_members = 0;
   int reads_past_due_members = 0;
   uint64_t evicted = 0;
+  size_t strings_freed_under_jobs = 0;
 };
 
 class Simulation final : ChangeFeed::Listener {
@@ -103,6 +104,7 @@ class Simulation final : ChangeFeed::Listener {
         engine_.timer.begin_slice();
         engine_.scheduler.run_turn();
       }
+      if (random_.below(4) == 0) sweep_strings();
       collect();
       coverage_.waits += engine_.scheduler.waiting() > 0 ? 1 : 0;
       ASSERT_FALSE(is_deadlocked());
@@ -137,6 +139,17 @@ class Simulation final : ChangeFeed::Listener {
     actor.possible_replies.clear();
     note_possible_reply(actor);
     actor.client->send(actor.step.requests);
+  }
+
+  // So that the numbers of strings are used again while paused jobs hold their versions of sets.
+  void sweep_strings() {
+    Dictionary& dictionary = server_.world.dictionary();
+    const size_t before = dictionary.size();
+    while (dictionary.sweep_some()) {
+    }
+    const auto has_job = [](const auto& actor) { return actor->client->session.has_job(); };
+    if (std::ranges::any_of(actors_, has_job))
+      coverage_.strings_freed_under_jobs += before - dictionary.size();
   }
 
   void disturb(size_t index) {
@@ -403,6 +416,11 @@ TEST(Simulation, EveryHistoryIsASerialOneAndEveryCopyReachesItsEnd) {
     SCOPED_TRACE(seed);
     TestServer server(simulated_config(), {}, seed);
     Simulation(server, seed, seen).run(600);
+    Client{server}("FLUSHALL");
+    server.pass_milliseconds(Engine::kTickMilliseconds);
+    while (server.engine.keyspace.shared().reclaimer.step()) {
+    }
+    EXPECT_EQ(server.world.dictionary().size(), 0);
   }
   EXPECT_GT(seen.waits, 100);
   EXPECT_GT(seen.paused_transactions, 100);
@@ -417,6 +435,7 @@ TEST(Simulation, EveryHistoryIsASerialOneAndEveryCopyReachesItsEnd) {
   EXPECT_GT(seen.expired_members, 5000);
   EXPECT_GT(seen.reads_past_due_members, 10);
   EXPECT_GT(seen.evicted, 5);
+  EXPECT_GT(seen.strings_freed_under_jobs, 5000);
 }
 
 }  // namespace

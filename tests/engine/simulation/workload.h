@@ -121,9 +121,19 @@ class Workload {
   Members some_members(bool may_be_many) {
     Members members;
     for (size_t count = may_be_many && random_.below(2) == 0 ? 900 : 60; count > 0; --count)
-      members.insert((random_.below(3) == 0 ? "" : "u") +
-                     std::to_string(random_.below(2000) * 1000));
+      members.insert(member_at(random_.below(2000)));
     return members;
+  }
+
+  // Integers, and strings that the dictionary packs in different ways.
+  std::string member_at(uint64_t index) {
+    const std::string number = std::to_string(index * 1000);
+    if (random_.below(3) == 0) return number;
+    if (index % 4 == 0) return "u" + number + "@example.com";
+    if (index % 4 == 1)
+      return std::to_string(10'000'000 + index) + "-0000-4abc-8def-" +
+             std::to_string(999'999'999'999 - index);
+    return "u" + number;
   }
 
   Step add_until(const std::string& target, int64_t deadline) {

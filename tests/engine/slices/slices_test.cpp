@@ -11,8 +11,8 @@ namespace {
 class MidUnion : public testing::Test {
  protected:
   void SetUp() override {
-    other.fill("a", "user:", 0, 8000);
-    other.fill("b", "user:", 4000, 8000);
+    other.fill_scattered("a", 0, 8000);
+    other.fill_scattered("b", 4000, 8000);
     other("PEXPIRE a 1000");
     server.use_tiny_slices();
     worker.send("SUNIONSTORE out a b");
@@ -37,7 +37,7 @@ class MidUnion : public testing::Test {
 };
 
 TEST_F(MidUnion, ReadersAndOtherKeysDoNotWait) {
-  EXPECT_EQ(at_once("SISMEMBER a user:1"), ":1");
+  EXPECT_EQ(at_once("SISMEMBER a 1000000"), ":1");
   EXPECT_EQ(at_once("SADD elsewhere x"), ":1");
   EXPECT_EQ(at_once("EXISTS out"), ":0");
   expect_whole_union_then("");
@@ -45,10 +45,10 @@ TEST_F(MidUnion, ReadersAndOtherKeysDoNotWait) {
 
 TEST_F(MidUnion, AWriterOfAnInputGoesFirst) {
   EXPECT_EQ(at_once("SADD a late"), ":1");
-  EXPECT_EQ(at_once("SREM a user:1 user:2 user:5000"), ":3");
+  EXPECT_EQ(at_once("SREM a 1000000 2000000 5000000000"), ":3");
   server.finish_work();
   EXPECT_EQ(worker.replies(), ":11999");
-  EXPECT_EQ(other("SMISMEMBER out late user:1 user:5000"), "*[:1, :0, :1]");
+  EXPECT_EQ(other("SMISMEMBER out late 1000000 5000000000"), "*[:1, :0, :1]");
 }
 
 TEST_F(MidUnion, ARenameGoesFirst) {
@@ -200,8 +200,8 @@ TEST(Slices, EveryJobEndsWhateverKeepsSpoilingIt) {
     Client other(server);
     for (const std::string database : {"1", "0"}) {
       other("SELECT " + database);
-      other.fill("a", "user:", 0, 10000);
-      other.fill("b", "user:", 4000, 10000);
+      other.fill_scattered("a", 0, 10000);
+      other.fill_scattered("b", 4000, 10000);
       for (int key = 0; key < 3000; ++key) other("SET " + std::to_string(key) + " x");
     }
     server.use_tiny_slices();

@@ -17,8 +17,8 @@ Config logging_config() {
 class MidTransaction : public testing::Test {
  protected:
   void SetUp() override {
-    other.fill("a", "user:", 0, 8000);
-    other.fill("b", "user:", 4000, 8000);
+    other.fill_scattered("a", 0, 8000);
+    other.fill_scattered("b", 4000, 8000);
     other("PEXPIRE a 1000");
     server.use_tiny_slices();
     (*worker)("MULTI\nSADD first x\nSUNIONSTORE out a b\nSCARD a\nSADD last x");

@@ -34,9 +34,8 @@ template <typename Use>
 uint64_t state_some_members(std::string_view verb, std::string_view key, SetView members,
                             uint64_t cursor, const Use& use) {
   std::vector<std::string> words = {std::string(verb), std::string(key)};
-  cursor = members.scan(cursor, 1024, [&](Member member) {
-    member.with_text([&](std::string_view text) { words.emplace_back(text); });
-  });
+  cursor =
+      members.scan_texts(cursor, 1024, [&](std::string_view text) { words.emplace_back(text); });
   if (words.size() > 2) use(std::vector<std::string_view>(words.begin(), words.end()));
   return cursor;
 }

@@ -4,7 +4,6 @@
 #include <string>
 #include <string_view>
 
-#include "venn/core/set/member.h"
 #include "venn/core/set/value.h"
 #include "venn/storage/rdb/format.h"
 
@@ -45,7 +44,6 @@ class Encoder {
  private:
   size_t room() const { return static_cast<size_t>(end_of(buffer_) - next_); }
   void integer(int64_t number);
-  void member(Member member);
   void string_value(std::string_view text);
   void flush();
   void emit(std::string_view bytes);

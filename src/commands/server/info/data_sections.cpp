@@ -167,6 +167,7 @@ void sets(Fields& out, const Keyspace& data) {
   out.add("sets_listpack", total(Encoding::kListpack));
   out.add("sets_hashtable", total(Encoding::kHashtable));
   out.add("sets_with_deadlines", data.count_expiring_sets());
+  out.add("dictionary_strings", data.shared().sets.dictionary.size());
 }
 
 void keyspace(Fields& out, const Keyspace& data) {

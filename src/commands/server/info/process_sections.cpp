@@ -96,6 +96,7 @@ void memory(Fields out, const Call& call) {
   out.add("used_memory_overhead", use.overhead());
   out.add("used_memory_startup", use.at_start);
   out.add("used_memory_dataset", use.dataset());
+  add_bytes(out, "used_memory_dictionary", call.shared.sets.dictionary.memory_usage());
   if (use.pages) add_allocator_pages(out, *use.pages);
   add_bytes(out, "total_system_memory",
             static_cast<size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)));
