@@ -1,5 +1,5 @@
 // venn-check: checks a snapshot or a log, and can cut a damaged log at its last sound frame. It
-// also copies a snapshot without its members' deadlines.
+// also converts a snapshot to RDB.
 
 #include "venn/storage/check.h"
 
@@ -14,7 +14,7 @@
 
 #include "venn/platform/posix_file_system.h"
 #include "venn/platform/storage_error.h"
-#include "venn/storage/plain_export.h"
+#include "venn/storage/conversion.h"
 #include "venn/storage/staged_file.h"
 
 namespace {
@@ -23,15 +23,20 @@ using namespace venn;
 
 enum Status : uint8_t { kSound, kDamaged, kCannotCheck };
 
+struct Workspace {
+  SetContext sets() { return {hasher, limits, dictionary}; }
+
+  Hasher hasher = Hasher::from(std::random_device());
+  SetLimits limits;
+  Dictionary dictionary{hasher};
+};
+
 Status check(const std::string& path, bool may_fix) {
   PosixFileSystem files;
   // The lock keeps a running server's log from being cut.
   const auto file = may_fix ? files.open_locked(path) : files.open(path);
   if (!file) throw StorageError(quote(path) + " does not exist");
-  const Hasher hasher = Hasher::from(std::random_device());
-  const SetLimits limits;
-  Dictionary dictionary(hasher);
-  const Finding finding = check_file(*file, quote(path), {hasher, limits, dictionary});
+  const Finding finding = check_file(*file, quote(path), Workspace().sets());
   fmt::print("{}\n", finding.description);
   if (!finding.sound_size) return finding.is_sound ? kSound : kDamaged;
   if (!may_fix) return kDamaged;
@@ -40,33 +45,19 @@ Status check(const std::string& path, bool may_fix) {
   return kSound;
 }
 
-// An export happens at one instant, and has no limit on memory.
-struct StillWorld final : Clock, MemoryMeter {
-  int64_t unix_microseconds() override { return now / std::chrono::microseconds(1); }
-  int64_t steady_nanoseconds() override { return 0; }
-  size_t allocated() override { return 0; }
-  size_t resident() override { return 0; }
-  MemoryCeiling ceiling() const override { return {}; }
-  std::string_view allocator() const override { return {}; }
-
-  std::chrono::nanoseconds now = std::chrono::system_clock::now().time_since_epoch();
-};
-
-Status export_plain(const std::string& path, const std::string& target, size_t databases) {
+Status convert(const std::string& path, const std::string& target, const Conversion& conversion) {
   PosixFileSystem files;
   const auto file = files.open(path);
   if (!file) throw StorageError(quote(path) + " does not exist");
   if (files.exists(target)) throw StorageError(quote(target) + " exists already");
-  StillWorld world;
-  Random random(std::random_device{}());
-  const Hasher hasher = Hasher::from(random);
-  const SetLimits limits;
-  Dictionary dictionary(hasher);
-  Keyspace scratch({world, world, random, hasher, dictionary}, limits, databases);
   StagedFile staged(files, target, path);
-  const uint64_t lost = export_without_deadlines(*file, quote(path), scratch, staged.file());
+  const uint64_t lost =
+      convert_to_rdb(*file, quote(path), Workspace().sets(), conversion, staged.file());
   staged.commit(IfExists::kFail);
-  fmt::print("Wrote {}, in which {} members no longer expire\n", quote(target), lost);
+  fmt::print("Wrote {}{}\n", quote(target),
+             conversion.drops_deadlines
+                 ? fmt::format(", in which {} members no longer expire", lost)
+                 : "");
   return kSound;
 }
 
@@ -81,21 +72,30 @@ int main(int argc, char** argv) try {
   CLI::Option* fix = app.add_flag(
       "--fix", may_fix, "Keep a copy of a damaged log, and cut it at its last sound frame.");
   std::string target;
-  size_t databases = 16;
-  CLI::Option* exports =
-      app.add_option("--without-deadlines", target,
-                     "Copy the snapshot to this new file, which Redis and Valkey load. Members "
-                     "that are due are left out, and the others never expire.")
+  Conversion conversion{
+      .now = std::chrono::system_clock::now().time_since_epoch() / std::chrono::milliseconds(1),
+      .databases = 16};
+  CLI::Option* whole =
+      app.add_option("--to-rdb", target,
+                     "Copy the snapshot to this new file, which Redis and Valkey load.")
           ->excludes(fix);
-  app.add_option("--databases", databases, "How many the snapshot to be copied may use.")
+  CLI::Option* stripped =
+      app.add_option("--without-deadlines", target,
+                     "The same, for members with deadlines: those that are due are left out, and "
+                     "the others never expire.")
+          ->excludes(fix)
+          ->excludes(whole);
+  app.add_option("--databases", conversion.databases,
+                 "How many the server that loads the copy has.")
       ->check(CLI::Range(1, 1 << 20))
-      ->needs(exports);
+      ->capture_default_str();
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? kSound : kCannotCheck;
   }
-  return *exports ? export_plain(path, target, databases) : check(path, may_fix);
+  conversion.drops_deadlines = !stripped->empty();
+  return *whole || *stripped ? convert(path, target, conversion) : check(path, may_fix);
 } catch (const std::exception& error) {
   std::fprintf(stderr, "venn-check: %s\n", error.what());
   return kCannotCheck;

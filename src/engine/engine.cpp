@@ -23,6 +23,8 @@ bool Engine::load(const Loader::Poll& poll) {
   const bool is_whole = loader.load_stored(poll);
   // Saving part of the data would lose the rest.
   availability.has_stopped = !is_whole;
+  if (const auto& position = persistence.resume_point())
+    replication.history.resume(*position, replication.role.is_replica());
   scheduler.wake_all();
   return is_whole;
 }
@@ -60,6 +62,7 @@ void Engine::start_due_forks() {
   if (is_still) last_still_at_ = timer.steady_milliseconds();
   locks.quiesce(timer.steady_milliseconds() - last_still_at_ > kPatienceMilliseconds);
   persistence.tick(is_still);
+  replication.replicas.relay_snapshot();
   if (is_still) replication.replicas.start_due_snapshot();
 }
 

@@ -14,15 +14,19 @@ bool Loader::load_stored(const Poll& poll) {
   Caller replayer(Role::kReplay, keyspace_[0]);
   Execution execution;
   std::vector<std::string_view> spare;
+  const auto abandon = [this](Execution* left) { dispatcher_.abandon(*left); };
+  const std::unique_ptr<Execution, decltype(abandon)> drops_its_job(&execution, abandon);
   const bool is_whole = run(poll, [&](const LoadProgress& on_progress) {
     const auto replay = [&](Texts words) {
-      dispatcher_.advance(replayer, execution,
-                          commands_.request_from(words, Sender::kServer, spare));
+      const Request request = commands_.request_from(words, Sender::kServer, spare);
+      // A few bytes of log can be seconds of work.
+      for (Progress progress = Progress::kYielded; progress != Progress::kDone;) {
+        progress = dispatcher_.advance(replayer, execution, request);
+        if (timer_.is_slice_over())
+          on_progress(availability_.loaded_bytes, availability_.bytes_to_load);
+      }
       replayer.reply.discard_from(0);
       execution.has_changed_data = false;
-      // A few bytes of log can be seconds of work.
-      if (timer_.is_slice_over())
-        on_progress(availability_.loaded_bytes, availability_.bytes_to_load);
     };
     persistence_.load(replay, on_progress);
   });

@@ -33,7 +33,9 @@ void Shutdown::advance() {
   availability_.is_shutting_down = false;
   acknowledgements_.flush();
   try {
-    persistence_.shut_down(options_.saves);
+    // Half a script may be in memory.
+    persistence_.shut_down(
+        options_.saves, availability_.is_busy ? std::nullopt : replication_.history.resume_point());
   } catch (const StorageError& error) {
     log_.warning(fmt::format("Cannot shut down safely: {}", error.what()));
     if (!options_.is_forced) return;

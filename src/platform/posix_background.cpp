@@ -6,6 +6,7 @@
 #include <fstream>
 #include <system_error>
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -55,6 +56,46 @@ uint64_t unshared_bytes() {
   return kibibytes * 1024;
 }
 
+class Pipe final : public ChildOutput {
+ public:
+  explicit Pipe(const std::function<void(int)>& await) : await_(await) {
+    if (::pipe2(ends_.data(), O_CLOEXEC) != 0) fail_to_fork(errno);
+    ::fcntl(ends_[0], F_SETFL, O_NONBLOCK);
+    ::fcntl(ends_[0], F_SETPIPE_SZ, 1 << 20);  // a refusal only makes it slower
+  }
+  Pipe(const Pipe&) = delete;
+  Pipe& operator=(const Pipe&) = delete;
+  ~Pipe() override {
+    ::close(ends_[0]);
+    leave_writing_to_child();
+  }
+
+  int write_end() const { return ends_[1]; }
+  void leave_writing_to_child() {
+    if (ends_[1] >= 0) ::close(std::exchange(ends_[1], -1));
+  }
+
+  // The child has no signal handlers, so this is never interrupted.
+  void write(std::string_view bytes) const {
+    while (!bytes.empty()) {
+      const ssize_t count = ::write(ends_[1], bytes.data(), bytes.size());
+      if (count < 0) throw StorageError(std::generic_category().message(errno));
+      bytes.remove_prefix(static_cast<size_t>(count));
+    }
+  }
+
+  std::optional<size_t> read(std::span<char> bytes) override {
+    const ssize_t count = ::read(ends_[0], bytes.data(), bytes.size());
+    if (count == 0) return {};
+    if (count < 0) await_(ends_[0]);
+    return static_cast<size_t>(std::max<ssize_t>(count, 0));
+  }
+
+ private:
+  const std::function<void(int)>& await_;
+  std::array<int, 2> ends_{};
+};
+
 }  // namespace
 
 // In memory that parent and child share.
@@ -75,6 +116,18 @@ PosixBackground::~PosixBackground() {
 }
 
 void PosixBackground::start_child(File& output, const Work& work) {
+  fork_child(output.descriptor(), work);
+}
+
+std::unique_ptr<ChildOutput> PosixBackground::start_child_into_pipe(
+    const std::function<void(const Sink&)>& work) {
+  auto pipe = std::make_unique<Pipe>(await_pipe);
+  fork_child(pipe->write_end(), [&] { work([&](std::string_view bytes) { pipe->write(bytes); }); });
+  pipe->leave_writing_to_child();
+  return pipe;
+}
+
+void PosixBackground::fork_child(int output, const Work& work) {
   void* page =
       ::mmap(nullptr, sizeof(Report), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (page == MAP_FAILED) fail_to_fork(errno);
@@ -87,7 +140,7 @@ void PosixBackground::start_child(File& output, const Work& work) {
   ::pthread_sigmask(SIG_SETMASK, &all, &before);
   const pid_t parent = ::getpid();
   const pid_t child = ::fork();
-  if (child == 0) run_child(parent, output.descriptor(), work);
+  if (child == 0) run_child(parent, output, work);
   const int error = errno;
   ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
   if (child < 0) fail_to_fork(error);

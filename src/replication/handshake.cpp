@@ -5,7 +5,7 @@
 namespace venn {
 namespace {
 
-constexpr size_t kIdLength = 40;
+constexpr size_t kIdLength = StreamPosition::kIdLength;
 
 [[noreturn]] void fail_on_answer(std::string_view answer) {
   throw std::runtime_error("it answered " + quote(answer.substr(0, 256)) +
@@ -17,18 +17,13 @@ int64_t announced_port(const Config& config) {
   return config.tls_replication && config.tls_port != 0 ? config.tls_port : config.port;
 }
 
-bool is_history_id(std::string_view id) {
-  return id.size() == kIdLength &&
-         id.find_first_not_of("0123456789abcdef") == std::string_view::npos;
-}
-
 StreamPosition parse_full_resync(std::string_view answer) {
   constexpr std::string_view kPrefix = "+FULLRESYNC ";
   if (!answer.starts_with(kPrefix) || answer.size() <= kPrefix.size() + kIdLength)
     fail_on_answer(answer);
   const std::string_view id = answer.substr(kPrefix.size(), kIdLength);
   const int64_t offset = parse_integer(answer.substr(kPrefix.size() + kIdLength + 1)).value_or(-1);
-  if (!is_history_id(id) || offset < 0 || offset > INT64_MAX / 2) fail_on_answer(answer);
+  if (!StreamPosition::is_id(id) || offset < 0 || offset > INT64_MAX / 2) fail_on_answer(answer);
   return {std::string(id), offset, 0};
 }
 
@@ -45,12 +40,15 @@ Handshake::Handshake(const Config& config, const History& history, Upstream& ups
   unanswered_.push_back({"REPLCONF", "listening-port", std::to_string(announced_port(config))});
   if (!config.replica_announce_ip.empty())
     unanswered_.push_back({"REPLCONF", "ip-address", config.replica_announce_ip});
-  unanswered_.push_back({"REPLCONF", "capa", "eof", "capa", "psync2", "capa", "venn"});
+  // Each primary knows one of the last two: the first is what Venn 0.2 listens for.
+  unanswered_.push_back({"REPLCONF", "capa", "eof", "capa", "psync2", "capa", "venn", "capa",
+                         std::string(kVennCapability)});
   // Without this Valkey keeps to RDB 11, and fails the sync if a hash has a field that expires.
   unanswered_.push_back({"REPLCONF", "version", "9.0.0"});
   if (config.cluster_enabled) unanswered_.push_back({"REPLCONF", "cluster", "yes"});
+  const std::string& id = upstream.is_handing_over() ? history.id() : history.best_known_id();
   unanswered_.push_back(history.is_active()
-                            ? Request{"PSYNC", history.id(), std::to_string(history.offset() + 1)}
+                            ? Request{"PSYNC", id, std::to_string(history.offset() + 1)}
                             : Request{"PSYNC", "?", "-1"});
   if (upstream.is_handing_over()) unanswered_.back().emplace_back("FAILOVER");
   upstream_.on_connecting();
@@ -103,7 +101,7 @@ void Handshake::on_answer(const std::string& answer) {
 void Handshake::on_sync_answer(std::string_view answer, bool may_resume) {
   if (may_resume && answer.starts_with("+CONTINUE")) {
     const std::string_view id = answer.substr(answer.rfind(' ') + 1);
-    upstream_.on_resumed(is_history_id(id) ? id : "");
+    upstream_.on_resumed(StreamPosition::is_id(id) ? id : "");
     stage_ = Stage::kDone;
     return;
   }

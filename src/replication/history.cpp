@@ -57,7 +57,7 @@ void History::restrict_next(const Reach& reach) {
 }
 
 StreamPosition History::mark_snapshot() {
-  is_active_ = true;
+  is_active_ = is_known_ = true;
   must_select_ = true;
   return {id_, offset_, database_};
 }
@@ -73,6 +73,18 @@ std::string_view History::bytes_after(int64_t have) const {
   return std::string_view(backlog_[at / kBlockSize]).substr(at % kBlockSize);
 }
 
+std::optional<StreamPosition> History::resume_point() const {
+  if (!is_known_ && offset_ + 1 != fork_offset_) return {};
+  return StreamPosition{best_known_id(), offset_, database_};
+}
+
+void History::resume(const StreamPosition& position, bool is_replica) {
+  restart(position);
+  if (is_replica) return;
+  fork();
+  is_known_ = false;
+}
+
 void History::restart(const StreamPosition& position) {
   id_ = position.id;
   number_ = Lineage::number_of(id_);
@@ -81,7 +93,7 @@ void History::restart(const StreamPosition& position) {
   previous_id_.assign(id_.size(), '0');
   fork_offset_ = -1;
   applies_from_ = {};
-  is_active_ = true;
+  is_active_ = is_known_ = true;
   backlog_.clear();
   backlog_size_ = 0;
 }

@@ -1,7 +1,6 @@
 #include "venn/replication/replicas.h"
 
 #include <algorithm>
-#include <array>
 
 #include <fmt/format.h>
 
@@ -58,6 +57,13 @@ size_t Replicas::buffered() const {
   return bytes;
 }
 
+bool Replicas::has_foreign_follower() const {
+  return std::ranges::any_of(replicas_, [](const Replica& replica) {
+    const bool is_foreign = replica.is_server && replica.kind != ServerKind::kVenn;
+    return replica.has_place_in_stream() && (is_foreign || replica.relays_to_foreign);
+  });
+}
+
 void Replicas::sync_from(PeerConnection& link, std::string_view id, int64_t next_offset) {
   Replica& replica = of(link);
   replica.is_server = true;
@@ -67,6 +73,7 @@ void Replicas::sync_from(PeerConnection& link, std::string_view id, int64_t next
     return;
   }
   ++stats.partial;
+  history_.note_known();
   link.send(encode_status("CONTINUE " + history_.id()));
   replica.fed = next_offset - 1;
   go_online(replica);
@@ -87,7 +94,7 @@ std::string_view Replicas::why_no_full_sync(const Replica& replica) const {
            "sync-despite-skipped-keys yes allows that";
   }
   if (persistence_.has_member_deadlines()) {
-    return "Some set members have deadlines, which Redis, Valkey and Venn 0.1 cannot hold; "
+    return "Some set members have deadlines, which Redis, Valkey and older Venns are not sent; "
            "see docs/member-expiry.md";
   }
   return {};
@@ -122,12 +129,11 @@ void Replicas::feed() {
   history_.trim(needed_from);
 }
 
-// A link holds no more than one write takes. The rest waits in the backlog, which all share.
+// What does not fit the window waits in the backlog, which all share.
 void Replicas::feed(Replica& replica) {
-  constexpr size_t kWindow = size_t{512} * 1024;
   PeerConnection& link = *replica.link;
   while (replica.state == kOnline && link.is_open() && replica.fed < history_.offset() &&
-         link.unsent() < kWindow) {
+         link.unsent() < Replica::kWindow) {
     const std::string_view part = history_.bytes_after(replica.fed);
     replica.fed += std::ssize(part);
     link.send(part);
@@ -141,7 +147,7 @@ void Replicas::on_sent(PeerConnection& link) {
   if (replica.state == kOnline) feed(replica);
   if (replica.state != kReceiving) return;
   replica.heard_at = now();
-  if (link.unsent() == 0) send_snapshot_part(replica);
+  relay_snapshot();
 }
 
 void Replicas::remove(PeerConnection& link) {
@@ -172,80 +178,15 @@ void Replicas::each_second() {
   for (const Replica* replica : attached()) {
     // A replica that is loading sends blank lines, not acknowledgements.
     const int64_t silence = now() - std::max(replica->heard_at, replica->link->heard_at());
-    const bool should_speak = replica->speaks_psync || replica->state == kReceiving;
+    // One that has taken all that it was sent is waiting for the child, or for a slower one.
+    const bool should_speak =
+        replica->state == kReceiving ? replica->link->unsent() != 0 : replica->speaks_psync;
     if (replica->state == kQueued || replica->state == kSnapshotting) {
       replica->link->send("\n");  // a sign of life
     } else if (should_speak && silence > config_.repl_timeout * 1000) {
       log_.warning(fmt::format("Replica {} timed out", replica->link->address()));
       replica->link->close();
     }
-  }
-}
-
-// One snapshot serves all who are queued.
-void Replicas::start_due_snapshot() {
-  if (std::ranges::count(replicas_, kQueued, &Replica::state) == 0 || persistence_.is_busy())
-    return;
-  const StreamPosition position = history_.mark_snapshot();
-  for (Replica& replica : replicas_) {
-    if (replica.state != kQueued) continue;
-    if (!why_no_full_sync(replica).empty()) {  // the cause arose while it waited
-      replica.state = kIntroducing;
-      replica.link->close();
-      continue;
-    }
-    replica.state = kSnapshotting;
-    replica.fed = position.offset;
-    if (replica.speaks_psync)
-      replica.link->send(
-          encode_status(fmt::format("FULLRESYNC {} {}", position.id, position.offset)));
-  }
-  try {
-    persistence_.start_export(
-        position, [this](const std::shared_ptr<File>& snapshot) { on_snapshot(snapshot); });
-  } catch (const StorageError& error) {
-    log_.warning(fmt::format("Cannot take a snapshot for replicas: {}", error.what()));
-    on_snapshot(nullptr);
-  }
-}
-
-void Replicas::on_snapshot(const std::shared_ptr<File>& snapshot) {
-  for (Replica& replica : replicas_) {
-    if (replica.state != kSnapshotting) continue;
-    if (!snapshot) {
-      replica.link->close();
-      continue;
-    }
-    replica.state = kReceiving;
-    replica.snapshot = snapshot;
-    replica.heard_at = now();
-    if (replica.takes_eof_mark && config_.repl_diskless_sync)
-      replica.eof_mark = random_id(environment_.random);
-    replica.link->send(encode_snapshot_header(snapshot->size(), replica.eof_mark));
-  }
-}
-
-// The file is read only as fast as the replica takes it.
-void Replicas::send_snapshot_part(Replica& replica) {
-  PeerConnection& link = *replica.link;
-  try {
-    std::array<char, OutputBuffer::kChunkSize> part;
-    const size_t count = replica.snapshot->read(replica.snapshot_sent, part);
-    link.send({part.data(), count});
-    replica.snapshot_sent += count;
-    if (count > 0) return;
-  } catch (const StorageError& error) {
-    log_.warning(fmt::format("Cannot send a snapshot: {}", error.what()));
-    link.close();
-    return;
-  }
-  replica.snapshot.reset();
-  link.send(replica.eof_mark);
-  replica.state = kLoading;
-  if (!replica.wants_stream) {
-    link.close_after_sending();
-  } else if (replica.eof_mark.empty()) {
-    go_online(replica);
   }
 }
 

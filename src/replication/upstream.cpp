@@ -85,6 +85,7 @@ void Upstream::on_snapshot_loaded(const StreamPosition& position) {
 void Upstream::on_resumed(std::string_view primary_id) {
   log_.notice("Resumed the primary's stream");
   on_accepted();
+  history_.note_known();
   if (primary_id.empty() || primary_id == history_.id()) return;
   history_.fork(std::string(primary_id));
   replicas_.close_all();
@@ -119,7 +120,11 @@ void Upstream::on_applied(const PeerConnection& link, Texts request, std::string
 void Upstream::acknowledge() {
   if (link_ == nullptr) return;
   std::string bytes;
-  encode_request(bytes, {"REPLCONF", "ACK", std::to_string(history_.offset())});
+  const std::string offset = std::to_string(history_.offset());
+  std::vector<std::string_view> words = {"REPLCONF", "ACK", offset};
+  // Redis and Valkey pass over what follows the offset.
+  if (replicas_.has_foreign_follower()) words.insert(words.end(), {"RELAYS-FOREIGN", "yes"});
+  encode_request(bytes, words);
   link_->send(bytes);
 }
 

@@ -3,6 +3,7 @@
 #include <new>
 #include <ranges>
 
+#include <asio/posix/stream_descriptor.hpp>
 #include <asio/signal_set.hpp>
 #include <asio/steady_timer.hpp>
 #include <fmt/format.h>
@@ -38,6 +39,7 @@ class Server {
       engine_.scheduler.wake_all();
       loop_.keep_working();
     };
+    background_.await_pipe = [this](int descriptor) { await_export(descriptor); };
     instance_.tls_reloader.prepare = [this](const Config& next) { return prepare_tls(next); };
   }
   Server(const Server&) = delete;
@@ -105,6 +107,20 @@ class Server {
     } catch (const std::runtime_error& error) {
       log_.warning(error.what());
     }
+  }
+
+  // Asio gets a copy of the descriptor, since the pipe may be closed during the wait. Without one,
+  // the next tick reads it.
+  void await_export(int descriptor) {
+    if (export_pipe_.is_open()) return;
+    std::error_code failure;
+    if (export_pipe_.assign(::dup(descriptor), failure)) return;
+    export_pipe_.async_wait(asio::posix::stream_descriptor::wait_read,
+                            [this](std::error_code error) {
+                              if (error) return;
+                              export_pipe_.close();
+                              engine_.replication.replicas.relay_snapshot();
+                            });
   }
 
   void await_signal() {
@@ -176,6 +192,7 @@ class Server {
   Acceptor acceptor_{io_, loop_, engine_, tls_};
   PrimaryLink primary_link_{io_, loop_, engine_, connector_};
   asio::steady_timer ticker_{io_};
+  asio::posix::stream_descriptor export_pipe_{io_};
   int64_t ticks_ = 0;
   std::optional<NumberFile> pid_file_;
   std::optional<NumberFile> port_file_;

@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 #include <liblzf/lzf.h>
 
+#include "venn/core/set/hashtable.h"
 #include "venn/platform/storage_error.h"
 #include "venn/storage/crc64.h"
 #include "venn/storage/foreign/rdb_types.h"
+#include "venn/storage/native/values.h"
 
 namespace venn {
 namespace {
@@ -103,12 +105,26 @@ void Dumper::compress_block() {
   }
 }
 
+Steps dump_compactly(const Value& value, rdb::Encoder::Sink sink) {
+  rdb::Encoder out(std::move(sink), kDumpBufferSize);
+  native::ValueWriter writer(out);
+  const StringTable& strings = value.table().strings();
+  out.fixed(native::ValueWriter::type_for(value).value_or(rdb::Type::kSetOfTables));
+  for (Steps part = native::write_strings(out, strings.dictionary(), strings.numbers());
+       part.step();)
+    co_yield {};
+  for (Steps part = writer.write(value); part.step();) co_yield {};
+  out.fixed(rdb::kNativeVersion);
+  out.finish();
+}
+
 Restorer::Restorer(std::string_view label, std::string_view payload, const SetContext& context)
     : label_(label),
       payload_(payload),
       unchecked_(has_footer(payload) ? payload.substr(0, payload.size() - kDumpChecksumSize) : ""),
       body_(body_of(payload), "The payload"),
       decoder_(body_),
+      context_(context),
       reader_(decoder_, context) {}
 
 bool Restorer::step() {
@@ -128,6 +144,8 @@ void Restorer::check_some() {
 
 rdb::Type Restorer::checked_type() const {
   const auto number = load<uint8_t>(payload_.data());
+  if (version_of(payload_) == rdb::kNativeVersion && native::ValueReader::reads(number))
+    return static_cast<rdb::Type>(number);
   const auto type = rdb::native_type(number);
   // Replication tells by the version who can be sent a payload.
   if (type == rdb::Type::kSetWithDeadlines && version_of(payload_) != rdb::kVennVersion)
@@ -142,14 +160,24 @@ rdb::Type Restorer::checked_type() const {
 
 bool Restorer::read_some(std::optional<rdb::Type> starting) {
   try {
-    if (starting) reader_.start(*starting, label_);
-    if (reader_.step()) return true;
+    if (starting && native::ValueReader::reads(static_cast<uint8_t>(*starting))) {
+      compact_ = read_compact(*starting);
+    } else if (starting) {
+      reader_.start(*starting, label_);
+    }
+    if (compact_ ? compact_->step() : reader_.step()) return true;
   } catch (const StorageError&) {
     throw StorageError(kBadBody);
   }
-  value_ = reader_.finish();
+  if (!compact_) value_ = reader_.finish();
   if (body_.remaining() != 0 || is_empty_collection(*value_)) throw StorageError(kBadBody);
   return false;
+}
+
+Steps Restorer::read_compact(rdb::Type type) {
+  native::ValueReader reader(decoder_, context_, false);
+  for (Steps part = reader.read_strings(); part.step();) co_yield {};
+  for (Steps part = reader.read(type, label_, value_); part.step();) co_yield {};
 }
 
 Value::Ptr Restorer::release() { return value_ ? std::move(value_) : reader_.finish(); }

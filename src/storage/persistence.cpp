@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "venn/platform/storage_error.h"
+#include "venn/resp/messages.h"
 #include "venn/storage/file_loader.h"
 #include "venn/storage/rdb/writer.h"
 #include "venn/storage/recovery.h"
@@ -26,6 +27,9 @@ void Persistence::load(const Replay& replay, const LoadProgress& on_progress) {
   recover(context_, append_log_, snapshots_, replay, on_progress);
   load_slots(slots);
   skipped_.forget_all();  // a primary's stream always starts from a snapshot of its own
+  auto& position = lineage_.resume_point;
+  if (position && (skipped_.any() || position->database >= context_.keyspace.size()))
+    position.reset();
   is_loading_ = false;
 }
 
@@ -84,22 +88,24 @@ void Persistence::apply_config() {
   context_.config.appendonly ? append_log_.turn_on() : append_log_.turn_off();
 }
 
-void Persistence::start_export(const StreamPosition& position,
-                               std::function<void(std::shared_ptr<File>)> done) {
+std::unique_ptr<ChildOutput> Persistence::start_export(const rdb::WriteOptions& options,
+                                                       bool with_length, ChildSlot::Done done) {
   if (is_busy()) throw StorageError("Another save or rewrite is in progress");
   if (!lineage_.is_shared() && !lineage_.is_unknown()) {
     lineage_.share();
     // The replicas will know this data by that mark.
     if (append_log_.is_on()) append_log_.append_note(kLineageSign + lineage_.encode_newest());
   }
-  const auto file = closed_in_background(make_scratch_file(), context_.background);
-  child_.start(
-      *file, [&] { rdb::write_snapshot(*file, context_, position); },
-      [this, file, done = std::move(done)](const Background::Failure& failure) {
-        if (!failure.empty())
-          context_.log.warning(fmt::format("Cannot write a snapshot for replicas: {}", failure));
-        done(failure.empty() ? file : nullptr);
-      });
+  const auto work = [&](const Background::Sink& sink) {
+    const rdb::SnapshotWriter writer(context_, options);
+    if (with_length) {
+      uint64_t length = 0;
+      writer.write([&](std::string_view bytes) { length += bytes.size(); });
+      sink(encode_snapshot_header(length, ""));
+    }
+    writer.write(sink);
+  };
+  return child_.start_into_pipe(work, std::move(done));
 }
 
 std::unique_ptr<File> Persistence::make_scratch_file() {
@@ -145,12 +151,14 @@ void Persistence::tick(bool may_fork) {
   slots_file_.tick();
 }
 
-void Persistence::shut_down(bool save) {
+void Persistence::shut_down(bool save, std::optional<StreamPosition> position) {
+  // What the translator knows of skipped keys comes only with a full sync.
+  if (skipped_.any()) position.reset();
   snapshots_.cancel();
-  append_log_.shut_down();
+  append_log_.shut_down(position ? kResumeSign + position->encode() : "");
   // A file that must not be overwritten is no failure if nothing is lost by leaving it.
   const bool is_all_on_disk = append_log_.is_on() || snapshots_.unsaved_changes() == 0;
-  if (save && !(is_all_on_disk && snapshots_.is_file_protected())) snapshots_.save();
+  if (save && !(is_all_on_disk && snapshots_.is_file_protected())) snapshots_.save(position);
   child_.cancel();
 }
 

@@ -46,7 +46,7 @@ void Rescues::save_if_diverged(const Keyspace& primarys, const Lineage& primarys
   const std::string path = unused_path(context_.files, path_in(config.dir, name));
   try {
     StagedFile staged(context_.files, path, context_.snapshot_path());
-    rdb::write_snapshot(staged.file(), context_, {}, on_progress);
+    rdb::SnapshotWriter(context_, {}).append_to(staged.file(), on_progress);
     staged.commit(IfExists::kFail);
   } catch (const StorageError& error) {
     last_ok_ = false;

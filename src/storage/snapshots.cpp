@@ -30,13 +30,13 @@ void Snapshots::check_unprotected() {
   if (protected_path_ == context_.snapshot_path()) protected_path_.clear();
 }
 
-void Snapshots::save() {
+void Snapshots::save(const std::optional<StreamPosition>& resume_point) {
   if (in_progress_) throw StorageError("Background save already in progress");
   check_unprotected();
   const Instant now = instant();
   try {
     StagedFile staged(context_.files, context_.snapshot_path());
-    write(staged);
+    write(staged, resume_point);
     note_success(now);
   } catch (const StorageError& error) {
     throw StorageError(describe_failure(error.what()));
@@ -50,7 +50,7 @@ void Snapshots::start() {
     in_progress_.emplace(context_.files, context_.snapshot_path());
     began_at_ = context_.clock().steady_milliseconds();
     child_.start(
-        in_progress_->file(), [this] { write(*in_progress_); },
+        in_progress_->file(), [this] { write(*in_progress_, {}); },
         [this, now = instant()](const auto& failure) { on_child_ended(now, failure); });
     context_.log.notice("Saving in the background");
   } catch (const StorageError& error) {
@@ -95,8 +95,9 @@ int64_t Snapshots::seconds_since_start() const {
 
 // In the background this is all the child's work, so that the loop waits neither for a sync nor
 // for the old file's blocks to be freed.
-void Snapshots::write(StagedFile& staged) const {
-  rdb::write_snapshot(staged.file(), context_);
+void Snapshots::write(StagedFile& staged, const std::optional<StreamPosition>& resume_point) const {
+  rdb::SnapshotWriter(context_, {context_.config.snapshot_format, resume_point, true})
+      .append_to(staged.file());
   staged.commit();
 }
 

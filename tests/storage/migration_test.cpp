@@ -116,14 +116,6 @@ TEST(OldSnapshots, VersionsWithoutAChecksumLoad) {
   EXPECT_THAT(load_error({}, {{kDump, "REDIS0000\xff"}}), HasSubstr("not supported"));
 }
 
-std::shared_ptr<File> exported_by(Node& node) {
-  std::shared_ptr<File> snapshot;
-  node.persistence.start_export({},
-                                [&](std::shared_ptr<File> file) { snapshot = std::move(file); });
-  node.pass(1);
-  return snapshot;
-}
-
 bool lacks_keys(const Config& config, const Image& image) {
   return Node(config, image).load().persistence.has_skipped_keys();
 }
@@ -154,13 +146,13 @@ TEST(SkippedKeys, TravelToReplicasUntilASyncLacksNothing) {
   Node lacking(skipping(), {{kDump, fixture("redis-8.8.rdb")}});
   lacking.load().persistence.skipped_keys().set(3, "hash", SkippedKeys::Expiry{1234, false});
   Node replica;
-  replica.load().persistence.import_snapshot(*exported_by(lacking), {});
+  replica.load().persistence.import_snapshot(*lacking.exported(), {});
   EXPECT_TRUE(replica.persistence.has_skipped_keys());
   EXPECT_EQ(replica.persistence.skipped_keys().find(3, "hash"), (SkippedKeys::Expiry{1234, false}));
   EXPECT_TRUE(lacks_keys({}, replica.disk.image()));
 
   Node whole;
-  replica.persistence.import_snapshot(*exported_by(whole.load()), {});
+  replica.persistence.import_snapshot(*whole.load().exported(), {});
   EXPECT_FALSE(replica.persistence.has_skipped_keys());
   EXPECT_FALSE(lacks_keys({}, replica.disk.image()));
 }

@@ -85,6 +85,17 @@ class Node {
     world.clock.advance_milliseconds(milliseconds);
     persistence.tick();
   }
+  // What a replica would receive.
+  std::unique_ptr<File> exported(SnapshotFormat format = SnapshotFormat::kVenn) {
+    const StreamPosition position{std::string(StreamPosition::kIdLength, 'a'), 7, 3};
+    const auto output = persistence.start_export({format, position}, false, [](const auto&) {});
+    std::unique_ptr<File> file = persistence.make_scratch_file();
+    std::array<char, 4096> part;
+    while (const auto count = output->read(part)) file->append({part.data(), *count});
+    pass(1);
+    return file;
+  }
+
   void set_appendonly(bool on) {
     config.appendonly = on;
     persistence.apply_config();

@@ -89,18 +89,10 @@ TEST(Snapshots, OnlyAbandonedTemporaryFilesAreRemovedAtStart) {
   EXPECT_EQ(node.disk.list("."), (Words{"temp-3.rdb", "temp-venn-2"}));
 }
 
-std::shared_ptr<File> export_of(Node& primary) {
-  std::shared_ptr<File> snapshot;
-  primary.persistence.start_export({std::string(40, 'a'), 7, 3},
-                                   [&](std::shared_ptr<File> file) { snapshot = std::move(file); });
-  primary.pass(1);
-  return snapshot;
-}
-
 TEST(Replicas, AnImportReplacesTheDataAndRestartsTheLog) {
   Node primary;
   primary.add("new", "a");
-  const auto snapshot = export_of(primary);
+  const auto snapshot = primary.exported();
   EXPECT_THAT(primary.disk.image(), IsEmpty());
 
   Node replica(with_log());
@@ -117,7 +109,7 @@ TEST(Replicas, AnImportReplacesTheDataAndRestartsTheLog) {
 TEST(Replicas, ADamagedImportChangesNothing) {
   Node primary;
   primary.add("new", "a");
-  const auto snapshot = export_of(primary);
+  const auto snapshot = primary.exported();
   snapshot->truncate(snapshot->size() - 1);
   Node replica;
   replica.add("old", "a");
@@ -128,7 +120,7 @@ TEST(Replicas, ADamagedImportChangesNothing) {
 TEST(Replicas, AFailedExportGivesNoFile) {
   Node primary;
   primary.disk.room = 0;
-  EXPECT_EQ(export_of(primary), nullptr);
+  EXPECT_EQ(primary.exported(), nullptr);
   EXPECT_THAT(primary.world.log.text, HasSubstr("No space left"));
   EXPECT_THAT(primary.persistence.write_refusal(), IsEmpty());
 }

@@ -14,17 +14,13 @@ class FakeBackground : public Background {
  public:
   ~FakeBackground() override { release_thread(); }
 
-  void start_child(File& /*output*/, const Work& work) override {
-    if (fails_to_fork) throw StorageError("Cannot fork: Cannot allocate memory");
-    ++children;
-    try {
-      work();
-      outcome_ = Failure();
-    } catch (const StorageError& error) {
-      outcome_ = error.what();
-    }
+  void start_child(File& /*output*/, const Work& work) override { run_child(work); }
+  std::unique_ptr<ChildOutput> start_child_into_pipe(
+      const std::function<void(const Sink&)>& work) override {
+    auto output = std::make_unique<Output>();
+    run_child([&] { work([&](std::string_view bytes) { output->bytes += bytes; }); });
+    return output;
   }
-
   std::optional<Failure> collect_child() override {
     if (holds_child) return {};
     return std::exchange(outcome_, std::nullopt);
@@ -53,6 +49,28 @@ class FakeBackground : public Background {
   int children = 0;
 
  private:
+  struct Output final : ChildOutput {
+    std::optional<size_t> read(std::span<char> into) override {
+      const size_t count = bytes.copy(into.data(), into.size(), taken);
+      taken += count;
+      return count != 0 ? std::optional(count) : std::nullopt;
+    }
+
+    std::string bytes;
+    size_t taken = 0;
+  };
+
+  void run_child(const Work& work) {
+    if (fails_to_fork) throw StorageError("Cannot fork: Cannot allocate memory");
+    ++children;
+    try {
+      work();
+      outcome_ = Failure();
+    } catch (const StorageError& error) {
+      outcome_ = error.what();
+    }
+  }
+
   std::optional<Failure> outcome_;
   bool holds_thread_ = false;
   std::deque<std::packaged_task<void()>> queue_;

@@ -32,6 +32,7 @@ enum class EvictionPolicy : uint8_t {
   kAllKeysLrm,
   kNone
 };
+enum class SnapshotFormat : uint8_t { kVenn, kRdb };
 enum class SyncPolicy : uint8_t { kAlways, kEverySecond, kNever };
 enum class NewUserChannels : uint8_t { kNone, kAll };
 enum class Permission : uint8_t { kNo, kYes, kLocal };
@@ -179,6 +180,7 @@ struct Config {
 
   std::vector<SavePoint> save = {{3600, 1}, {300, 100}, {60, 10000}};
   std::string dbfilename = "dump.rdb";
+  SnapshotFormat snapshot_format = SnapshotFormat::kVenn;
   bool stop_writes_on_bgsave_error = true;
   bool skip_foreign_types = false;
   bool appendonly = false;

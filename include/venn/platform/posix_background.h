@@ -22,14 +22,20 @@ class PosixBackground : public Background {
   ~PosixBackground() override;
 
   void start_child(File& output, const Work& work) override;
+  std::unique_ptr<ChildOutput> start_child_into_pipe(
+      const std::function<void(const Sink&)>& work) override;
   std::optional<Failure> collect_child() override;
   uint64_t copied_bytes() const override;
   void kill_child() final;
   std::future<void> run_on_thread(Work work) override;
 
+  // Is given a pipe that was found empty, so that its reader can be woken when it no longer is.
+  std::function<void(int descriptor)> await_pipe = [](int) {};
+
  private:
   struct Report;
 
+  void fork_child(int output, const Work& work);
   [[noreturn]] void run_child(pid_t parent, int output, const Work& work);
   void serve_queue();
 

@@ -54,6 +54,17 @@ class History {
   // Some of the bytes that follow the first `have`, which must be in the backlog.
   std::string_view bytes_after(int64_t have) const;
 
+  // The id that other servers are likeliest to know the present data by.
+  const std::string& best_known_id() const {
+    return !is_known_ && offset_ + 1 == fork_offset_ ? previous_id_ : id_;
+  }
+  // Some other server has learnt the id.
+  void note_known() { is_known_ = true; }
+  // Where to go on after a restart. Nothing if no other server could.
+  std::optional<StreamPosition> resume_point() const;
+  // A primary does so under a new id, since it may have started from that point before.
+  void resume(const StreamPosition& position, bool is_replica);
+
   // Takes up a primary's history after a full sync.
   void restart(const StreamPosition& position);
   // Goes on under an id that nobody knows, so that the next sync is a full one.
@@ -78,6 +89,7 @@ class History {
   // For each kind of server, the offset from which it applies everything.
   std::array<int64_t, 4> applies_from_{};
   bool is_active_ = false;
+  bool is_known_ = false;
   size_t database_ = 0;
   bool must_select_ = true;
   std::deque<std::string> backlog_;

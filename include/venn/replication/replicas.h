@@ -13,6 +13,10 @@
 
 namespace venn {
 
+// What a replica announces if it reads this version's snapshots and effects. Any other Venn is
+// served as a Valkey would be.
+inline constexpr std::string_view kVennCapability = "venn-3";
+
 struct Replica {
   enum class State : uint8_t {
     kIntroducing,  // has sent REPLCONF, and is still a client
@@ -23,7 +27,13 @@ struct Replica {
     kOnline,
   };
 
+  // A link holds no more than one write takes.
+  static constexpr size_t kWindow = size_t{512} * 1024;
+
   bool is_attached() const { return state != State::kIntroducing && link->is_open(); }
+  bool awaits_snapshot() const {
+    return (state == State::kSnapshotting || state == State::kReceiving) && link->is_open();
+  }
   bool has_place_in_stream() const {
     return state >= State::kSnapshotting && wants_stream && link->is_open();
   }
@@ -34,16 +44,13 @@ struct Replica {
   int64_t port = 0;
   ServerKind kind = ServerKind::kRedis7;  // the others say what they are
   bool is_server = false;                 // and no tool that only fetches a snapshot
+  bool relays_to_foreign = false;         // a Venn that Redis or Valkey follows, however indirectly
   bool takes_eof_mark = false;
   bool wants_stream = true;
   bool speaks_psync = true;
   int64_t fed = 0;  // the offset up to which its link has been given the stream, or a snapshot
   int64_t acknowledged = 0;
   int64_t heard_at = 0;  // steady milliseconds
-
-  std::shared_ptr<File> snapshot;
-  uint64_t snapshot_sent = 0;
-  std::string eof_mark;
 };
 
 struct SyncStats {
@@ -72,6 +79,8 @@ class Replicas {
   // Those that follow the stream, and have yet to confirm this much of it.
   int64_t count_behind(int64_t offset) const;
   size_t buffered() const;
+  // Whether the stream reaches a server that knows only Redis's commands.
+  bool has_foreign_follower() const;
 
   // Answers PSYNC from the backlog if that holds all from `next_offset` on, or else in full.
   // These two throw the error reply, as a std::runtime_error, to refuse a full sync.
@@ -88,17 +97,28 @@ class Replicas {
 
   // Forks, so it must not be called in the middle of a transaction.
   void start_due_snapshot();
+  // Passes on what the child has written of it, as fast as the slowest takes it.
+  void relay_snapshot();
   void each_second();
 
   SyncStats stats;
 
  private:
+  // The snapshot that is on its way to those in kSnapshotting and kReceiving.
+  struct Export {
+    std::unique_ptr<ChildOutput> output;
+    std::string eof_mark;  // empty if its length comes first
+    std::optional<Background::Failure> outcome = {};
+  };
+
   int64_t now() const { return environment_.clock.steady_milliseconds(); }
   // Empty if it may have one.
   std::string_view why_no_full_sync(const Replica& replica) const;
   void check_full_sync(const Replica& replica);
-  void on_snapshot(const std::shared_ptr<File>& snapshot);
-  void send_snapshot_part(Replica& replica);
+  bool gets_eof_mark(const Replica& replica) const {
+    return replica.takes_eof_mark && config_.repl_diskless_sync;
+  }
+  void end_export(const Background::Failure& failure);
   void go_online(Replica& replica);
   void feed(Replica& replica);
 
@@ -108,6 +128,7 @@ class Replicas {
   Persistence& persistence_;
   Log& log_;
   std::list<Replica> replicas_;
+  std::optional<Export> export_;
   std::optional<int64_t> warned_of_refusal_at_;
 };
 

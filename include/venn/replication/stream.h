@@ -17,6 +17,7 @@ class ReplicationStream {
 
   // A replica passes on its primary's bytes as they came, and adds none of its own.
   bool takes_own_effects() const { return history_.is_active() && !role_.is_replica(); }
+  bool has_foreign_follower() const { return replicas_.has_foreign_follower(); }
   int64_t offset() const { return history_.offset(); }
 
   void add_effects(size_t database, std::string_view effects, bool as_transaction);

@@ -20,12 +20,18 @@ class ChildSlot {
   bool is_taken() const { return done_ != nullptr; }
   const ForkStats& forks() const { return forks_; }
 
-  // The slot must be free.
+  // The slot must be free for these two.
   void start(File& output, const Background::Work& work, Done done) {
     const int64_t began = clock_.steady_nanoseconds();
     background_.start_child(output, work);
-    forks_ = {forks_.count + 1, (clock_.steady_nanoseconds() - began) / 1000};
-    done_ = std::move(done);
+    note_started(began, std::move(done));
+  }
+  std::unique_ptr<ChildOutput> start_into_pipe(
+      const std::function<void(const Background::Sink&)>& work, Done done) {
+    const int64_t began = clock_.steady_nanoseconds();
+    auto output = background_.start_child_into_pipe(work);
+    note_started(began, std::move(done));
+    return output;
   }
 
   // Calls `done` if the child has ended.
@@ -42,6 +48,11 @@ class ChildSlot {
   }
 
  private:
+  void note_started(int64_t began, Done done) {
+    forks_ = {forks_.count + 1, (clock_.steady_nanoseconds() - began) / 1000};
+    done_ = std::move(done);
+  }
+
   Background& background_;
   Clock& clock_;
   Done done_;

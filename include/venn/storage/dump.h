@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "venn/core/set/value_types.h"
+#include "venn/core/steps.h"
 #include "venn/storage/rdb/encoder.h"
 #include "venn/storage/rdb/value_reader.h"
 
@@ -35,6 +36,9 @@ class Dumper {
   std::string_view unwritten_;  // what is left of a string that did not shrink
 };
 
+// The same in Venn's own format, for a value that has pieces. Only Venn reads it.
+Steps dump_compactly(const Value& value, rdb::Encoder::Sink sink);
+
 // Reads a payload likewise. The payload must last meanwhile.
 class Restorer {
  public:
@@ -50,6 +54,7 @@ class Restorer {
   void check_some();
   rdb::Type checked_type() const;
   bool read_some(std::optional<rdb::Type> starting);
+  Steps read_compact(rdb::Type type);
 
   std::string label_;
   std::string_view payload_;
@@ -58,8 +63,10 @@ class Restorer {
   bool has_started_ = false;
   ByteReader body_;
   rdb::Decoder decoder_;
+  SetContext context_;
   rdb::ValueReader reader_;
   Value::Ptr value_;
+  std::optional<Steps> compact_;
 };
 
 std::string dump_value(const Value& value);

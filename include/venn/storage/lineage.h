@@ -1,9 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "venn/storage/stream_position.h"
 
 namespace venn {
 
@@ -41,8 +44,12 @@ class Lineage {
   void share() { is_shared_ = !marks_.empty(); }
   void adopt(const Lineage& loaded) {
     marks_ = loaded.marks_;
+    resume_point = loaded.resume_point;
     share();
   }
+
+  // Where in a stream the data stood at a clean stop. It is set while that data is loaded.
+  std::optional<StreamPosition> resume_point;
 
   // Marks are "history:offset", with the history in hexadecimal, and commas between them.
   std::string encode() const;

@@ -7,6 +7,7 @@
 #include "venn/storage/child_slot.h"
 #include "venn/storage/log/append_log.h"
 #include "venn/storage/persistence_status.h"
+#include "venn/storage/rdb/writer.h"
 #include "venn/storage/rescues.h"
 #include "venn/storage/side_file.h"
 #include "venn/storage/snapshots.h"
@@ -67,10 +68,13 @@ class Persistence {
   // Follows a change to `appendonly`.
   void apply_config();
 
-  // Writes a snapshot for replicas in the background. `done` is called from `tick`, with an
-  // already unlinked file, or null on failure. Must not be busy.
-  void start_export(const StreamPosition& position,
-                    std::function<void(std::shared_ptr<File>)> done);
+  // Has a child write a snapshot for replicas, after its length if that is wanted. `done` is called
+  // from `tick` when the child has ended, though some of its output may be unread. Must not be
+  // busy.
+  std::unique_ptr<ChildOutput> start_export(const rdb::WriteOptions& options, bool with_length,
+                                            ChildSlot::Done done);
+  // For an export that is not done.
+  void cancel_export() { child_.cancel(); }
   // An already unlinked file in `dir`, to receive a primary's snapshot.
   std::unique_ptr<File> make_scratch_file();
   // Loads a primary's snapshot aside and, only if that succeeds whole, replaces the data with it
@@ -83,8 +87,10 @@ class Persistence {
   // threshold, starts the second's sync, and retries after a fault. Never throws.
   // Only if `may_fork` does it begin a save or a rewrite.
   void tick(bool may_fork = true);
-  // Stops background work, syncs the log, and saves if asked to.
-  void shut_down(bool save);
+  // Stops background work, syncs the log, and saves if asked to. It notes the position in both.
+  void shut_down(bool save, std::optional<StreamPosition> position = {});
+  // After `load`: that position, if the data is just as it was then.
+  const std::optional<StreamPosition>& resume_point() const { return lineage_.resume_point; }
 
   PersistenceStatus status() const;
   RescueStatus rescue_status() const { return rescues_.status(); }

@@ -7,6 +7,7 @@
 #include "venn/storage/log/append_log.h"
 #include "venn/storage/persistence_status.h"
 #include "venn/storage/staged_file.h"
+#include "venn/storage/stream_position.h"
 
 namespace venn {
 
@@ -23,7 +24,7 @@ class Snapshots {
   void protect_file() { protected_path_ = context_.snapshot_path(); }
   bool is_file_protected() const;
 
-  void save();
+  void save(const std::optional<StreamPosition>& resume_point = {});
   // The child slot must be free for these two. The second does not throw.
   void start();
   void start_if_due();
@@ -49,7 +50,7 @@ class Snapshots {
   bool is_due() const;
   int64_t seconds_since_start() const;
   void check_unprotected();
-  void write(StagedFile& staged) const;
+  void write(StagedFile& staged, const std::optional<StreamPosition>& resume_point) const;
   void on_child_ended(const Instant& instant, const Background::Failure& failure);
   void note_success(const Instant& instant);
   void note_failure(std::string_view cause);

@@ -1,5 +1,6 @@
 #include "venn/commands/jobs/dumping.h"
 
+#include "venn/commands/jobs/result_listing.h"
 #include "venn/platform/storage_error.h"
 #include "venn/storage/dump.h"
 
@@ -14,7 +15,7 @@ bool restore_some(Restorer& restorer) try {
 
 // Members that are already due must not arrive: their expiry would be logged ahead of the
 // transaction that brought them. So their removal is logged after the payload.
-Job restore_with_deadlines(Call& call, std::string_view key, std::string_view payload, Draft<>& set,
+Job restore_with_deadlines(Call& call, std::string_view key, Draft<>& set,
                            const CommitRestored& commit) {
   Effects removals;
   const auto has_due = [&] {
@@ -30,7 +31,7 @@ Job restore_with_deadlines(Call& call, std::string_view key, std::string_view pa
     }
     co_await call.last_step();
   } while (has_due());
-  commit(set.value, payload);
+  commit(set.value, {});
   if (set.value) co_return;  // the key's own deadline had passed
   call.log_as(std::move(removals));
 }
@@ -50,22 +51,20 @@ Job restore(Call& call, std::string_view key, std::string_view payload, CommitRe
   Draft<> restored(call.shared.reclaimer, source.value.release());
   if (restored.value->has_member_deadlines()) {
     // NOLINTNEXTLINE(misc-const-correctness): awaiting it runs it
-    Job rest = restore_with_deadlines(call, key, payload, restored, commit);
+    Job rest = restore_with_deadlines(call, key, restored, commit);
     co_await rest;
     co_return;
   }
 
-  std::string rewritten;
-  const auto write = [&](std::string_view bytes) { rewritten += bytes; };
-  // Logging may begin during any pause, but not after the last.
-  for (bool is_portable = is_portable_payload(payload);; is_portable = true) {
-    co_await call.last_step();
-    if (is_portable || !call.is_logged()) break;
-    Dumper dumper(*restored.value, write);
-    while (dumper.step()) co_await call.pause();
-    payload = rewritten;
+  std::string portable;
+  const size_t most = longest_spelled_result(call);
+  if (call.context.journal.wants_results() && !is_portable_payload(payload)) {
+    Dumper dumper(*restored.value, [&](std::string_view bytes) { portable += bytes; });
+    while (dumper.step() && portable.size() <= most) co_await call.pause();
+    if (portable.size() > most) portable.clear();
   }
-  commit(restored.value, payload);
+  co_await call.last_step();
+  commit(restored.value, portable);
 }
 
 }  // namespace venn::jobs

@@ -7,6 +7,7 @@
 
 #include "venn/resp/messages.h"
 #include "venn/storage/dump.h"
+#include "venn/storage/native/values.h"
 
 namespace venn::jobs {
 namespace {
@@ -56,6 +57,8 @@ Job Migration::introduce(Texts credentials, int64_t database) {
 Job Migration::copy(std::span<const Item> items, bool may_replace) {
   constexpr size_t kBatchKeys = 512;
   constexpr size_t kBatchBytes = size_t{1} << 20;
+  const auto is_large = [](const Item& item) { return item.value->has_pieces(); };
+  if (std::ranges::any_of(items, is_large)) co_await ask_format();
   for (const Item& item : items) {
     if (is_cut_off_) co_return;
     co_await offer(item, may_replace);
@@ -66,11 +69,26 @@ Job Migration::copy(std::span<const Item> items, bool may_replace) {
   co_await await_confirmations();
 }
 
+// A target that does not say, or may not be asked, gets RDB.
+Job Migration::ask_format() {
+  target_.ask({"INFO", "server"});
+  std::optional<Answer> answer;
+  co_await await(answer);
+  is_venn_ = answer && answer->text.find("\r\nvenn_snapshot_format:3\r\n") != std::string::npos;
+}
+
 Job Migration::offer(const Item& item, bool may_replace) {
-  call_.check_room_for(size_of(*item.value) * (item.value->is_string() ? 0 : 2));
+  const Value& value = *item.value;
   Payload payload;
-  Dumper dumper(*item.value, [&](std::string_view bytes) { payload.add(bytes); });
-  while (dumper.step()) co_await call_.pause();
+  const auto add = [&](std::string_view bytes) { payload.add(bytes); };
+  if (is_venn_ && value.has_pieces() && native::ValueWriter::type_for(value)) {
+    Steps dumping = dump_compactly(value, add);
+    while (dumping.step()) co_await call_.pause();
+  } else {
+    call_.check_room_for(size_of(value) * (value.is_string() ? 0 : 2));
+    Dumper dumper(value, add);
+    while (dumper.step()) co_await call_.pause();
+  }
 
   const int64_t now = call_.shared.environment.clock.unix_milliseconds();
   const Decimal ttl(item.deadline ? std::max<int64_t>(*item.deadline - now, 1) : 0);

@@ -4,28 +4,27 @@
 
 namespace venn::jobs {
 
+size_t longest_spelled_result(const Call& call) {
+  // It is copied twice on its way, and must stay well under a replica's usual output limit.
+  return std::min(size_t{64 * kMebibyte}, call.context.budget.allowance() / 4);
+}
+
 Job ResultListing::list(SetView result) {
-  is_listed_ = call_.is_logged();
-  if (!is_listed_) co_return;
+  const size_t most = longest_spelled_result(call_);
+  if (!call_.context.journal.wants_results() || result.size() > most / Reply::bulk_size(1))
+    co_return;
   const auto add = [&](Texts effect) { effects_.add(call_.db.index(), effect); };
   add(std::to_array<std::string_view>({"DEL", key_}));
-  for (uint64_t cursor = 0; (cursor = state_some_members("SADD", key_, result, cursor, add)) != 0;)
+  uint64_t cursor = 0;
+  while ((cursor = state_some_members("SADD", key_, result, cursor, add)) != 0 &&
+         effects_.bytes() <= most)
     co_await call_.pause();
+  if (cursor != 0) effects_ = {};
 }
 
 void ResultListing::correct(std::string_view member, bool is_present) {
   const std::string_view verb = is_present ? "SADD" : "SREM";
-  if (is_listed_) effects_.add(call_.db.index(), std::array{verb, key_, member});
-}
-
-void ResultListing::log(SetView result) {
-  if (is_listed_) {
-    call_.log_as(std::move(effects_));
-    return;
-  }
-  // The log or a replica may have begun since.
-  call_.log_as({"DEL", key_});
-  log_members(call_, "SADD", key_, result);
+  if (!effects_.empty()) effects_.add(call_.db.index(), std::array{verb, key_, member});
 }
 
 }  // namespace venn::jobs

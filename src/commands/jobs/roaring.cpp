@@ -1,19 +1,17 @@
 #include "venn/commands/jobs/roaring.h"
 
+#include "venn/commands/jobs/result_listing.h"
 #include "venn/core/roaring/reader.h"
 #include "venn/core/roaring/writer.h"
 #include "venn/core/set/integer_sets.h"
-#include "venn/storage/dump.h"
 
 namespace venn::jobs {
 namespace {
 
-// Redis's limit. A megabyte of runs can pass it, and a snapshot has to spell out every member.
+// Redis's limit, which a megabyte of runs can pass.
 constexpr size_t kMaxImported = UINT32_MAX;
 
 constexpr const char* kNotAllIntegers = "ERR the set has a member that is not a 64-bit integer";
-constexpr const char* kTooLargeToLog =
-    "ERR the set is too large for the log and replicas: its DUMP would pass 'proto-max-bulk-len'";
 
 template <typename Work>
 auto with_roaring_errors(const Work& work) {
@@ -22,21 +20,6 @@ auto with_roaring_errors(const Work& work) {
   } catch (const roaring::Error& error) {
     throw CommandError(std::string("ERR ") + error.what());
   }
-}
-
-Job dump_for_the_log(Call& call, const Value& value, std::string& dump) {
-  // No integer's record is shorter, and few of 32 bits are longer.
-  constexpr size_t kLeastBytes = 2;
-  constexpr size_t kUsualBytes = 5;
-  const auto most = static_cast<size_t>(call.config.proto_max_bulk_len);
-  const size_t size = SetView(&value).size();
-  if (size * kLeastBytes > most) throw CommandError(kTooLargeToLog);
-  const size_t expected = std::min((size * kUsualBytes) + 64, most);
-  call.check_room_for(4 * expected);  // with its copies on the way there
-  dump.reserve(expected);
-  Dumper dumper(value, [&](std::string_view bytes) { dump += bytes; });
-  while (dumper.step() && dump.size() <= most) co_await call.pause();
-  if (dump.size() > most) throw CommandError(kTooLargeToLog);
 }
 
 }  // namespace
@@ -56,21 +39,12 @@ Job import_roaring(Call& call, std::string_view key, std::string_view payload, r
   Set(set.value, call.shared.sets).compact();
   const size_t size = set.view().size();
 
-  // Logging may begin during any pause, but not after the last.
-  std::string dump;
+  ResultListing listing(call, key);
+  Job listed = listing.list(set.view());  // NOLINT(misc-const-correctness): it is awaited
+  co_await listed;
   co_await call.last_step();
-  if (call.is_logged() && size != 0) {
-    // NOLINTNEXTLINE(misc-const-correctness): awaiting it runs it
-    Job dumping = dump_for_the_log(call, *set.value, dump);
-    co_await dumping;
-    co_await call.last_step();
-  }
-  if (size != 0) {
-    call.log_as({"RESTORE", key, "0", dump, "REPLACE"});
-    call.db.put(std::move(set.value));
-  } else if (call.db.erase(key)) {
-    call.log_as({"DEL", key});
-  }
+  if (size != 0 || call.db.peek(key) != nullptr) listing.log(call.request);
+  call.db.put(std::move(set.value));
   call.reply.integer(size);
 }
 

@@ -19,8 +19,7 @@ std::vector<SetView> current_sets(DatabaseHandle database, Texts keys) {
 
 // Set algebra decides each member alone.
 void decide_again(Texts members, std::span<const SetView> sets, const Formula& formula,
-                  std::optional<Operator> carrying, Set result,
-                  std::optional<ResultListing>& listing) {
+                  std::optional<Operator> carrying, Set result, ResultListing& listing) {
   const Expression now = formula(sets);
   const bool carries = carrying && has_deadlines(sets);
   for (const std::string_view member : members) {
@@ -30,7 +29,7 @@ void decide_again(Texts members, std::span<const SetView> sets, const Formula& f
     } else {
       result.assign(member, carries ? carried_deadline(*carrying, sets, member) : kForever);
     }
-    if (listing) listing->correct(member, is_present);
+    listing.correct(member, is_present);
   }
 }
 
@@ -45,14 +44,13 @@ std::vector<SetView> read_sets(DatabaseHandle database, Texts keys) {
 }
 
 Job store_result(Call& call, std::string_view destination, Texts keys, Formula formula,
-                 Commit commit, std::optional<Operator> carrying) {
+                 Commit commit, std::optional<Operator> carrying, Texts own_command) {
   const SetContext& context = call.shared.sets;
-  std::vector<SetView> inputs = read_sets(call.db, keys);
+  const std::vector<SetView> inputs = read_sets(call.db, keys);
   Draft<> result{call.shared.reclaimer, nullptr};
-  std::optional<ResultListing> listing;
+  ResultListing listing(call, destination);
   {
     Expression expression = formula(inputs);
-    if (expression.has_quorum()) listing.emplace(call, destination);
     Draft<StoringSink> draft(call.shared.reclaimer, destination, context);
     Evaluation evaluation(std::move(expression), context.dictionary, draft.value);
     while (evaluation.step()) co_await call.pause();
@@ -64,8 +62,8 @@ Job store_result(Call& call, std::string_view destination, Texts keys, Formula f
     co_await carried;
     if (has_deadlines(inputs)) Set(result.value, context).compact();
   }
-  if (listing) {
-    Job listed = listing->list(result.view());  // NOLINT(misc-const-correctness): it is awaited
+  if (!own_command.empty()) {
+    Job listed = listing.list(result.view());  // NOLINT(misc-const-correctness): it is awaited
     co_await listed;
   }
   if (call.input_changes != nullptr) {
@@ -76,11 +74,10 @@ Job store_result(Call& call, std::string_view destination, Texts keys, Formula f
     Job ending = reach_last_step(call, redo);  // NOLINT(misc-const-correctness): it is awaited
     co_await ending;
     Set(result.value, context).compact();
-    inputs = current_sets(call.db, keys);
   }
   call.reply.integer(result.view().size());
-  if (listing) listing->log(result.view());
-  commit(std::move(result.value), inputs);
+  if (!own_command.empty()) listing.log(own_command);
+  commit(std::move(result.value));
 }
 
 }  // namespace venn::jobs

@@ -56,27 +56,33 @@ Job restore(Call& call, ServerStats& stats) {
   if (ttl < 0) throw CommandError("ERR Invalid TTL value, must be >= 0");
 
   ++stats.checked_payloads;
-  return jobs::restore(call, key, payload, [=, &call](Value::Ptr& value, std::string_view logged) {
-    options.check_room_at(call.db, key);  // it may have been taken meanwhile
-    const TimeForm form = options.is_absolute ? kAtMilliseconds : kInMilliseconds;
-    const Deadline deadline = ttl == 0 ? Deadline() : to_deadline(call, ttl, form);
-    call.reply.ok();
-    if (deadline && call.has_passed(*deadline)) {
-      if (call.db.erase(key)) call.log_as({"DEL", key});
-      return;
-    }
-    call.log_as(
-        {"RESTORE", key, Decimal(deadline.value_or(0)).text(), logged, "REPLACE", "ABSTTL"});
-    call.events = &events::kRestore;
-    call.db.put(std::move(value), deadline);
-    if (options.frequency && call.shared.usage.counts_uses)
-      call.db.set_stamp(key, UsageRules::stamp_for_frequency(
-                                 static_cast<uint32_t>(*options.frequency), call.now()));
-    if (options.idle_seconds && !call.shared.usage.counts_uses) {
-      const int64_t idle = std::min<int64_t>(*options.idle_seconds, INT32_MAX) * 1000;
-      call.db.set_stamp(key, UsageRules::stamp_for_idle(idle, call.now()));
-    }
-  });
+  return jobs::restore(
+      call, key, payload, [=, &call](Value::Ptr& value, std::string_view portable) {
+        options.check_room_at(call.db, key);  // it may have been taken meanwhile
+        const TimeForm form = options.is_absolute ? kAtMilliseconds : kInMilliseconds;
+        const Deadline deadline = ttl == 0 ? Deadline() : to_deadline(call, ttl, form);
+        call.reply.ok();
+        if (deadline && call.has_passed(*deadline)) {
+          if (call.db.erase(key)) call.log_as({"DEL", key});
+          return;
+        }
+        const Decimal end(deadline.value_or(0));
+        const auto words_with = [&](std::string_view logged) {
+          return Keys{"RESTORE", key, end.text(), logged, "REPLACE", "ABSTTL"};
+        };
+        Effects respelled;
+        if (!portable.empty()) respelled.add(call.db.index(), words_with(portable));
+        call.log_as(words_with(payload), respelled);
+        call.events = &events::kRestore;
+        call.db.put(std::move(value), deadline);
+        if (options.frequency && call.shared.usage.counts_uses)
+          call.db.set_stamp(key, UsageRules::stamp_for_frequency(
+                                     static_cast<uint32_t>(*options.frequency), call.now()));
+        if (options.idle_seconds && !call.shared.usage.counts_uses) {
+          const int64_t idle = std::min<int64_t>(*options.idle_seconds, INT32_MAX) * 1000;
+          call.db.set_stamp(key, UsageRules::stamp_for_idle(idle, call.now()));
+        }
+      });
 }
 
 }  // namespace

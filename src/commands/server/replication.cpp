@@ -109,7 +109,7 @@ void describe_replica(Replica& replica, std::string_view option, std::string_vie
     replica.takes_eof_mark |= is_word(value, "eof");
     if (is_word(value, "rdb-channel-repl") && replica.kind == ServerKind::kRedis7)
       replica.kind = ServerKind::kRedis;
-    if (is_word(value, "venn")) replica.kind = ServerKind::kVenn;
+    if (is_word(value, kVennCapability)) replica.kind = ServerKind::kVenn;
   } else if (is_word(option, "rdb-only")) {
     replica.wants_stream = to_integer(value) == 0;
   } else {
@@ -144,6 +144,7 @@ void replconf(Call& call, Session& session, Replication& replication, Scheduler&
     const auto offset = parse_integer(call.args.next());
     if (!offset || call.caller.role != Role::kReplica) return;
     replication.replicas.acknowledge(session.outbox, *offset);
+    replication.replicas.of(session.outbox).relays_to_foreign = call.args.accept("relays-foreign");
     scheduler.wake_all();  // for WAIT
   } else if (call.args.accept("getack")) {
     replication.upstream.acknowledge();

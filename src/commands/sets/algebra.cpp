@@ -5,7 +5,6 @@
 #include "venn/commands/jobs/set_replies.h"
 #include "venn/commands/jobs/storing.h"
 #include "venn/commands/keys/expiry_option.h"
-#include "venn/commands/sets/expression_effects.h"
 #include "venn/commands/sets/query_arguments.h"
 
 namespace venn::families {
@@ -43,9 +42,7 @@ Job store_of(Call& call) {
   const auto formula = [](std::span<const SetView> sets) {
     return Expression::over(kOperator, sets);
   };
-  const auto commit = [&call](Value::Ptr result, std::span<const SetView>) {
-    call.db.put(std::move(result));
-  };
+  const auto commit = [&call](Value::Ptr result) { call.db.put(std::move(result)); };
   return jobs::store_result(call, destination, call.args.rest(), formula, commit, kOperator);
 }
 
@@ -63,23 +60,15 @@ Job squerystore(Call& call) {
   const auto formula = [text](std::span<const SetView> sets) {
     return read_expression(text, sets);
   };
-  const auto commit = [=, &call, began = call.now()](Value::Ptr result,
-                                                     std::span<const SetView> sets) {
+  const auto commit = [=, &call, began = call.now()](Value::Ptr result) {
     // The time to live counts from when the result appears.
     const int64_t delay = call.now() - began;
     const Deadline end =
         deadline ? Deadline(std::min(*deadline, INT64_MAX - delay) + delay) : deadline;
-    const bool needs_effects = call.is_logged() && !call.states_effects;
-    if (needs_effects && jobs::has_deadlines(sets)) {
-      // The usual effects would carry them. Whoever holds these sets knows this command.
-      call.log_as(without_options);
-    } else if (needs_effects) {
-      log_stored_expression(call, formula(sets), *result);
-    }
     if (end) call.log_as({"PEXPIREAT", destination, Decimal(*end).text()});
     call.db.put(std::move(result), end);
   };
-  return jobs::store_result(call, destination, keys, formula, commit);
+  return jobs::store_result(call, destination, keys, formula, commit, {}, without_options);
 }
 
 }  // namespace

@@ -17,6 +17,7 @@ roaring::Width take_roaring_width(Arguments& args) {
 
 // A policy that evicts can make room for anything up to the limit.
 size_t room_for_import(const Call& call, const MemoryBudget& budget, std::string_view key) {
+  if (call.caller.applies_effects()) return SIZE_MAX;
   if (call.config.maxmemory_policy != EvictionPolicy::kNone) return budget.data_limit();
   const Value* const replaced = call.db.stored().find(key);
   const size_t freed = budget.passing() + (replaced != nullptr ? replaced->memory_usage() : 0);

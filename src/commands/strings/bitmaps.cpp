@@ -128,19 +128,21 @@ void bitop(Call& call) {
   }
   call.reply.integer(size);
   // Valkey lacks some operations, and so is sent their results.
-  const bool states_result = !is_portable(call.request);
+  const bool is_spelled = call.context.journal.wants_results() && !is_portable(call.request);
+  Effects spelled;
   if (size == 0) {
-    if (call.db.erase(destination) && states_result) call.log_as({"DEL", destination});
+    if (is_spelled) spelled.add(call.db.index(), Keys{"DEL", destination});
+    if (call.db.erase(destination)) call.log_as(call.request, spelled);
     return;
   }
   Value::Ptr result = Value::make(destination, Encoding::kString);
   call.check_room_for(size);
   Value::resize(result, size);
   bitmap::combine(operation, sources, {result->data(), size});
-  const std::string_view bytes = result->payload();
+  if (is_spelled) spelled.add(call.db.index(), Keys{"SET", destination, result->payload()});
   call.events = &events::kSet;
   call.db.put(std::move(result));
-  if (states_result) call.log_as({"SET", destination, bytes});
+  call.log_as(call.request, spelled);
 }
 
 }  // namespace

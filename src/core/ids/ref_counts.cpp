@@ -21,27 +21,12 @@ const uint64_t* bits_of(const Container& ids, Bitmap& spare) {
   return spare.data();
 }
 
-// Calls `visit(word, bits)` for an array or runs. A word may come more than once.
-template <typename Visit>
-void for_each_word(const Container& ids, Visit visit) {
-  if (ids.is_array()) {
-    for (const uint16_t low : ids.array()) visit(low / 64U, uint64_t{1} << (low % 64));
-    return;
-  }
-  for (const Run run : ids.runs()) {
-    uint64_t bits = UINT64_MAX << (run.first % 64);
-    for (size_t word = run.first / 64U; word < run.last / 64U; ++word)
-      visit(word, std::exchange(bits, UINT64_MAX));
-    visit(run.last / 64U, bits & (UINT64_MAX >> (63 - (run.last % 64))));
-  }
-}
-
 }  // namespace
 
 void RefCounts::retain(const Container& ids) {
   Chunk& chunk = chunk_to_raise(ids.start, ids.size);
   if (!is_worth_a_pass(ids)) {
-    for_each_word(ids, [&](size_t word, uint64_t bits) { add(chunk, word, bits); });
+    ids.for_each_word([&](size_t word, uint64_t bits) { add(chunk, word, bits); });
     return;
   }
   Bitmap carries;
@@ -53,7 +38,7 @@ void RefCounts::release(const Container& ids) {
   const size_t chunk = ids.start / kChunkSize;
   Bitmap zeroed;
   if (!is_worth_a_pass(ids)) {
-    for_each_word(ids, [&](size_t word, uint64_t bits) { subtract(chunk, word, bits); });
+    ids.for_each_word([&](size_t word, uint64_t bits) { subtract(chunk, word, bits); });
   } else if (vector_kernels().decrement_counts(bits_of(ids, zeroed), chunks_[chunk].planes,
                                                zeroed.data())) {
     for (size_t word = 0; word < kBitmapWords; ++word) {

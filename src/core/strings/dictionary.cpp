@@ -20,6 +20,15 @@ uint32_t Dictionary::add(const Hashed& string) {
   return number;
 }
 
+uint32_t Dictionary::intern(const Hashed& string, const StoredString& stored) {
+  if (const std::optional<uint32_t> known = find(string)) return *known;
+  const uint32_t hash = short_hash(string.hash);
+  if (stored.number / TextPage::kSlots >= most_pages_ || !texts_.restore(string.text, hash, stored))
+    return add(string);
+  index_.insert(hash, stored.number);
+  return stored.number;
+}
+
 bool Dictionary::sweep_some() {
   if (references_.suspects() != 0) {
     sweep_batch();

@@ -20,15 +20,14 @@ void TextPage::reserve(size_t records) {
   capacity_ = static_cast<uint8_t>(records);
 }
 
-unsigned TextPage::add(const char* added) {
-  // Every lower slot is used, so this is its rank too.
-  const auto slot = static_cast<unsigned>(std::countr_one(used_));
-  char* const place = records_ + (size_t{slot} * record_size_);
-  if (slot < size_) std::memmove(place + record_size_, place, size_t{size_ - slot} * record_size_);
+void TextPage::add(unsigned slot, const char* added) {
+  const uint64_t bit = uint64_t{1} << slot;
+  const size_t rank = bit > used_ ? size_ : rank_of(slot);
+  char* const place = records_ + (rank * record_size_);
+  if (rank < size_) std::memmove(place + record_size_, place, (size_ - rank) * record_size_);
   copy_bytes(place, {added, record_size_});
-  used_ |= uint64_t{1} << slot;
+  used_ |= bit;
   ++size_;
-  return slot;
 }
 
 // It gives back all that it can at once, because eviction stops when it sees memory fall.

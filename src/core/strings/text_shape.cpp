@@ -80,6 +80,30 @@ TextShape TextShape::common_to(Texts texts) {
   return {first, begin, end, Body::kBytes, hex::Case::kLower};
 }
 
+// The kinds are bytes, then lower and upper case hex, then lower and upper case UUIDs.
+std::string TextShape::encode() const {
+  const unsigned kind = (2 * static_cast<unsigned>(body_)) +
+                        (letters_ == hex::Case::kUpper ? 1 : 0) - (keeps_bytes() ? 0 : 1);
+  return std::string{static_cast<char>(kind), static_cast<char>(body_size_),
+                     static_cast<char>(prefix_size_)} +
+         affixes_.substr(0, affixes_.size() - kSlack);
+}
+
+std::optional<TextShape> TextShape::decode(std::string_view bytes) {
+  if (bytes.size() < 3) return {};
+  const size_t kind = load<uint8_t>(bytes.data());
+  const size_t body_size = load<uint8_t>(&bytes[1]);
+  const size_t prefix_size = load<uint8_t>(&bytes[2]);
+  std::string example(bytes.substr(3));
+  if (kind > 4 || prefix_size > example.size() || example.size() + body_size > kMaxLength)
+    return {};
+  const auto body = static_cast<Body>((kind + 1) / 2);
+  if (body == Body::kUuid && body_size != kUuidLength) return {};
+  const hex::Case letters = kind == 2 || kind == 4 ? hex::Case::kUpper : hex::Case::kLower;
+  return TextShape(example.insert(prefix_size, body_size, '0'), prefix_size,
+                   prefix_size + body_size, body, letters);
+}
+
 bool TextShape::fits_all(Texts texts) const {
   std::array<char, kMaxLength + kSlack> record;
   return std::ranges::all_of(texts,

@@ -53,7 +53,8 @@ void TextStore::unpack(Ids numbers, std::string_view* texts, char* buffers) cons
 
 uint64_t TextStore::used_in(size_t page) const {
   const size_t group = page / kPagesInAGroup;
-  return groups_[group] ? (*groups_[group])[page % kPagesInAGroup].used() : 0;
+  return group < groups_.size() && groups_[group] ? (*groups_[group])[page % kPagesInAGroup].used()
+                                                  : 0;
 }
 
 size_t TextStore::memory_usage() const { return text_bytes_ + overhead(); }
@@ -67,7 +68,10 @@ size_t TextStore::overhead() const {
 uint32_t TextStore::add(std::string_view text, uint32_t hash) {
   TextBuffer record;
   Slab& slab = pack(text, hash, record.data());
-  if (slab.vacant.size() == 0) open_page(slab, text.size() > TextShape::kMaxLength);
+  if (slab.vacant.size() == 0) {
+    open_page(free_pages_.size() != 0 ? lowest_of(free_pages_) : next_page_, slab,
+              text.size() > TextShape::kMaxLength);
+  }
   const uint32_t index = slab.lowest;
   TextPage& page = page_at(index);
   if (!page.has_spare_record()) {
@@ -75,7 +79,8 @@ uint32_t TextStore::add(std::string_view text, uint32_t hash) {
     const size_t wanted = slab.pages > 1 ? TextPage::kSlots : (2 * page.size()) + 1;
     resize_page(page, std::min<size_t>(wanted, TextPage::kSlots));
   }
-  const unsigned slot = page.add(record.data());
+  const unsigned slot = page.lowest_free_slot();
+  page.add(slot, record.data());
   if (page.is_full()) {
     note_not_vacant(slab, index);
     slab.last_use = ++pages_filled_;
@@ -83,6 +88,28 @@ uint32_t TextStore::add(std::string_view text, uint32_t hash) {
       learn_from(page);
   }
   return (index * TextPage::kSlots) + slot;
+}
+
+bool TextStore::restore(std::string_view text, uint32_t hash, const StoredString& stored) {
+  const size_t index = stored.number / TextPage::kSlots;
+  const unsigned slot = stored.number % TextPage::kSlots;
+  const bool is_long = stored.shape == nullptr;
+  const uint64_t used = used_in(index);
+  if (used != 0) {
+    const TextPage& page = page_at(index);
+    if (((used >> slot) & 1) != 0 || page.holds_long_strings() != is_long) return false;
+    if (!is_long && page.slab().shape != *stored.shape) return false;
+  }
+  std::array<char, sizeof(void*)> address;
+  Slab* const long_slab = is_long ? &pack_long(text, hash, address.data()) : nullptr;
+  if (used == 0)
+    open_page(index, is_long ? *long_slab : slab_for(text.size(), *stored.shape), is_long);
+  TextPage& page = page_at(index);
+  if (!page.has_spare_record())
+    resize_page(page, std::min<size_t>(page.size() + stored.left_in_page, TextPage::kSlots));
+  page.add(slot, is_long ? address.data() : stored.record);
+  if (page.is_full()) note_not_vacant(page.slab(), index);
+  return true;
 }
 
 void TextStore::remove(size_t page, uint64_t slots) {
@@ -105,17 +132,19 @@ void TextStore::remove(size_t page, uint64_t slots) {
 
 // Writes the text's record, and returns the slab that it is for.
 Slab& TextStore::pack(std::string_view text, uint32_t hash, char* record) {
-  if (text.size() > TextShape::kMaxLength) {
-    LongString* const kept = LongString::make(text, hash);
-    text_bytes_ += allocated_size(kept);
-    store<void*>(record, kept);
-    return slab_for(kLong, TextShape(sizeof(void*)));
-  }
+  if (text.size() > TextShape::kMaxLength) return pack_long(text, hash, record);
   for (Slab* slab : listed_[text.size()]) {
     if (slab->shape.pack(text, record)) return *slab;
   }
   copy_bytes(record, text);
   return slab_for(text.size(), TextShape(text.size()));
+}
+
+Slab& TextStore::pack_long(std::string_view text, uint32_t hash, char* record) {
+  LongString* const kept = LongString::make(text, hash);
+  text_bytes_ += allocated_size(kept);
+  store<void*>(record, kept);
+  return slab_for(kLong, TextShape(sizeof(void*)));
 }
 
 Slab& TextStore::slab_for(size_t length, TextShape shape) {
@@ -148,13 +177,25 @@ void TextStore::leave_slab(Slab& slab, size_t length) {
   slabs_.erase(&slab);
 }
 
-void TextStore::open_page(Slab& slab, bool holds_long_strings) {
-  const size_t page = free_pages_.size() != 0 ? lowest_of(free_pages_) : next_page_++;
+// Those that have never been used become free pages, a run at a time.
+void TextStore::free_pages_below(size_t end) {
+  while (next_page_ < end) {
+    const size_t last = std::min<size_t>(end - 1, chunk_last(next_page_));
+    const Run run{low_of(next_page_), low_of(last)};
+    const Container pages = Container::of_runs(chunk_start(last), {&run, 1}, length_of(run));
+    free_pages_.append(IdBlock(Containers(&pages, 1)));
+    next_page_ = last + 1;
+  }
+}
+
+void TextStore::open_page(size_t page, Slab& slab, bool holds_long_strings) {
+  free_pages_below(page);
   free_pages_.erase(page);
+  next_page_ = std::max(next_page_, page + 1);
   const size_t group = page / kPagesInAGroup;
-  if (group == groups_.size()) {
-    groups_.emplace_back();
-    pages_in_group_.push_back(0);
+  if (group >= groups_.size()) {
+    groups_.resize(group + 1);
+    pages_in_group_.resize(group + 1);
   }
   if (pages_in_group_[group]++ == 0) {
     groups_[group] = std::make_unique<Group>();
@@ -214,7 +255,7 @@ void TextStore::repack(TextPage& page, Texts texts, Slab& slab) {
   TextBuffer record;
   for (const std::string_view text : texts) {
     slab.shape.pack(text, record.data());
-    page.add(record.data());
+    page.add(page.lowest_free_slot(), record.data());
   }
 }
 

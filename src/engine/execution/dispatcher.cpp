@@ -85,8 +85,7 @@ Progress Dispatcher::begin(Caller& caller, Execution& execution, const Request& 
                            invoker_.context().timer))
       return Progress::kYielded;
   }
-  if (command.handler.start != nullptr && caller.role != Role::kReplay)
-    return jobs_.start(execution, caller, request);
+  if (command.handler.start != nullptr) return jobs_.start(execution, caller, request);
 
   Call call(invoker_.context(), caller, command, request.words);
   call.is_timed = is_timed;

@@ -39,6 +39,16 @@ void Journal::record(Effects effects) {
   add_to_targets([&](Effects& target) { target.append(effects); });
 }
 
+void Journal::record(size_t database, Texts effect, const Effects& result) {
+  if (result.empty() || !wants_results()) {
+    record(database, effect);
+    return;
+  }
+  part_targets();
+  if (targets_.log) pending_.add(database, effect);
+  if (targets_.replicas) pending_.for_replicas_->append(result);
+}
+
 void Journal::part_targets() {
   if (pending_.for_replicas_) return;
   pending_.for_replicas_ = std::make_unique<Effects>();

@@ -147,13 +147,17 @@ void AppendLog::tick() {
   sync_by_policy();
 }
 
-void AppendLog::shut_down() {
+void AppendLog::shut_down(std::string_view last_note) {
   if (!is_on_) return;
   cancel_rewrite();
   write_frame();
   if (is_current_ && file_->backlog() != 0) write_backlog();
   guard_sync([&] { file_->sync(); });
   if (!is_current_ || !refusal_.empty() || has_moved()) rewrite_now();
+  if (last_note.empty()) return;
+  // No data depends on it, so it need not be synced.
+  append_note(last_note);
+  write_frame();
 }
 
 void AppendLog::report(PersistenceStatus& status) const {

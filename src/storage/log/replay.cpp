@@ -85,7 +85,11 @@ uint64_t replay_frames(File& file, ByteReader& bytes, SkippedKeys& skipped, Line
       } else if (note.starts_with(kLineageSign)) {
         if (!lineage.decode(note.substr(1)))
           fail_at_frame(bytes, start, "a mark of the lineage is malformed");
+      } else if (note.starts_with(kResumeSign)) {
+        lineage.resume_point = StreamPosition::decode(note.substr(1));
+        if (!lineage.resume_point) fail_at_frame(bytes, start, "a position is malformed");
       } else {
+        lineage.resume_point.reset();
         replay_command(replay, command, bytes, start);
       }
     };

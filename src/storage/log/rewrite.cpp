@@ -23,7 +23,7 @@ LogRewrite::~LogRewrite() {
 
 void LogRewrite::write_base(const std::function<void()>& on_progress) {
   file().append(kLogSignature);
-  rdb::write_snapshot(file(), context_, {}, on_progress);
+  rdb::SnapshotWriter(context_, {}).append_to(file(), on_progress);
   file().sync();
 }
 

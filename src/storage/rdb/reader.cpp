@@ -7,6 +7,7 @@
 
 #include "venn/platform/storage_error.h"
 #include "venn/storage/foreign/rdb_types.h"
+#include "venn/storage/native/values.h"
 #include "venn/storage/rdb/value_reader.h"
 
 namespace venn::rdb {
@@ -25,15 +26,18 @@ class SnapshotReader {
         options_(options),
         purpose_(purpose),
         decoder_(bytes),
-        values_(decoder_, sets) {}
+        values_(decoder_, sets),
+        compact_(decoder_, sets, true) {}
 
-  ReadSummary read() {
+  ReadSummary read(const Visitor& visitor = {}) {
+    visitor_ = visitor;
     bytes_.start_checksum();
     read_signature();
     while (!bytes_.next_is("\xFF")) {
       read_record(bytes_.take<uint8_t>());
       if (purpose_ == Purpose::kSurvey && is_venns_) return {};
     }
+    store_arrivals();
     bytes_.take<Opcode>();
     const uint64_t checksum = bytes_.finish_checksum();
     // Venn's own snapshots have one, whatever a damaged version says.
@@ -45,6 +49,13 @@ class SnapshotReader {
   struct Usage {
     std::optional<uint8_t> frequency;
     std::optional<uint32_t> idle_seconds;
+  };
+
+  // A key on its way into the table.
+  struct Arrival {
+    Value::Ptr value;
+    Deadline deadline;
+    Usage usage;
   };
 
   void check_checksum(uint64_t computed) {
@@ -64,6 +75,7 @@ class SnapshotReader {
     if (signature < kFirst || !std::ranges::all_of(signature.substr(6), is_digit))
       bytes_.fail("the RDB version " + quote(signature) + " is not supported");
     has_checksum_ = signature >= kFirstWithChecksum;
+    is_native_ = signature.starts_with("VENNDB") && signature >= kNativeSignature;
   }
 
   void read_record(uint8_t first_byte) {
@@ -77,7 +89,11 @@ class SnapshotReader {
       case Opcode::kAuxiliary:
         read_field();
         break;
+      case Opcode::kStringPages:
+        is_native_ ? run(compact_.read_strings()) : skip_foreign_key(first_byte, {});
+        break;
       case Opcode::kDatabase:
+        store_arrivals();
         database_ = decoder_.length();
         break;
       case Opcode::kDeadlineMilliseconds:
@@ -112,6 +128,14 @@ class SnapshotReader {
     }
   }
 
+  // A few bytes can be much work.
+  void run(Steps steps) {
+    constexpr uint64_t kStepsBetweenReports = 64;
+    while (steps.step()) {
+      if (++steps_ % kStepsBetweenReports == 0 && bytes_.on_progress) bytes_.on_progress();
+    }
+  }
+
   void skip_lengths(int count) {
     for (; count > 0; --count) decoder_.length();
   }
@@ -126,7 +150,9 @@ class SnapshotReader {
   void read_field() {
     const std::string name(decoder_.string());
     const std::string_view value = decoder_.string();
+    if (visitor_.on_field) visitor_.on_field(name, value);
     if (name == kWriterField) is_venns_ = true;
+    if (name == kResumesField) read_resume_point(value);
     if (name == kSkippedKeysField) skipped_.note();
     if (name == kSkippedExpiryField) read_skipped_expiry(value);
     if (name == kSlotLedgerField) read_slot_ledger(value);
@@ -136,6 +162,13 @@ class SnapshotReader {
       const int64_t index = std::max<int64_t>(parse_integer(value).value_or(0), 0);
       summary_.stream_database = database_at(static_cast<uint64_t>(index)).index();
     }
+  }
+
+  void read_resume_point(std::string_view field) {
+    summary_.lineage.resume_point = StreamPosition::decode(field);
+    if (!summary_.lineage.resume_point) bytes_.fail("the position in the stream is malformed");
+    // Replicas that resume still have those keys, and must be told of their expiry.
+    options_.drops_overdue_keys = false;
   }
 
   void read_slot_ledger(std::string_view field) {
@@ -152,39 +185,59 @@ class SnapshotReader {
   }
 
   void read_key(uint8_t type_number, Deadline deadline) {
-    const auto type = native_type(type_number);
+    const bool is_compact = is_native_ && native::ValueReader::reads(type_number);
+    const auto type = is_compact ? static_cast<Type>(type_number) : native_type(type_number);
     if (!type) {
       skip_foreign_key(type_number, deadline);
       return;
     }
     key_ = decoder_.string();
     const bool is_overdue = options_.drops_overdue_keys && deadline && *deadline < moment_.now;
-    if (purpose_ == Purpose::kSurvey || is_overdue || drops_as_half_imported()) {
+    const bool is_dropped = purpose_ == Purpose::kSurvey || is_overdue || drops_as_half_imported();
+    Value::Ptr value;
+    if (is_compact) {
+      run(compact_.read(*type, key_, value));  // others may share its pieces
+    } else if (is_dropped) {
       values_.skip(*type);
-      return;
+    } else {
+      value = values_.read(*type, key_);
     }
-    // Its place in the table arrives while its value is read.
-    if (const Database* filled = filled_database())
-      filled->keys().prefetch_index(filled->keys().hashed(key_).hash);
-    Value::Ptr value = values_.read(*type, key_);
-    if (is_empty_collection(*value)) return;  // old versions wrote these
+    if (is_dropped || is_empty_collection(*value)) return;  // old versions wrote empty ones
     ++summary_.keys;
-    if (purpose_ == Purpose::kCheck) return;
-    Database& database = database_at(database_);
-    const size_t before = database.size();
-    DatabaseHandle(database, moment_).put(std::move(value), deadline);
-    if (database.size() == before) bytes_.fail(named_key() + " appears twice");
-    restore_usage(database);
+    if (purpose_ == Purpose::kLoad) {
+      queue_arrival({std::move(value), deadline, usage_});
+    } else if (visitor_.on_key) {
+      visitor_.on_key(database_, std::move(value), deadline);
+    }
   }
 
-  void restore_usage(Database& database) const {
+  // Keys are stored a few at a time, so that the cache misses of their places overlap.
+  void queue_arrival(Arrival arrival) {
+    constexpr size_t kArrivalsInABatch = 32;
+    const KeyTable& keys = database_at(database_).keys();
+    keys.prefetch_index(keys.hashed(key_).hash);
+    arrivals_.push_back(std::move(arrival));
+    if (arrivals_.size() == kArrivalsInABatch) store_arrivals();
+  }
+
+  void store_arrivals() {
+    for (Arrival& arrival : arrivals_) {
+      Database& database = database_at(database_);
+      const size_t before = database.size();
+      Value& value = *arrival.value;
+      DatabaseHandle(database, moment_).put(std::move(arrival.value), arrival.deadline);
+      if (database.size() == before) bytes_.fail(named_key(value.label()) + " appears twice");
+      restore_usage(value, arrival.usage);
+    }
+    arrivals_.clear();
+  }
+
+  void restore_usage(Value& value, const Usage& usage) const {
     const UsageRules& rules = keyspace_->shared().usage;
-    DatabaseHandle handle(database, moment_);
-    if (usage_.frequency && rules.counts_uses)
-      handle.set_stamp(key_, UsageRules::stamp_for_frequency(*usage_.frequency, moment_.now));
-    if (usage_.idle_seconds && rules.evicts_the_idlest)
-      handle.set_stamp(
-          key_, UsageRules::stamp_for_idle(int64_t{*usage_.idle_seconds} * 1000, moment_.now));
+    if (usage.frequency && rules.counts_uses)
+      value.set_stamp(UsageRules::stamp_for_frequency(*usage.frequency, moment_.now));
+    if (usage.idle_seconds && rules.evicts_the_idlest)
+      value.set_stamp(UsageRules::stamp_for_idle(int64_t{*usage.idle_seconds} * 1000, moment_.now));
   }
 
   // The shard that such a key came from still has it, and has gone on changing it.
@@ -203,7 +256,7 @@ class SnapshotReader {
     }
     key_ = decoder_.string();
     if (!drops_as_half_imported()) {
-      leave_out(form->name, options_.skips_foreign_types ? "" : named_key());
+      leave_out(form->name, options_.skips_foreign_types ? "" : named_key(key_));
       if (deadline) skipped_.set(database_, key_, SkippedKeys::Expiry{*deadline});
     }
     form->skip(decoder_);
@@ -231,7 +284,9 @@ class SnapshotReader {
                                 bytes_.name(), index, bytes_.offset(), keyspace_->size()));
   }
 
-  std::string named_key() const { return "the key " + quote(key_.substr(0, 256)); }
+  static std::string named_key(std::string_view key) {
+    return "the key " + quote(key.substr(0, 256));
+  }
 
   ByteReader& bytes_;
   Keyspace* keyspace_;
@@ -243,6 +298,11 @@ class SnapshotReader {
   Purpose purpose_;
   Decoder decoder_;
   ValueReader values_;
+  native::ValueReader compact_;
+  Visitor visitor_;
+  std::vector<Arrival> arrivals_;
+  uint64_t steps_ = 0;
+  bool is_native_ = false;
   ReadSummary summary_;
   Dialect dialect_ = Dialect::kRedis;
   bool has_checksum_ = true;
@@ -273,6 +333,11 @@ ReadSummary check_snapshot(ByteReader& bytes, const SetContext& sets) {
   const ReadOptions options{.skips_foreign_types = true};
   return SnapshotReader(bytes, sets, nullptr, skipped, options, SnapshotReader::Purpose::kCheck)
       .read();
+}
+
+void visit_snapshot(ByteReader& bytes, const SetContext& sets, const Visitor& visitor) {
+  SkippedKeys skipped;
+  SnapshotReader(bytes, sets, nullptr, skipped, {}, SnapshotReader::Purpose::kCheck).read(visitor);
 }
 
 bool holds_foreign_types(ByteReader& bytes, const SetContext& sets) {

@@ -1,15 +1,13 @@
 #include "venn/storage/rdb/writer.h"
 
-#include "venn/storage/rdb/encoder.h"
+#include <string>
+
+#include "venn/core/set/hashtable.h"
+#include "venn/storage/native/values.h"
+#include "venn/storage/rdb/format.h"
 
 namespace venn::rdb {
 namespace {
-
-void write_field(Encoder& out, std::string_view name, std::string_view value) {
-  out.fixed(Opcode::kAuxiliary);
-  out.string(name);
-  out.string(value);
-}
 
 void write_skipped_expiries(Encoder& out, const SkippedKeys& skipped) {
   for (const auto& [database, expiries] : skipped.expiries()) {
@@ -22,68 +20,102 @@ void write_skipped_expiries(Encoder& out, const SkippedKeys& skipped) {
   }
 }
 
-// Only what the policy evicts by, so that a restart does not make all keys look alike.
-void write_usage(Encoder& out, const Value& value, const UsageRules& rules, int64_t now) {
-  if (rules.counts_uses) {
-    out.fixed(Opcode::kFrequency);
-    out.fixed(static_cast<uint8_t>(rules.frequency(value, now)));
-  } else if (rules.evicts_the_idlest) {
-    out.fixed(Opcode::kIdleTime);
-    out.length(static_cast<uint64_t>(UsageRules::idle_milliseconds(value, now) / 1000));
+void write_held_strings(Encoder& out, const Keyspace& keyspace) {
+  const Dictionary& dictionary = keyspace.shared().environment.dictionary;
+  if (dictionary.size() == 0) return;
+  native::TableUnion held;
+  for (const Database& database : keyspace) {
+    database.keys().scan(0, SIZE_MAX, [&](const Value& value) {
+      if (value.has_pieces() && native::ValueWriter::type_for(value))
+        held.add(value.table().strings().numbers());
+    });
   }
-}
-
-// Overdue keys are written too: the deletion that follows in a log or a stream settles them.
-void write_database(Encoder& out, const Database& database, const UsageRules& rules, int64_t now) {
-  out.fixed(Opcode::kDatabase);
-  out.length(database.index());
-  out.fixed(Opcode::kSizes);
-  out.length(database.size());
-  out.length(database.deadlines().size());
-  database.keys().scan(0, SIZE_MAX, [&](const Value& value) {
-    if (const Deadline deadline = database.deadline(value)) {
-      out.fixed(Opcode::kDeadlineMilliseconds);
-      out.fixed(*deadline);
-    }
-    write_usage(out, value, rules, now);
-    out.type_of(value);
-    out.string(value.label());
-    out.value(value);
-  });
+  out.fixed(Opcode::kStringPages);
+  native::write_strings(out, dictionary, held.result()).finish();
 }
 
 }  // namespace
 
-void write_snapshot(File& file, const Keyspace& keyspace, const SkippedKeys& skipped,
-                    const Lineage& lineage, const std::optional<StreamPosition>& position,
-                    const std::function<void()>& on_progress) {
-  constexpr size_t kBufferSize = size_t{256} << 10;
-  Encoder out(
-      [&](std::string_view bytes) {
-        file.append(bytes);
-        if (on_progress) on_progress();
-      },
-      kBufferSize);
-  const bool has_deadlines = keyspace.count_expiring_sets() != 0;
-  out.raw(has_deadlines ? kVennSignature : kSignature);
-  write_field(out, kWriterField, has_deadlines ? "2" : "1");
-  const int64_t now = keyspace.shared().environment.clock.unix_milliseconds();
-  write_field(out, "ctime", std::to_string(now / 1000));
-  if (skipped.any()) write_field(out, kSkippedKeysField, "1");
-  if (const SlotLedger& ledger = keyspace.slot_ledger(); !ledger.records().empty())
-    write_field(out, kSlotLedgerField, ledger.encode());
-  if (!lineage.is_unknown()) write_field(out, kLineageField, lineage.encode());
-  if (position) {
-    write_field(out, kStreamDatabaseField, std::to_string(position->database));
-    write_field(out, kStreamIdField, position->id);
-    write_field(out, kStreamOffsetField, std::to_string(position->offset));
-    write_skipped_expiries(out, skipped);
-  }
-  for (const Database& database : keyspace) {
-    if (database.size() != 0) write_database(out, database, keyspace.shared().usage, now);
+void write_field(Encoder& out, std::string_view name, std::string_view value) {
+  out.fixed(Opcode::kAuxiliary);
+  out.string(name);
+  out.string(value);
+}
+
+void write_deadline(Encoder& out, Deadline deadline) {
+  if (!deadline) return;
+  out.fixed(Opcode::kDeadlineMilliseconds);
+  out.fixed(*deadline);
+}
+
+// Overdue keys are written too: the deletion that follows in a log or a stream settles them.
+void SnapshotWriter::write(Encoder::Sink sink) const {
+  const bool is_native = options_.format == SnapshotFormat::kVenn;
+  Encoder out(std::move(sink), kSnapshotBufferSize);
+  native::ValueWriter compact(out);
+  write_header(out);
+  if (is_native) write_held_strings(out, stored_.keyspace);
+  for (const Database& database : stored_.keyspace) {
+    if (database.size() == 0) continue;
+    out.fixed(Opcode::kDatabase);
+    out.length(database.index());
+    out.fixed(Opcode::kSizes);
+    out.length(database.size());
+    out.length(database.deadlines().size());
+    database.keys().scan(0, SIZE_MAX, [&](const Value& value) {
+      write_deadline(out, database.deadline(value));
+      write_usage(out, value);
+      const auto type = is_native ? native::ValueWriter::type_for(value) : std::nullopt;
+      type ? out.fixed(*type) : out.type_of(value);
+      out.string(value.label());
+      type ? compact.write(value).finish() : out.value(value);
+    });
   }
   out.fixed(Opcode::kEnd);
   out.finish();
+}
+
+void SnapshotWriter::append_to(File& file, const std::function<void()>& on_progress) const {
+  write([&](std::string_view bytes) {
+    file.append(bytes);
+    if (on_progress) on_progress();
+  });
+}
+
+void SnapshotWriter::write_header(Encoder& out) const {
+  const Keyspace& keyspace = stored_.keyspace;
+  const bool has_deadlines = keyspace.count_expiring_sets() != 0;
+  if (options_.format == SnapshotFormat::kVenn) {
+    out.raw(kNativeSignature);
+    write_field(out, kWriterField, "3");
+  } else {
+    out.raw(has_deadlines ? kVennSignature : kSignature);
+    write_field(out, kWriterField, has_deadlines ? "2" : "1");
+  }
+  write_field(out, "ctime", std::to_string(now_ / 1000));
+  if (stored_.skipped.any()) write_field(out, kSkippedKeysField, "1");
+  if (const SlotLedger& ledger = keyspace.slot_ledger(); !ledger.records().empty())
+    write_field(out, kSlotLedgerField, ledger.encode());
+  if (!stored_.lineage.is_unknown()) write_field(out, kLineageField, stored_.lineage.encode());
+  if (const auto& position = options_.position) {
+    write_field(out, kStreamDatabaseField, std::to_string(position->database));
+    write_field(out, kStreamIdField, position->id);
+    write_field(out, kStreamOffsetField, std::to_string(position->offset));
+    if (options_.resumes) write_field(out, kResumesField, position->encode());
+    write_skipped_expiries(out, stored_.skipped);
+  }
+}
+
+// Only what the policy evicts by, so that a restart does not make all keys look alike.
+void SnapshotWriter::write_usage(Encoder& out, const Value& value) const {
+  const UsageRules& rules = stored_.keyspace.shared().usage;
+  if (rules.counts_uses) {
+    out.fixed(Opcode::kFrequency);
+    out.fixed(static_cast<uint8_t>(rules.frequency(value, now_)));
+  } else if (rules.evicts_the_idlest) {
+    out.fixed(Opcode::kIdleTime);
+    out.length(static_cast<uint64_t>(UsageRules::idle_milliseconds(value, now_) / 1000));
+  }
 }
 
 }  // namespace venn::rdb

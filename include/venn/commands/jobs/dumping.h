@@ -8,9 +8,8 @@ namespace venn::jobs {
 
 Job reply_with_dump(Call& call, const Value& value);
 
-// Gets the value and, if it is to be logged, a payload. Both Redis and Valkey accept that, unless
-// members have deadlines.
-using CommitRestored = std::function<void(Value::Ptr&, std::string_view logged)>;
+// Gets the value and, if Redis and Valkey replicas need one, a payload that they accept.
+using CommitRestored = std::function<void(Value::Ptr&, std::string_view portable)>;
 
 // Builds the value in a payload.
 Job restore(Call& call, std::string_view key, std::string_view payload, CommitRestored commit);

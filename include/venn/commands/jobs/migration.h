@@ -40,6 +40,7 @@ class Migration final : ChangeFeed::Listener {
   void on_change(const Change& change) override;
   bool has_changed(std::string_view key) const { return is_flushed_ || changed_.contains(key); }
 
+  Job ask_format();
   Job offer(const Item& item, bool may_replace);
   Job await_confirmations();
   Job recall(Keys keys);
@@ -58,6 +59,7 @@ class Migration final : ChangeFeed::Listener {
   bool is_flushed_ = false;
   Keys offered_;
   Keys confirmed_;
+  bool is_venn_ = false;
   bool is_accepted_ = false;
   bool is_cut_off_ = false;
   std::string first_error_;

@@ -12,16 +12,16 @@ namespace venn::jobs {
 
 // Makes an expression of some sets. It is asked again whenever those have changed.
 using Formula = std::function<Expression(std::span<const SetView>)>;
-// Puts the result in place. The sets are the inputs as they are at that instant.
-using Commit = std::function<void(Value::Ptr result, std::span<const SetView> inputs)>;
+// Puts the result in place.
+using Commit = std::function<void(Value::Ptr result)>;
 
 // Every key's type is checked, even where a missing one has already decided the result.
 std::vector<SetView> read_sets(DatabaseHandle database, Texts keys);
 
 // Computes a formula of the sets at `keys`, commits it under `destination` and replies with its
 // size. Its members are plain, unless they are to carry deadlines as that operator does.
-// If the formula has a quorum, this states the effects too, before the commit.
+// A command of Venn's own gives the words to log it by, which happens before the commit.
 Job store_result(Call& call, std::string_view destination, Texts keys, Formula formula,
-                 Commit commit, std::optional<Operator> carrying = {});
+                 Commit commit, std::optional<Operator> carrying, Texts own_command = {});
 
 }  // namespace venn::jobs

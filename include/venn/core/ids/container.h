@@ -3,6 +3,7 @@
 #include <bit>
 #include <cstdint>
 #include <span>
+#include <utility>
 
 #include "venn/core/arena.h"
 #include "venn/core/ids/id.h"
@@ -100,6 +101,22 @@ struct Container {
     if (is_runs()) return visit_runs(from, visit);
     return std::ranges::all_of(array().subspan(count_below(array(), from)),
                                [&](uint16_t low) { return visit(start + low); });
+  }
+
+  // Calls `visit(word, bits)` for the words of its bitmap. One may come more than once, or be zero.
+  template <typename Visit>
+  void for_each_word(Visit visit) const {
+    if (is_bitmap()) {
+      for (size_t word = 0; word < kBitmapWords; ++word) visit(word, bitmap()[word]);
+    } else if (is_array()) {
+      for (const uint16_t low : array()) visit(low / 64U, uint64_t{1} << (low % 64));
+    }
+    for (const Run run : is_runs() ? runs() : Runs()) {
+      uint64_t bits = UINT64_MAX << (run.first % 64);
+      for (size_t word = run.first / 64U; word < run.last / 64U; ++word)
+        visit(word, std::exchange(bits, UINT64_MAX));
+      visit(run.last / 64U, bits & (UINT64_MAX >> (63 - (run.last % 64))));
+    }
   }
 
   uint64_t start = 0;

@@ -13,6 +13,28 @@ namespace venn {
 // entry. Copies share its nodes and leaves, and a write copies only the shared ones on its path.
 class IdDirectory {
  public:
+  // A node has fewer entries than this, all of one height.
+  static constexpr size_t kMaxEntries = 64;
+
+  struct Node;
+
+  // It has a leaf or a child. The start of the directory's first entry means nothing.
+  struct Entry {
+    uint64_t start;
+    size_t size;
+    Shared<IdLeaf> leaf;
+    Shared<Node> child;
+  };
+
+  struct Node : Shareable {
+    size_t index_of(uint64_t id) const {
+      return count_passing(entries.size() - 1,
+                           [&](size_t i) { return entries[i + 1].start <= id; });
+    }
+
+    std::vector<Entry> entries;
+  };
+
   // Lasts until the directory changes.
   struct Place {
     const Shared<IdLeaf>* leaf = nullptr;
@@ -25,6 +47,13 @@ class IdDirectory {
     const IdLeaf& leaf;
     size_t rank;
   };
+
+  IdDirectory() = default;
+  explicit IdDirectory(Shared<Node> root) : root_(std::move(root)) {}
+
+  // For those who store it, and build it again.
+  const Shared<Node>& root() const { return root_; }
+  static Entry entry_for(Shared<Node> child);
 
   bool empty() const { return !root_; }
   // Of the nodes alone.
@@ -67,29 +96,7 @@ class IdDirectory {
   bool dismantle_some();
 
  private:
-  static constexpr size_t kMaxEntries = 64;
-
-  struct Node;
-
-  // It has a leaf or a child. The start of the directory's first entry means nothing.
-  struct Entry {
-    uint64_t start;
-    size_t size;
-    Shared<IdLeaf> leaf;
-    Shared<Node> child;
-  };
-
-  struct Node : Shareable {
-    size_t index_of(uint64_t id) const {
-      return count_passing(entries.size() - 1,
-                           [&](size_t i) { return entries[i + 1].start <= id; });
-    }
-
-    std::vector<Entry> entries;
-  };
-
   static size_t memory_usage(const Node& node);
-  static Entry entry_for(Shared<Node> child);
   static Entry split(Entry& full);
   static void insert_under(Node& node, Entry added);
   static size_t remove_under(Node& node, uint64_t id);

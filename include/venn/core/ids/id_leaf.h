@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
 #include "venn/core/ids/id_block.h"
 #include "venn/core/ids/ref_counts.h"
@@ -29,6 +30,15 @@ class IdLeaf : public Shareable {
   // A bitmap that is being written changes form once another would be smaller than this.
   static constexpr size_t kBitmapFloor = kMaxContainerBytes - 512;
 
+  enum class Form : uint8_t { kList, kPacked, kBitmap };
+
+  // A leaf as it lies in memory, which is also how it is stored.
+  struct Image {
+    Form form;
+    uint64_t extent;  // the number of chunks if it is packed, and a bitmap's first id
+    std::string_view bytes;
+  };
+
   // Where an id is, or belongs.
   struct Spot {
     size_t chunk = 0;
@@ -40,9 +50,14 @@ class IdLeaf : public Shareable {
   explicit IdLeaf(Ids ids);
   // One bitmap, or arrays and runs, each in its best form.
   explicit IdLeaf(Containers containers);
+  // Nothing but `is_sound` may follow until that has said yes.
+  explicit IdLeaf(const Image& image);
   IdLeaf(const IdLeaf& other);
   IdLeaf& operator=(const IdLeaf&) = delete;
   ~IdLeaf();
+
+  Image image() const;
+  bool is_sound() const { return size_ != 0; }
 
   bool is_counted() const { return counts_ != nullptr; }
   // Takes a reference to each id, for the caller.
@@ -114,8 +129,6 @@ class IdLeaf : public Shareable {
   }
 
  private:
-  enum class Form : uint8_t { kList, kPacked, kBitmap };
-
   const uint16_t* ends() const {
     return reinterpret_cast<const uint16_t*>(words_.data() + chunks_);
   }
@@ -125,6 +138,7 @@ class IdLeaf : public Shareable {
   size_t guess_rank(uint64_t id) const;
   void allocate(size_t bytes);
   void update_bounds();
+  size_t count_if_sound() const;
 
   char* splice(size_t offset, size_t removed, size_t added);
   uint16_t* splice_payload(size_t chunk, size_t offset, size_t removed, size_t added);

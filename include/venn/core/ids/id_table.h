@@ -14,6 +14,12 @@ class IdTable {
   IdTable() = default;
   // Its leaves are counted there.
   explicit IdTable(RefCounts& counts) : counts_(&counts) {}
+  // From pieces that were stored. The leaves must be counted in `counts` already.
+  IdTable(IdDirectory::Entry root, size_t leaf_bytes, RefCounts* counts)
+      : directory_(std::move(root.child)),
+        size_(root.size),
+        leaf_bytes_(leaf_bytes),
+        counts_(counts) {}
   IdTable(const IdTable&) = default;
   IdTable(IdTable&& other) noexcept { *this = std::move(other); }
   IdTable& operator=(const IdTable&) = default;

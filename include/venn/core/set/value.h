@@ -57,6 +57,7 @@ class Value {
   Encoding encoding() const {
     return is_string() ? Encoding::kString : static_cast<Encoding>(encoding_);
   }
+  bool is_shared_string() const { return is_string() && encoding_ != 0; }
   // Whether it is more than one allocation, and may take long to free.
   bool has_pieces() const { return encoding() == Encoding::kHashtable; }
   std::string_view label() const { return read_counted(reinterpret_cast<const char*>(this + 1)); }
@@ -103,7 +104,6 @@ class Value {
     Ptr original;
     size_t holders = 0;
   };
-  bool is_shared_string() const { return is_string() && encoding_ != 0; }
   SharedString& shared_string() const;
   std::string_view shared_text() const;
   Ptr point_to(SharedString& text, std::string_view label) const;

@@ -64,6 +64,8 @@ class Dictionary {
     const std::optional<uint32_t> known = find(string);
     return known ? *known : add(string);
   }
+  // The same, but a new string gets the number that it had, if that is free.
+  uint32_t intern(const Hashed& string, const StoredString& stored);
   // For a load, which may bring so many more strings. It must end with zero, and the sweep then
   // gives back the room that was not needed.
   void expect(size_t strings) { index_.expect(strings == 0 ? 0 : size() + strings); }
@@ -84,6 +86,7 @@ class Dictionary {
   }
   void prefetch_record(uint32_t number) const { texts_.prefetch_record(number); }
 
+  const TextPage& page_of(uint32_t number) const { return texts_.page_of(number); }
   // A text of up to TextShape::kMaxLength bytes lies in the buffer. Any other lasts while it is
   // held.
   std::string_view text(uint32_t number, TextBuffer& buffer) const {

@@ -83,8 +83,9 @@ class TextPage {
   size_t size() const { return size_; }
   void reserve(size_t records);
 
-  // Takes the lowest free slot, and returns it. There must be a spare record.
-  unsigned add(const char* added);
+  unsigned lowest_free_slot() const { return static_cast<unsigned>(std::countr_one(used_)); }
+  // The slot must be free, and there must be a spare record.
+  void add(unsigned slot, const char* added);
   // Takes a bit for each slot.
   void remove(uint64_t slots);
 

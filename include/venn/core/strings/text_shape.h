@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -24,6 +25,10 @@ class TextShape {
       : affixes_(kSlack, '\0'), length_(narrow(length)), body_size_(length_) {}
   // The best that all of these fit. They must differ, and be of one length.
   static TextShape common_to(Texts texts);
+
+  // As it is stored: the body's kind, its size, the prefix's size, and then both affixes.
+  std::string encode() const;
+  static std::optional<TextShape> decode(std::string_view bytes);
 
   bool operator==(const TextShape&) const = default;
   size_t length() const { return length_; }

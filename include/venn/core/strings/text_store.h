@@ -14,6 +14,14 @@ namespace venn {
 // Room to unpack one string.
 using TextBuffer = std::array<char, TextShape::kMaxLength + TextShape::kSlack>;
 
+// How a string was kept by the server that stored it.
+struct StoredString {
+  uint32_t number;
+  const TextShape* shape;  // null for a long string
+  const char* record;
+  size_t left_in_page;  // it, and those that follow it
+};
+
 // Strings by number. A number is a page and a slot in it, so it leads straight to a record.
 //
 // A new string takes the lowest free number among the pages of the best shape that it fits. Shapes
@@ -24,6 +32,10 @@ class TextStore {
   static constexpr size_t kMaxPages = (size_t{1} << 32) / TextPage::kSlots;
 
   // These take a number that is in use.
+  [[gnu::always_inline]] const TextPage& page_of(uint32_t number) const {
+    const size_t page = number / TextPage::kSlots;
+    return (*groups_[page / kPagesInAGroup])[page % kPagesInAGroup];
+  }
   [[gnu::always_inline]] std::string_view text(uint32_t number, char* buffer) const {
     return page_of(number).text(number % TextPage::kSlots, buffer);
   }
@@ -50,6 +62,8 @@ class TextStore {
 
   // There must be fewer than kMaxPages pages.
   uint32_t add(std::string_view text, uint32_t hash);
+  // Keeps it just as it was kept. False if its number is taken, or its page has another shape.
+  bool restore(std::string_view text, uint32_t hash, const StoredString& stored);
   void remove(size_t page, uint64_t slots);
 
  private:
@@ -58,10 +72,6 @@ class TextStore {
   static constexpr size_t kLong = TextShape::kMaxLength + 1;
   using Group = std::array<TextPage, kPagesInAGroup>;
 
-  [[gnu::always_inline]] const TextPage& page_of(uint32_t number) const {
-    const size_t page = number / TextPage::kSlots;
-    return (*groups_[page / kPagesInAGroup])[page % kPagesInAGroup];
-  }
   TextPage& page_at(size_t page) {
     return (*groups_[page / kPagesInAGroup])[page % kPagesInAGroup];
   }
@@ -70,7 +80,9 @@ class TextStore {
   Slab& slab_for(size_t length, TextShape shape);
   void retire_stalest(std::vector<Slab*>& listed);
   void leave_slab(Slab& slab, size_t length);
-  void open_page(Slab& slab, bool holds_long_strings);
+  void open_page(size_t page, Slab& slab, bool holds_long_strings);
+  void free_pages_below(size_t end);
+  Slab& pack_long(std::string_view text, uint32_t hash, char* record);
   void close_page(size_t page);
   void resize_page(TextPage& page, size_t records);
   void learn_from(TextPage& page);

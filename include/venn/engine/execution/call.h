@@ -63,7 +63,7 @@ struct Call {
   void check_room_for(size_t bytes) const;
 
   // A command that changed data is logged and replicated as it was sent. One that would not replay
-  // the same (it is random, depends on the time, or is Venn's own) states its effects instead.
+  // the same (it is random, or depends on the time) states its effects instead.
   void log_as(Texts effect) {
     states_effects = true;
     context.journal.record(db.index(), effect);
@@ -74,6 +74,10 @@ struct Call {
   void log_as(Effects effects) {
     states_effects = true;
     context.journal.record(std::move(effects));
+  }
+  void log_as(Texts effect, const Effects& for_foreign_replicas) {
+    states_effects = true;
+    context.journal.record(db.index(), effect, for_foreign_replicas);
   }
   // Whether anything takes effects, for those that cost something to put together.
   bool is_logged() const { return context.journal.is_wanted(); }
@@ -95,7 +99,7 @@ struct Call {
   bool may_wait() const { return may_pause && !caller.transaction; }
 
   const EventNames* events = &events::kUsual;
-  // False during a replay, and wherever else a job has to run to its end.
+  // False wherever a job has to run to its end.
   bool may_pause = false;
   bool states_effects = false;
   bool has_changed_data = false;

@@ -14,6 +14,7 @@ class Effects {
  public:
   bool empty() const { return count_ == 0 && announcements_.empty() && !for_replicas_; }
 
+  size_t bytes() const { return bytes_.size(); }
   void add(size_t database, Texts effect);
 
  private:
@@ -34,7 +35,7 @@ class Effects {
   size_t database_ = 0;
   bool swaps_databases_ = false;
   Reach reach_;  // the servers that apply them all
-  // Null unless a script has made what the replicas get differ from what the log gets.
+  // Null unless what the replicas get differs from what the log gets.
   std::unique_ptr<Effects> for_replicas_;
 };
 
@@ -59,6 +60,10 @@ class Journal final : ChangeFeed::Listener {
   }
   // For effects that a job has put together in slices.
   void record(Effects effects);
+  // A command of Venn's own goes to the log as itself. While Redis or Valkey follows, the replicas
+  // should get its result instead. Without that, those two have to sync again.
+  bool wants_results() const { return is_streaming() && stream_.has_foreign_follower(); }
+  void record(size_t database, Texts effect, const Effects& result);
   // For what replicas should run too, but is not data.
   void announce(Texts command);
 

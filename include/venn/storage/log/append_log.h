@@ -65,8 +65,8 @@ class AppendLog {
   // Forks, so it must not be called in the middle of a transaction.
   void start_due_rewrite();
   void tick();
-  // Returns only once everything is on disk.
-  void shut_down();
+  // Returns only once everything is on disk, and after that the note, if there is one.
+  void shut_down(std::string_view last_note);
 
   void report(PersistenceStatus& status) const;
 

@@ -9,7 +9,7 @@
 
 namespace venn {
 
-// A log is this signature, an RDB snapshot and then frames. See docs/persistence.md.
+// A log is this signature, a snapshot and then frames. See docs/formats.md.
 inline constexpr std::string_view kLogName = "VENNLOG";
 inline constexpr std::string_view kLogSignature = "VENNLOG0001\n";
 
@@ -18,6 +18,8 @@ inline constexpr std::string_view kSkippedKeysNote = "venn-skipped-keys";
 
 // A note of this and a mark gives the lineage's newest mark, as of the commands before it.
 inline constexpr char kLineageSign = '@';
+// A note of this and a position says that the server stopped there, unless a write follows.
+inline constexpr char kResumeSign = '=';
 
 struct LogExtent {
   uint64_t base_size;   // where the frames start

@@ -31,6 +31,8 @@ class Encoder {
   void raw(std::string_view bytes);
   void length(uint64_t length);
   void string(std::string_view text);
+  // Compressed, if that pays.
+  void string_value(std::string_view text);
   void compressed_header(size_t compressed_size, size_t size);
   // Writes about `count` of a set's members from the cursor on, and returns the next cursor.
   uint64_t members(const Value& set, uint64_t cursor, size_t count);
@@ -44,7 +46,6 @@ class Encoder {
  private:
   size_t room() const { return static_cast<size_t>(end_of(buffer_) - next_); }
   void integer(int64_t number);
-  void string_value(std::string_view text);
   void flush();
   void emit(std::string_view bytes);
 

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
-// The constants of Redis's snapshot format. See docs/persistence.md.
+// The constants of Redis's snapshot format. See docs/formats.md.
 namespace venn::rdb {
 
 // It holds sets and strings, and Valkey and every Redis from 5.0 on load it.
@@ -16,6 +16,9 @@ inline constexpr uint16_t kLastCommonVersion = 11;
 // and is numbered so that Redis and Valkey refuse it.
 inline constexpr uint16_t kVennVersion = 1002;
 inline constexpr std::string_view kVennSignature = "VENNDB002";
+// Venn's own snapshot, which adds the records of storage/native.
+inline constexpr uint16_t kNativeVersion = 1003;
+inline constexpr std::string_view kNativeSignature = "VENNDB003";
 
 // After version 11 the two gave the same type numbers to different things.
 enum class Dialect : uint8_t { kRedis, kValkey };
@@ -23,6 +26,7 @@ inline constexpr uint16_t kFirstValkeyVersion = 80;
 
 // A record starts with one of these, or with a value's type.
 enum class Opcode : uint8_t {
+  kStringPages = 0xB0,  // Venn's own
   kSlotInfo = 0xF4,
   kFunctions = 0xF5,
   kModuleData = 0xF7,
@@ -43,6 +47,8 @@ enum class Type : uint8_t {
   kIntset = 11,
   kListpackSet = 20,
   kSetWithDeadlines = 160,
+  kSharedString = 177,
+  kSetOfTables = 178,
 };
 
 // The first byte of a length, or of a string. Below kLength14 it is the length itself.
@@ -63,6 +69,8 @@ inline constexpr std::string_view kSlotLedgerField = "venn-slots";
 // One for each skipped key that expires: a SkippedExpiryHeader, and then the key.
 inline constexpr std::string_view kSkippedExpiryField = "venn-skipped-expiry";
 inline constexpr std::string_view kLineageField = "venn-lineage";
+// The position at which the server stopped cleanly.
+inline constexpr std::string_view kResumesField = "venn-resumes";
 inline constexpr std::string_view kStreamIdField = "repl-id";
 inline constexpr std::string_view kStreamOffsetField = "repl-offset";
 inline constexpr std::string_view kStreamDatabaseField = "repl-stream-db";

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string_view>
 
@@ -25,6 +26,12 @@ struct ReadSummary {
   Lineage lineage;
 };
 
+// For going through a snapshot without a keyspace.
+struct Visitor {
+  std::function<void(std::string_view name, std::string_view value)> on_field;
+  std::function<void(uint64_t database, Value::Ptr value, Deadline deadline)> on_key;
+};
+
 bool starts_with_snapshot(ByteReader& bytes);
 
 // Adds a snapshot's keys to the keyspace, and what it lacks to `skipped`. Leaves `bytes` just past
@@ -34,6 +41,8 @@ ReadSummary read_snapshot(ByteReader& bytes, Keyspace& keyspace, SkippedKeys& sk
 
 // Reads every value, and keeps none. Throws StorageError for damage.
 ReadSummary check_snapshot(ByteReader& bytes, const SetContext& sets);
+// The same, but it hands each on. Throws ForeignType too.
+void visit_snapshot(ByteReader& bytes, const SetContext& sets, const Visitor& visitor);
 
 // Whether loading the snapshot would leave something out. It reads only the start of a file that
 // Venn wrote.

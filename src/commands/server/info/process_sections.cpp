@@ -50,6 +50,7 @@ void server(Fields& out, const Config& config, const Identity& identity, const S
   const int64_t uptime = (timer.steady_milliseconds() - identity.started_at) / 1000;
   out.add("redis_version", kRedisVersion);
   out.add("venn_version", kVersion);
+  out.add("venn_snapshot_format", 3);
   out.add("redis_mode", families::mode_name(config));
   out.add("os", fmt::format("{} {} {}", system.sysname, system.release, system.machine));
   out.add("arch_bits", sizeof(void*) * 8);
