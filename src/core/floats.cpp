@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "venn/core/text.h"
+#include <algorithm>
 
 namespace venn {
 namespace {
@@ -13,35 +14,75 @@ namespace {
 // Room for every digit of the largest long double.
 constexpr size_t kMaxCounterText = size_t{5} * 1024;
 
-// `digits` has no point, and its first one stands for that power of ten.
-std::string place_point(std::string digits, int power) {
-  const int count = static_cast<int>(digits.size());
-  const int decimals = count - 1 - power;
-  if (decimals <= 0 && decimals > -8) return digits.append(static_cast<size_t>(-decimals), '0');
-  if (decimals > 0 && (decimals < 7 || std::abs(power) < 4)) {
-    if (power >= 0) return digits.insert(static_cast<size_t>(power) + 1, ".");
-    return "0." + std::string(static_cast<size_t>(-power - 1), '0') + digits;
+// `digits` has no point, and its first one stands for that power of ten. Returns the end.
+char* place_point(char* out, std::string_view digits, int power) {
+  const int decimals = static_cast<int>(digits.size()) - 1 - power;
+  if (decimals <= 0 && decimals > -8)
+    return std::fill_n(std::ranges::copy(digits, out).out, -decimals, '0');
+  const bool is_plain = decimals > 0 && (decimals < 7 || std::abs(power) < 4);
+  const size_t whole = is_plain ? static_cast<size_t>(std::max(power + 1, 0)) : 1;
+  out = std::ranges::copy(whole == 0 ? "0" : digits.substr(0, whole), out).out;
+  if (whole < digits.size()) *out++ = '.';
+  if (whole == 0) out = std::fill_n(out, -power - 1, '0');
+  out = std::ranges::copy(digits.substr(whole), out).out;
+  if (is_plain) return out;
+  *out++ = 'e';
+  *out++ = power < 0 ? '-' : '+';
+  return std::to_chars(out, out + 3, std::abs(power)).ptr;
+}
+
+char* write_magnitude(char* out, double magnitude) {
+  if (std::isinf(magnitude)) return std::copy_n("inf", 3, out);
+  std::array<char, 32> buffer;
+  if (magnitude <= 0x1p62 && magnitude == std::trunc(magnitude))
+    return std::to_chars(out, out + 20, static_cast<int64_t>(magnitude)).ptr;
+  char* const end =
+      std::to_chars(buffer.begin(), buffer.end(), magnitude, std::chars_format::scientific).ptr;
+  char* const exponent = std::find(buffer.begin(), end, 'e');
+  int power = 0;
+  std::from_chars(exponent + (exponent[1] == '+' ? 2 : 1), end, power);
+  // The first digit takes the place of the point.
+  char* const digits = buffer[1] == '.' ? &(buffer[1] = buffer[0]) : buffer.data();
+  return place_point(out, {digits, exponent}, power);
+}
+
+// Sets errno as strtod does.
+std::optional<double> parse_whole_text(std::string_view text) {
+  errno = 0;
+  double number = 0;
+  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc() || stop != text.data() + text.size()) {
+    // It lacks a plus sign and hexadecimal, and gives no number that is out of range.
+    const std::string terminated(text);
+    char* end = nullptr;
+    number = std::strtod(terminated.c_str(), &end);
+    if (end != terminated.data() + text.size()) return {};
   }
-  if (count > 1) digits.insert(1, ".");
-  return digits + (power < 0 ? "e-" : "e+") + std::to_string(std::abs(power));
+  return std::isnan(number) ? std::nullopt : std::optional(number);
 }
 
 }  // namespace
 
-std::string format_double(double number) {
-  if (std::isnan(number)) return "nan";
-  if (std::isinf(number)) return number < 0 ? "-inf" : "inf";
-  if (std::abs(number) <= 0x1p62 && number == std::trunc(number))
-    return std::string(Decimal(static_cast<int64_t>(number)).text());
+DoubleText::DoubleText(double number) {
+  char* end = chars_.data();
+  if (std::isnan(number)) {
+    end = std::copy_n("nan", 3, end);
+  } else {
+    if (std::signbit(number)) *end++ = '-';
+    end = write_magnitude(end, std::abs(number));
+  }
+  size_ = static_cast<size_t>(end - chars_.data());
+}
 
-  std::array<char, 32> buffer{};
-  const auto written =
-      std::to_chars(buffer.begin(), buffer.end(), std::abs(number), std::chars_format::scientific);
-  const std::string scientific(buffer.data(), written.ptr);
-  const size_t exponent = scientific.find('e');
-  std::string digits = scientific.substr(0, exponent);
-  std::erase(digits, '.');
-  return (number < 0 ? "-" : "") + place_point(digits, std::stoi(scientific.substr(exponent + 1)));
+std::optional<double> parse_double(std::string_view text) {
+  if (text.empty() || is_space(text[0])) return {};
+  const std::optional<double> number = parse_whole_text(text);
+  const bool out_of_range = number && errno == ERANGE && (std::isinf(*number) || *number == 0);
+  return out_of_range ? std::nullopt : number;
+}
+
+std::optional<double> parse_double_leniently(std::string_view text) {
+  return parse_whole_text(text);
 }
 
 std::optional<long double> parse_float_counter(std::string_view text) {

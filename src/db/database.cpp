@@ -67,7 +67,7 @@ void Database::evict(const Hashed& key) {
 void Database::drop(const Hashed& key, Event event) {
   publish(key.text, kAboutToChange);
   Value::Ptr value = unlink(key);
-  publish(key.text, event);
+  shared_.feed.publish(*this, key.text, event, {}, value.get());
   discard(std::move(value));
 }
 

@@ -20,10 +20,20 @@ std::optional<std::string_view> DatabaseHandle::read_string(std::string_view key
   return value != nullptr ? std::optional(value->payload()) : std::nullopt;
 }
 
-size_t DatabaseHandle::set_member_deadlines(std::string_view key, Texts members, int64_t deadline) {
+size_t DatabaseHandle::set_member_deadlines(std::string_view key, Texts members, int64_t deadline,
+                                            ValueType type) {
   const Event event = deadline == kForever ? kMemberDeadlinesCleared : kMemberDeadlinesSet;
-  return edit(key, ValueType::kSet, event, members, [&](Value::Ptr& value, bool) {
-    return Set(value, shared().sets).set_deadlines(members, deadline);
+  return edit(key, type, event, members, [&](Value::Ptr& value, bool) {
+    return value->is_set() ? Set(value, shared().sets).set_deadlines(members, deadline)
+                           : Hash(value, shared().sets).set_deadlines(members, deadline);
+  });
+}
+
+void DatabaseHandle::swap_edited(Value::Ptr& edited, size_t changes) {
+  const std::string key(edited->label());
+  edit(key, edited->type(), kEdited, {}, [&](Value::Ptr& value, bool) {
+    edited = Value::replace(value, std::move(edited));
+    return changes;
   });
 }
 

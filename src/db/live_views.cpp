@@ -14,7 +14,7 @@ const Value& LiveViews::of(const Value& set, int64_t now) {
 bool LiveViews::prepare_some(const Value& set, int64_t now) {
   Value::Ptr& view = view_for(set, now);
   if (!SetView(view.get()).has_due(now)) return false;
-  Set(view, shared_.sets).remove_due(now, Set::kDueInAStep);
+  remove_some_due(view, shared_.sets, now);
   return SetView(view.get()).has_due(now);
 }
 
@@ -37,8 +37,8 @@ void LiveViews::follow(const Value& set, Texts members, int64_t now) {
     drop(set.label());
     return;
   }
-  Set view(found->second.value, shared_.sets);
-  for (const std::string_view member : members) view.assign(member, stored.deadline_of(member));
+  for (const std::string_view member : members)
+    mirror_member(found->second.value, shared_.sets, set, member);
 }
 
 // The command that changes a set may still be using what it was shown.

@@ -52,7 +52,7 @@ bool DatabaseHandle::expire_some_members(const Hashed& key, KeyTable::Slot slot)
   db_->publish(key.text, kAboutToChange);
   const KeyCounts::Shape before(*KeyTable::value_at(slot));
   const std::vector<std::string> due =
-      Set(KeyTable::Loan(*slot).get(), shared().sets).remove_due(moment_->now, Set::kDueInAStep);
+      remove_some_due(KeyTable::Loan(*slot).get(), shared().sets, moment_->now);
   const std::vector<std::string_view> members(due.begin(), due.end());
   const Value& set = *KeyTable::value_at(slot);
   db_->counts_.replace(before, KeyCounts::Shape(set));

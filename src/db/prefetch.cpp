@@ -6,6 +6,7 @@ namespace venn {
 namespace {
 
 struct MemberLookup {
+  const Value* value;
   const Hashtable* table;
   Hashtable::Probe probe;
   bool may_insert;
@@ -39,14 +40,24 @@ void prefetch_lookups(const Database& database, std::span<const Lookup> lookups)
     if (is_new[i]) value = keys.find({hashes[i], lookups[i].key});
     if (lookups[i].member == nullptr || !SetView(value).has(Encoding::kHashtable)) continue;
     MemberLookup& next = members[count++];
+    next.value = value;
     next.table = &value->table();
     next.probe = next.table->probe(*lookups[i].member);
     next.may_insert = lookups[i].may_insert;
     next.table->prefetch_part(next.probe);
   }
   const auto found = std::span(members).first(count);
-  for (MemberLookup& each : found) each.table->prefetch_index(each.probe);
-  for (const MemberLookup& each : found) each.table->prefetch_record(each.probe, each.may_insert);
+  for (MemberLookup& each : found) {
+    // A column says by itself whether it has an integer.
+    if (each.value->is_set() || !each.probe.is_id) each.table->prefetch_index(each.probe);
+  }
+  for (const MemberLookup& each : found) {
+    each.table->prefetch_record(each.probe, each.may_insert);
+    if (each.value->is_set()) continue;
+    if (each.probe.is_id) prefetch_cell(*each.value, {each.probe.hashed.hash, IdKind::kInteger});
+    if (const auto number = each.probe.likely_number)
+      prefetch_cell(*each.value, {*number, IdKind::kString});
+  }
 }
 
 }  // namespace venn

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <string>
+#include "venn/core/floats.h"
 
 namespace venn {
 
@@ -16,6 +17,17 @@ void Reply::verbatim(std::string_view text, std::string_view format) {
   header('=', prefix.size() + text.size());
   out_.append(prefix);
   out_.append(text);
+  out_.append("\r\n");
+}
+
+void Reply::real(double number) {
+  const DoubleText digits(number);
+  if (protocol_ != 3) {
+    bulk(digits.text());
+    return;
+  }
+  out_.append(",");
+  out_.append(digits.text());
   out_.append("\r\n");
 }
 

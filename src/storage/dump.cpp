@@ -47,6 +47,8 @@ Dumper::Dumper(const Value& value, rdb::Encoder::Sink sink)
       if (uncompressed_.empty()) out_.value(value);
       break;
     case ValueType::kSet:
+    case ValueType::kSortedSet:
+    case ValueType::kHash:
       out_.length(SetView(&value).size());
       break;
   }

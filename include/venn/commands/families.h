@@ -17,6 +17,7 @@ Rows set_queries();
 Rows set_scans();
 Rows set_roaring();
 Rows member_expiry();
+Rows sorted_sets();
 Rows hyperloglog();
 Rows strings();
 Rows counters();
@@ -57,6 +58,7 @@ void help(Call& call);
 // In the manual's order.
 inline std::vector<CommandFamily> all() {
   constexpr CommandGroup kSet{"set", "@set"};
+  constexpr CommandGroup kSortedSet{"sorted-set", "@sortedset"};
   constexpr CommandGroup kString{"string", "@string"};
   constexpr CommandGroup kBitmap{"bitmap", "@bitmap"};
   constexpr CommandGroup kGeneric{"generic", "@keyspace"};
@@ -71,6 +73,7 @@ inline std::vector<CommandFamily> all() {
       {kSet, set_scans()},
       {kSet, set_roaring()},
       {kSet, member_expiry()},
+      {kSortedSet, sorted_sets()},
       {{"hyperloglog", "@hyperloglog"}, hyperloglog()},
       {kString, strings()},
       {kString, counters()},

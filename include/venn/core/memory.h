@@ -4,6 +4,7 @@
 #include <memory>
 #include <type_traits>
 #include <utility>
+#include <cstring>
 
 namespace venn {
 
@@ -56,6 +57,22 @@ class Buffer {
   T* ensure(size_t count) {
     if (count > capacity_) resize(count + (count / 8));
     return data();
+  }
+
+  // For an owner that keeps the first `used` elements. These make or remove a gap of `count` at an
+  // index, and keep the capacity close to what is used.
+  T* open(size_t used, size_t index, size_t count) {
+    if (used + count > capacity_) resize(used + count);
+    std::memmove(data() + index + count, data() + index, (used - index) * sizeof(T));
+    return data() + index;
+  }
+  void close(size_t used, size_t index, size_t count) {
+    std::memmove(data() + index, data() + index + count, (used - index - count) * sizeof(T));
+    used -= count;
+    if (used != 0 && capacity_ > used + (used / 2) + 16) resize(used);
+  }
+  void assign(const Buffer& other, size_t used) {
+    if (used != 0) std::memcpy(open(0, 0, used), other.data(), used * sizeof(T));
   }
 
   size_t capacity() const { return capacity_; }

@@ -9,10 +9,11 @@
 namespace venn {
 
 class Database;
+class Value;
 
 // What happens to a key. A listener names those that it wants as a mask.
 enum Event : uint16_t {
-  kMembersAdded = 1U << 0,
+  kMembersAdded = 1U << 0,  // or given other scores or values
   kMembersRemoved = 1U << 1,
   kEmptied = 1U << 2,  // follows the change that took a set's last member
   kEdited = 1U << 3,   // in place, in a way that the change does not describe
@@ -36,6 +37,7 @@ struct Change {
   std::string_view key;
   Event event;
   Texts members = {};  // those that were to change, whether or not each one was
+  const Value* dropped = nullptr;  // what the key held, if it was deleted, evicted or has expired
 };
 
 // Tells of every change as it leaves the write path. An event that nobody wants costs one branch.
@@ -62,8 +64,8 @@ class ChangeFeed {
     unsigned events_ = 0;
   };
 
-  void publish(const Database& database, std::string_view key, Event event, Texts members = {}) {
-    if ((wanted_ & event) != 0) deliver({database, key, event, members});
+  void publish(const Database& database, std::string_view key, Event event, Texts members = {}, const Value* dropped = nullptr) {
+    if ((wanted_ & event) != 0) deliver({database, key, event, members, dropped});
   }
 
  private:

@@ -41,6 +41,10 @@ class DatabaseHandle {
   // These throw WrongType.
   const Value* read(std::string_view key, ValueType type);
   SetView read_set(std::string_view key) { return SetView(read(key, ValueType::kSet)); }
+  SortedSetView read_sorted_set(std::string_view key) {
+    return SortedSetView(read(key, ValueType::kSortedSet));
+  }
+  HashView read_hash(std::string_view key) { return HashView(read(key, ValueType::kHash)); }
   std::optional<std::string_view> read_string(std::string_view key);
 
   // These return how many members they added or removed, and throw WrongType.
@@ -55,7 +59,8 @@ class DatabaseHandle {
     });
   }
   // Counts those whose deadline it changed. kForever clears it.
-  size_t set_member_deadlines(std::string_view key, Texts members, int64_t deadline);
+  size_t set_member_deadlines(std::string_view key, Texts members, int64_t deadline,
+                              ValueType type = ValueType::kSet);
   // Calls `change` on the key's value, or on a new empty one, and tells it whether the key existed.
   // Returns its result, which must be true or a count if it changed anything. `change` must not use
   // the database.
@@ -66,6 +71,20 @@ class DatabaseHandle {
       return change(value, exists);
     });
   }
+
+  // The same for the other types. `members` are all that may change, and none stands for any.
+  template <typename Change>
+  auto edit_sorted_set(std::string_view key, Event event, Texts members, Change&& change) {
+    return edit(key, ValueType::kSortedSet, event, members,
+                [&](Value::Ptr& value, bool) { return change(SortedSet(value, shared().sets)); });
+  }
+  template <typename Change>
+  auto edit_hash(std::string_view key, Event event, Texts fields, Change&& change) {
+    return edit(key, ValueType::kHash, event, fields,
+                [&](Value::Ptr& value, bool) { return change(Hash(value, shared().sets)); });
+  }
+  // Swaps a key's value with a clone of it in which a job has made so many changes.
+  void swap_edited(Value::Ptr& edited, size_t changes);
 
   // Stores a value under its label, in place of any other. An empty set just deletes.
   void put(Value::Ptr value, Deadline deadline = {});
@@ -134,7 +153,7 @@ class DatabaseHandle {
     if (moment_->overdue == Overdue::kHide) [[unlikely]]
       expire_members({hash, key}, slot);
     const bool had_deadlines = KeyTable::value_at(slot)->has_member_deadlines();
-    db_->publish(key, kAboutToChange);
+    db_->publish(key, kAboutToChange, members);
     const KeyCounts::Shape before(*KeyTable::value_at(slot));
     const auto result = change(KeyTable::Loan(*slot).get(), true);
     Value& value = *KeyTable::value_at(slot);

@@ -57,6 +57,7 @@ class Reply {
   void bulk_or_null(std::optional<std::string_view> text) { text ? bulk(*text) : null(); }
   // Text meant to be shown as it is, such as INFO's.
   void verbatim(std::string_view text, std::string_view format = "txt");
+  void real(double number);
   // These two take a number's digits.
   void real(std::string_view text) { protocol_ == 3 ? line(',', text) : bulk(text); }
   void big_number(std::string_view text) { protocol_ == 3 ? line('(', text) : bulk(text); }

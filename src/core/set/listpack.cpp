@@ -21,6 +21,7 @@ Value::Ptr Listpack::make(std::string_view label, size_t size, std::string_view 
 }
 
 size_t Listpack::size() const {
+  if (has_cells_) return PairList(bytes_).size();
   const size_t recorded = bytes_.empty() ? 0 : load<uint8_t>(bytes_.data());
   if (recorded < kSaturated) return recorded;
   size_t counted = 0;
@@ -29,13 +30,13 @@ size_t Listpack::size() const {
 }
 
 std::string_view Listpack::operator[](size_t index) const {
-  size_t offset = 1;
+  size_t offset = start();
   for (; index > 0; --index) next(offset);
   return next(offset);
 }
 
 std::optional<size_t> Listpack::find(std::string_view member) const {
-  for (size_t offset = 1; offset < bytes_.size();) {
+  for (size_t offset = start(); offset < bytes_.size();) {
     const size_t start = offset;
     if (same_bytes(next(offset), member)) return start;
   }

@@ -37,13 +37,14 @@ void Set::assign(std::string_view member, std::optional<int64_t> deadline) {
   set_deadlines({&member, 1}, *deadline);
 }
 
-std::vector<std::string> Set::remove_due(int64_t now, size_t most) {
+std::vector<std::string> Set::remove_due(int64_t now, size_t most, const std::function<void(MemberId)>& tell) {
   if (!view().has_due(now)) return {};
   Hashtable& table = value_->table();
   std::vector<std::string> due;
   for (const MemberId member : value_->member_deadlines().take_due(now, most)) {
     table.member(member).with_text([&](std::string_view text) { due.emplace_back(text); });
     table.erase(member);
+    if (tell) tell(member);
   }
   drop_deadlines_if_none();
   return due;

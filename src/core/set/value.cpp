@@ -57,6 +57,13 @@ Value::Ptr Value::make(std::string_view label, std::unique_ptr<Hashtable> table)
   return make(label, Encoding::kHashtable, {pointer.data(), pointer.size()});
 }
 
+Value::Ptr Value::make(std::string_view label, ValueType type, Encoding encoding,
+                       std::string_view payload) {
+  Ptr value = make(label, encoding, payload);
+  value->type_ = static_cast<uint32_t>(type) & 3U;
+  return value;
+}
+
 void Value::resize(Ptr& value, size_t size) {
   void* moved = reallocate(value.get(), sizeof(Value) + counted_size(value->label()) + size);
   static_cast<void>(value.release());
@@ -84,9 +91,9 @@ char* Value::splice(Ptr& value, size_t offset, size_t removed, size_t added) {
   return value->data() + offset;
 }
 
-void Value::replace(Ptr& value, Ptr replacement) {
+Value::Ptr Value::replace(Ptr& value, Ptr replacement) {
   replacement->copy_marks(*value);
-  value = std::move(replacement);
+  return std::exchange(value, std::move(replacement));
 }
 
 void Value::set_member_deadlines(Ptr& value, std::unique_ptr<MemberDeadlines> deadlines) {

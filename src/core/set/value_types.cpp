@@ -18,27 +18,43 @@ std::string_view SetType::encoding_name(const Value& value) {
   return value.encoding() == Encoding::kListpack ? "listpack" : "hashtable";
 }
 
-Value::Ptr SetType::clone_pieces(const Value& value, std::string_view label) {
-  Value::Ptr copy = Value::make(label, std::make_unique<Hashtable>(value.table()));
-  if (value.has_member_deadlines())
-    Value::set_member_deadlines(copy, std::make_unique<MemberDeadlines>(value.member_deadlines()));
-  return copy;
+std::string_view HashType::encoding_name(const Value& value) {
+  const FieldTable* table = HashView(&value).table();
+  if (table == nullptr) return "listpack";
+  return table->is_within_limits ? "listpackex" : "hashtable";
 }
 
-size_t SetType::memory_of_pieces(const Value& value) {
-  return value.table().memory_usage() +
-         (value.has_member_deadlines() ? value.member_deadlines().memory_usage() : 0);
+void compact(Value::Ptr& value, const SetContext& context) {
+  if (value->is_set()) Set(value, context).compact();
+  if (value->type() == ValueType::kSortedSet) SortedSet(value, context).compact();
+  if (value->type() == ValueType::kHash) Hash(value, context).compact();
 }
 
-bool SetType::free_some_pieces(Value& value) {
-  if (value.has_member_deadlines() && value.member_deadlines().dismantle_some()) return true;
-  return value.table().dismantle_some();
+void prefetch_cell(const Value& value, MemberId member) {
+  if (value.type() == ValueType::kSortedSet) SortedSetView(&value).table()->scores.prefetch(member);
+  if (value.type() == ValueType::kHash) HashView(&value).table()->values.prefetch(member);
 }
 
-void SetType::free_pieces(Value& value) {
-  if (value.has_member_deadlines())
-    std::default_delete<MemberDeadlines>()(&value.member_deadlines());
-  std::default_delete<Hashtable>()(&value.table());
+std::vector<std::string> remove_some_due(Value::Ptr& value, const SetContext& context,
+                                         int64_t now) {
+  return value->is_set() ? Set(value, context).remove_due(now, Set::kDueInAStep)
+                         : Hash(value, context).remove_due(now, Set::kDueInAStep);
+}
+
+void mirror_member(Value::Ptr& copy, const SetContext& context, const Value& original,
+                   std::string_view member) {
+  const std::optional<int64_t> deadline = SetView(&original).deadline_of(member);
+  if (copy->is_set()) {
+    Set(copy, context).assign(member, deadline);
+    return;
+  }
+  Hash hash(copy, context);
+  if (const auto text = HashView(&original).find(member)) {
+    hash.assign(member, *text, Hash::OldDeadline::kKept);
+    hash.set_deadlines({&member, 1}, deadline.value_or(kForever));
+  } else {
+    hash.remove(member);
+  }
 }
 
 void Value::Destroy::operator()(Value* value) const {

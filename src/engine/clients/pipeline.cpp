@@ -71,8 +71,9 @@ void Pipeline::prefetch(const Database& database) const {
   size_t count = 0;
   for (const auto& [command, words, bytes] : batch_) {
     if (command == nullptr || command->keys.first != 1 || !command->accepts(words.size())) continue;
-    lookups[count++] = {words[1], command->has(kMemberAt2) ? &words[2] : nullptr,
-                        command->has(kGrows)};
+    const std::string_view* member = command->has(kMemberAt2) ? &words[2] : nullptr;
+    if (command->has(kMemberAt3)) member = &words[3];
+    lookups[count++] = {words[1], member, command->has(kGrows)};
   }
   prefetch_lookups(database, std::span(lookups).first(count));
 }

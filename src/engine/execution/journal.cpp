@@ -55,7 +55,9 @@ void Journal::on_change(const Change& change) {
     pending_.swaps_databases_ = true;
     return;
   }
-  std::vector<std::string_view> deletion = {change.members.empty() ? "DEL" : "SREM", change.key};
+  std::vector<std::string_view> deletion = {
+      change.members.empty() ? "DEL" : removal_command(*change.database.find(change.key)),
+      change.key};
   deletion.insert(deletion.end(), change.members.begin(), change.members.end());
   // After a swap the key is in this database only for those who have seen it. That never pauses.
   if (pending_.swaps_databases_ && !pending_.empty()) {

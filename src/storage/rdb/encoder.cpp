@@ -86,6 +86,8 @@ void Encoder::value(const Value& value) {
       string_value(value.payload());
       break;
     case ValueType::kSet:
+    case ValueType::kSortedSet:
+    case ValueType::kHash:
       length(SetView(&value).size());
       members(value, 0, SIZE_MAX);
       break;
@@ -99,6 +101,12 @@ void Encoder::type_of(const Value& value) {
       break;
     case ValueType::kSet:
       fixed(value.has_member_deadlines() ? Type::kSetWithDeadlines : Type::kSet);
+      break;
+    case ValueType::kSortedSet:
+      fixed(Type::kSortedSet);
+      break;
+    case ValueType::kHash:
+      fixed(value.has_member_deadlines() ? Type::kHashWithDeadlines : Type::kHash);
       break;
   }
 }

@@ -74,6 +74,19 @@ class Hashtable {
   bool insert(const Probe& probe) {
     return probe.is_id ? ids_.insert(probe.hashed.hash) : strings_.insert(probe.hashed);
   }
+  // What the member is or would be, whether or not this table has it. Nothing if no table does.
+  std::optional<MemberId> identify(const Probe& probe) const {
+    if (probe.is_id) return MemberId{probe.hashed.hash, IdKind::kInteger};
+    const std::optional<uint32_t> number = dictionary().find(probe.hashed);
+    return number ? std::optional(MemberId{*number, IdKind::kString}) : std::nullopt;
+  }
+  // Inserts it, and returns what it is. `known` is what `identify` has just said.
+  MemberId add(const Probe& probe, std::optional<MemberId> known) {
+    const MemberId member = known ? *known : MemberId{strings_.intern(probe.hashed), IdKind::kString};
+    half(member.kind).insert(member.id);
+    return member;
+  }
+
   // Returns what it removed.
   std::optional<MemberId> erase(const Probe& probe) {
     const std::optional<MemberId> member =

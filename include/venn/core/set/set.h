@@ -12,6 +12,7 @@
 #include "venn/core/set/member_deadlines.h"
 #include "venn/core/set/set_limits.h"
 #include "venn/core/set/value.h"
+#include <functional>
 
 namespace venn {
 
@@ -22,7 +23,8 @@ struct SetContext {
   Dictionary& dictionary;
 };
 
-// Reads a set in any encoding. A view of no value is the empty set.
+// Reads a set in any encoding, or the members of a sorted set or the fields of a hash. A view of no
+// value is the empty set.
 class SetView {
  public:
   SetView() = default;
@@ -136,8 +138,10 @@ class Set {
   size_t set_deadlines(Texts members, int64_t deadline);
   // Makes the member what `deadline_of` would describe so.
   void assign(std::string_view member, std::optional<int64_t> deadline);
-  // Removes up to `most` members whose deadline is `now` or earlier, and returns them.
-  std::vector<std::string> remove_due(int64_t now, size_t most);
+  // Removes up to `most` members whose deadline is `now` or earlier, and returns them. Whoever
+  // keeps a column beside the set is told of each.
+  std::vector<std::string> remove_due(int64_t now, size_t most,
+                                      const std::function<void(MemberId)>& tell = {});
 
   // Takes the most compact encoding that fits. For a set that was computed or loaded: one that is
   // being edited never goes back, so that it cannot flip at a threshold.

@@ -20,9 +20,23 @@ struct SetLimits {
            std::cmp_less_equal(longest, listpack_value) && bytes + longest < kMaxBytes;
   }
 
+  // The same for the other types. A hash's values count as its fields do.
+  bool fits_sorted_listpack(size_t size, size_t longest, size_t bytes) const {
+    return std::cmp_less_equal(size, sorted_entries) &&
+           std::cmp_less_equal(longest, sorted_value) && bytes + longest < kMaxBytes;
+  }
+  bool fits_hash_listpack(size_t size, size_t longest, size_t bytes) const {
+    return std::cmp_less_equal(size, hash_entries) && std::cmp_less_equal(longest, hash_value) &&
+           bytes + (2 * longest) < kMaxBytes;
+  }
+
   int64_t intset_entries = 512;
   int64_t listpack_entries = 128;
   int64_t listpack_value = 64;
+  int64_t sorted_entries = 128;
+  int64_t sorted_value = 64;
+  int64_t hash_entries = 512;
+  int64_t hash_value = 64;
 };
 
 }  // namespace venn

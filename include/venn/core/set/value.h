@@ -12,7 +12,7 @@ class Hashtable;
 class MemberDeadlines;
 
 // What each can do is in value_types.h.
-enum class ValueType : uint8_t { kString, kSet };
+enum class ValueType : uint8_t { kString, kSet, kSortedSet, kHash };
 enum class Encoding : uint8_t { kString, kIntset, kListpack, kHashtable };
 
 // One allocation: this header, a label (the owner's name for the value), then the payload.
@@ -30,6 +30,17 @@ class Value {
 
   static Ptr make(std::string_view label, Encoding encoding, std::string_view payload = {});
   static Ptr make(std::string_view label, std::unique_ptr<Hashtable> table);
+  // For the types that have a column. Their tables extend Hashtable, and name their type.
+  static Ptr make(std::string_view label, ValueType type, Encoding encoding,
+                  std::string_view payload = {});
+  template <typename Table>
+    requires requires { Table::kType; }
+  static Ptr make(std::string_view label, std::unique_ptr<Table> table) {
+    Ptr value = allocate(label, Encoding::kHashtable, sizeof(void*));
+    value->type_ = static_cast<uint32_t>(Table::kType) & 3U;
+    store<void*>(value->data(), static_cast<Hashtable*>(table.release()));
+    return value;
+  }
   // The payload is uninitialised.
   static Ptr allocate(std::string_view label, Encoding encoding, size_t size);
 
@@ -48,8 +59,8 @@ class Value {
   static void relabel(Ptr& value, std::string_view label);
   // Replaces `removed` bytes at `offset` with room for `added`, and returns that room.
   static char* splice(Ptr& value, size_t offset, size_t removed, size_t added);
-  // Swaps in another value with the same label, keeping the owner's marks.
-  static void replace(Ptr& value, Ptr replacement);
+  // Swaps in another value with the same label, keeping the owner's marks. Returns the old one.
+  static Ptr replace(Ptr& value, Ptr replacement);
 
   ValueType type() const { return static_cast<ValueType>(type_); }
   bool is_string() const { return type() == ValueType::kString; }

@@ -5,20 +5,20 @@
 #include <string_view>
 
 #include "venn/core/set/set.h"
+#include <memory>
+#include "venn/core/set/hash/hash.h"
+#include "venn/core/set/sorted/sorted_set.h"
 
 // The table of operations for each type of value. Code that depends on the type goes through
 // `with_type`, so a new one does not compile until it has them all. Storage adds how each is saved.
 namespace venn {
 
-inline constexpr std::array kValueTypes = {ValueType::kString, ValueType::kSet};
+inline constexpr std::array kValueTypes = {ValueType::kString, ValueType::kSet, ValueType::kSortedSet, ValueType::kHash};
 
 template <typename Type>
 concept TypeOperations = requires(const Value& value, Value& dying, std::string_view label) {
   { Type::kName } -> std::convertible_to<std::string_view>;  // as TYPE gives it
-  // A key that holds an empty collection is deleted.
-  { Type::kIsCollection } -> std::convertible_to<bool>;
   { Type::make_empty(label) } -> std::same_as<Value::Ptr>;
-  { Type::size(value) } -> std::same_as<size_t>;  // in members, or bytes
   { Type::encoding_name(value) } -> std::same_as<std::string_view>;
   // These four are for a value that has pieces.
   { Type::clone_pieces(value, label) } -> std::same_as<Value::Ptr>;
@@ -29,12 +29,10 @@ concept TypeOperations = requires(const Value& value, Value& dying, std::string_
 
 struct StringType {
   static constexpr std::string_view kName = "string";
-  static constexpr bool kIsCollection = false;
 
   static Value::Ptr make_empty(std::string_view label) {
     return Value::make(label, Encoding::kString);
   }
-  static size_t size(const Value& value) { return value.payload().size(); }
   static std::string_view encoding_name(const Value& value);
   // A string has none.
   static Value::Ptr clone_pieces(const Value& /*value*/, std::string_view /*label*/) { return {}; }
@@ -43,17 +41,52 @@ struct StringType {
   static void free_pieces(Value& /*value*/) {}
 };
 
-struct SetType {
+// What the collections have in common. A large one is a `Table`, and perhaps its members' deadlines.
+template <typename Table>
+struct CollectionType {
+  static Value::Ptr clone_pieces(const Value& value, std::string_view label) {
+    Value::Ptr copy =
+        Value::make(label, std::make_unique<Table>(static_cast<const Table&>(value.table())));
+    if (value.has_member_deadlines())
+      Value::set_member_deadlines(copy, std::make_unique<MemberDeadlines>(value.member_deadlines()));
+    return copy;
+  }
+  static size_t memory_of_pieces(const Value& value) {
+    return static_cast<const Table&>(value.table()).memory_usage() +
+           (value.has_member_deadlines() ? value.member_deadlines().memory_usage() : 0);
+  }
+  static bool free_some_pieces(Value& value) {
+    if (value.has_member_deadlines() && value.member_deadlines().dismantle_some()) return true;
+    return static_cast<Table&>(value.table()).dismantle_some();
+  }
+  static void free_pieces(Value& value) {
+    if (value.has_member_deadlines())
+      std::default_delete<MemberDeadlines>()(&value.member_deadlines());
+    std::default_delete<Table>()(&static_cast<Table&>(value.table()));
+  }
+};
+
+struct SetType : CollectionType<Hashtable> {
   static constexpr std::string_view kName = "set";
-  static constexpr bool kIsCollection = true;
 
   static Value::Ptr make_empty(std::string_view label) { return Set::make_empty(label); }
-  static size_t size(const Value& value) { return SetView(&value).size(); }
   static std::string_view encoding_name(const Value& value);
-  static Value::Ptr clone_pieces(const Value& value, std::string_view label);
-  static size_t memory_of_pieces(const Value& value);
-  static bool free_some_pieces(Value& value);
-  static void free_pieces(Value& value);
+};
+
+struct SortedSetType : CollectionType<ScoredTable> {
+  static constexpr std::string_view kName = "zset";
+
+  static Value::Ptr make_empty(std::string_view label) { return SortedSet::make_empty(label); }
+  static std::string_view encoding_name(const Value& value) {
+    return value.has_pieces() ? "skiplist" : "listpack";
+  }
+};
+
+struct HashType : CollectionType<FieldTable> {
+  static constexpr std::string_view kName = "hash";
+
+  static Value::Ptr make_empty(std::string_view label) { return Hash::make_empty(label); }
+  static std::string_view encoding_name(const Value& value);
 };
 
 // Calls `visit` with that type's operations.
@@ -63,6 +96,10 @@ decltype(auto) with_type(ValueType type, Visit&& visit) {
   switch (type) {
     case ValueType::kString:
       return checked(StringType());
+    case ValueType::kSortedSet:
+      return checked(SortedSetType());
+    case ValueType::kHash:
+      return checked(HashType());
     case ValueType::kSet:
       break;
   }
@@ -75,16 +112,34 @@ inline std::string_view name_of(ValueType type) {
 inline Value::Ptr make_empty(ValueType type, std::string_view label) {
   return with_type(type, [&](auto operations) { return operations.make_empty(label); });
 }
+// In members, or bytes.
 inline size_t size_of(const Value& value) {
-  return with_type(value.type(), [&](auto operations) { return operations.size(value); });
+  return value.is_string() ? value.payload().size() : SetView(&value).size();
 }
+// A key that holds one is deleted.
 inline bool is_empty_collection(const Value& value) {
-  return with_type(value.type(), [&](auto operations) {
-    return operations.kIsCollection && operations.size(value) == 0;
-  });
+  return !value.is_string() && size_of(value) == 0;
 }
+
 inline std::string_view encoding_name(const Value& value) {
   return with_type(value.type(), [&](auto operations) { return operations.encoding_name(value); });
 }
+
+// Takes the most compact encoding that fits: see Set::compact.
+void compact(Value::Ptr& value, const SetContext& context);
+// Requests the cache misses of finding a member's score or value, if the value has such a column.
+void prefetch_cell(const Value& value, MemberId member);
+
+// The rest are for the types whose members can have deadlines, which are sets and hashes.
+
+// The command that removes a member.
+inline std::string_view removal_command(const Value& value) {
+  return value.is_set() ? "SREM" : "HDEL";
+}
+// Removes a step's worth of the members that are due, and returns them.
+std::vector<std::string> remove_some_due(Value::Ptr& value, const SetContext& context, int64_t now);
+// Makes a member of the copy, with its deadline, what it is in the original.
+void mirror_member(Value::Ptr& copy, const SetContext& context, const Value& original,
+                   std::string_view member);
 
 }  // namespace venn

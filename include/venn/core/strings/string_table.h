@@ -42,9 +42,11 @@ class StringTable {
   [[gnu::always_inline]] std::optional<uint32_t> find(const Hashed& member) const {
     return dictionary_->find(member, [&](uint32_t number) { return numbers_.contains(number); });
   }
-  bool insert(const Hashed& member) {
+  bool insert(const Hashed& member) { return numbers_.insert(intern(member)); }
+  // The number must be inserted next.
+  uint32_t intern(const Hashed& member) {
     dictionary_->keep_pace();
-    return numbers_.insert(dictionary_->intern(member));
+    return dictionary_->intern(member);
   }
   // Far quicker for many, in any order and with repeats. None may be an integer.
   void insert_all(Texts members);

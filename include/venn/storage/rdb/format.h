@@ -40,9 +40,12 @@ enum class Opcode : uint8_t {
 enum class Type : uint8_t {
   kString = 0,
   kSet = 2,
+  kHash = 4,
+  kSortedSet = 5,
   kIntset = 11,
   kListpackSet = 20,
   kSetWithDeadlines = 160,
+  kHashWithDeadlines = 161,
 };
 
 // The first byte of a length, or of a string. Below kLength14 it is the length itself.

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "venn/core/set/value.h"
+#include <algorithm>
+
+namespace venn {
+
+// The listpack of a sorted set or a hash. The payload is a 16-bit count, and then two counted
+// strings for each member: itself, and its cell. The count saturates at 65,535, past which the
+// members are counted by walking. An empty payload is empty.
+class PairList {
+ public:
+  static constexpr size_t kStart = sizeof(uint16_t);
+
+  struct Pair {
+    std::string_view member;
+    std::string_view cell;
+    size_t offset;  // in the payload
+    size_t end;
+  };
+
+  explicit PairList(const Value& value) : bytes_(value.payload()) {}
+  explicit PairList(std::string_view payload) : bytes_(payload) {}
+
+  // Whether these bytes are such a payload, with distinct members.
+  static bool is_valid(std::string_view payload);
+
+  // The texts must not lie in the value. `offset` is a pair's, or the end.
+  static void insert(Value::Ptr& value, size_t offset, std::string_view member,
+                     std::string_view cell);
+  static void replace_cell(Value::Ptr& value, const Pair& pair, std::string_view cell);
+  // Removes the `count` pairs that lie between those offsets.
+  static void erase(Value::Ptr& value, size_t offset, size_t end, size_t count = 1);
+
+  size_t size() const {
+    const size_t recorded = bytes_.empty() ? 0 : load<uint16_t>(bytes_.data());
+    return recorded < UINT16_MAX ? recorded : count_by_walking();
+  }
+  size_t end() const { return std::max(bytes_.size(), kStart); }
+
+  Pair at(size_t offset) const {
+    const std::string_view member = read_counted(&bytes_[offset]);
+    const std::string_view cell = read_counted(end_of(member));
+    return {member, cell, offset, static_cast<size_t>(end_of(cell) - bytes_.data())};
+  }
+  // The offset that is `count` pairs further on.
+  size_t skip(size_t count, size_t offset = kStart) const {
+    for (; count > 0; --count) offset = at(offset).end;
+    return offset;
+  }
+
+  template <typename Test>
+  std::optional<Pair> find_if(const Test& test) const {
+    for (size_t offset = kStart; offset < bytes_.size();) {
+      const Pair pair = at(offset);
+      if (test(pair)) return pair;
+      offset = pair.end;
+    }
+    return {};
+  }
+  std::optional<Pair> find(std::string_view member) const {
+    return find_if([&](const Pair& pair) { return same_bytes(pair.member, member); });
+  }
+  template <typename Visit>
+  void for_each(Visit&& visit) const {
+    find_if([&](const Pair& pair) {
+      visit(pair);
+      return false;
+    });
+  }
+
+ private:
+  size_t count_by_walking() const;
+
+  std::string_view bytes_;
+};
+
+}  // namespace venn

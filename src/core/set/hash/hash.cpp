@@ -1,0 +1,126 @@
+#include "venn/core/set/hash/hash.h"
+
+#include <algorithm>
+#include <memory>
+
+namespace venn {
+
+bool FieldTable::finish_loading() {
+  bytes_apart = 0;
+  for (const IdKind kind : {IdKind::kInteger, IdKind::kString}) {
+    values.half(kind).for_each_leaf([&](const Shared<ColumnLeaf<TextCell>>& leaf) {
+      for (const TextCell& cell : leaf->cells()) bytes_apart += cell.memory_usage();
+    });
+  }
+  return values.matches(*this);
+}
+
+std::optional<std::string_view> HashView::find(std::string_view field) const {
+  if (const FieldTable* large = table()) {
+    const std::optional<MemberId> id = large->identify(large->probe(field));
+    const TextCell* cell = id ? large->values.find(*id) : nullptr;
+    return cell != nullptr ? std::optional(cell->text()) : std::nullopt;
+  }
+  const auto pair = pairs().find(field);
+  return pair ? std::optional(pair->cell) : std::nullopt;
+}
+
+void Hash::prepare_for(size_t count) {
+  context_.dictionary.require_room(count + (value_->has_pieces() ? 0 : view().size()));
+  if (context_.limits.fits_hash_listpack(count, 0, 0)) return;
+  if (!value_->has_pieces()) become_large();
+  table().is_within_limits = false;
+}
+
+bool Hash::assign(std::string_view field, std::string_view text, OldDeadline old) {
+  if (!value_->has_pieces()) {
+    const PairList list(*value_);
+    const auto pair = list.find(field);
+    if (context_.limits.fits_hash_listpack(pair ? 0 : list.size() + 1,
+                                           std::max(field.size(), text.size()), list.end())) {
+      pair ? PairList::replace_cell(value_, *pair, text)
+           : PairList::insert(value_, list.end(), field, text);
+      return !pair;
+    }
+    become_large();
+  }
+  return assign_large(field, text, old);
+}
+
+bool Hash::assign_large(std::string_view field, std::string_view text, OldDeadline old) {
+  FieldTable& large = table();
+  const Hashtable::Probe probe = large.probe(field);
+  const std::optional<MemberId> known = large.identify(probe);
+  const TextCell* const replaced = known ? large.values.find(*known) : nullptr;
+  const bool is_new = replaced == nullptr;
+  const MemberId id = known && !is_new ? *known : large.add(probe, known);
+  const TextCell cell = TextCell::make(text);
+  large.bytes_apart += cell.memory_usage() - (is_new ? 0 : replaced->memory_usage());
+  large.values.assign(id, cell);
+  large.is_within_limits &=
+      context_.limits.fits_hash_listpack(large.size(), std::max(field.size(), text.size()), 0);
+  if (!is_new && old == OldDeadline::kCleared) clear_deadline(id);
+  return is_new;
+}
+
+bool Hash::remove(std::string_view field) {
+  if (!value_->has_pieces()) {
+    const auto pair = PairList(*value_).find(field);
+    if (pair) PairList::erase(value_, pair->offset, pair->end);
+    return pair.has_value();
+  }
+  const std::optional<MemberId> removed = table().erase(table().probe(field));
+  if (!removed) return false;
+  erase_value(*removed);
+  clear_deadline(*removed);
+  return true;
+}
+
+size_t Hash::set_deadlines(Texts fields, int64_t deadline) {
+  if (!value_->has_pieces()) {
+    const auto is_present = [&](std::string_view field) { return view().find(field).has_value(); };
+    if (deadline == kForever || std::ranges::none_of(fields, is_present)) return 0;
+    become_large();
+    table().is_within_limits = true;
+  }
+  return Set(value_, context_).set_deadlines(fields, deadline);
+}
+
+std::vector<std::string> Hash::remove_due(int64_t now, size_t most) {
+  return Set(value_, context_).remove_due(now, most, [this](MemberId due) { erase_value(due); });
+}
+
+void Hash::compact() {
+  const size_t size = view().size();
+  if (!value_->has_pieces() || !context_.limits.fits_hash_listpack(size, 0, 0)) return;
+  Value::Ptr small = make_empty(value_->label());
+  bool fits = true;
+  view().scan(0, SIZE_MAX, [&](std::string_view field, std::string_view text) {
+    fits &= context_.limits.fits_hash_listpack(size, std::max(field.size(), text.size()),
+                                               small->payload().size());
+    if (fits) PairList::insert(small, PairList(*small).end(), field, text);
+  });
+  table().is_within_limits = fits;
+  if (fits && !value_->has_member_deadlines()) Value::replace(value_, std::move(small));
+}
+
+void Hash::erase_value(MemberId field) {
+  table().bytes_apart -= table().values.find(field)->memory_usage();
+  table().values.erase(field);
+}
+
+void Hash::clear_deadline(MemberId field) {
+  if (!value_->has_member_deadlines()) return;
+  value_->member_deadlines().set(field, kForever);
+  if (value_->member_deadlines().size() == 0) Value::set_member_deadlines(value_, nullptr);
+}
+
+void Hash::become_large() {
+  Value::Ptr large = Value::make(value_->label(), std::make_unique<FieldTable>(context_.dictionary));
+  view().scan(0, SIZE_MAX, [&](std::string_view field, std::string_view text) {
+    Hash(large, context_).assign(field, text);
+  });
+  Value::replace(value_, std::move(large));
+}
+
+}  // namespace venn
