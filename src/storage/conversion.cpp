@@ -13,8 +13,7 @@ namespace {
 
 // Returns how many were lost.
 uint64_t strip_deadlines(Value::Ptr& value, const SetContext& sets, int64_t now) {
-  while (!Set(value, sets).remove_due(now, Set::kDueInAStep).empty()) {
-  }
+  while (SetView(value.get()).has_due(now)) remove_some_due(value, sets, now);
   if (!value->has_member_deadlines()) return 0;
   const uint64_t lost = value->member_deadlines().size();
   Value::set_member_deadlines(value, nullptr);

@@ -49,6 +49,8 @@ Dumper::Dumper(const Value& value, rdb::Encoder::Sink sink)
       if (uncompressed_.empty()) out_.value(value);
       break;
     case ValueType::kSet:
+    case ValueType::kSortedSet:
+    case ValueType::kHash:
       out_.length(SetView(&value).size());
       break;
   }
@@ -107,7 +109,7 @@ void Dumper::compress_block() {
 
 Steps dump_compactly(const Value& value, rdb::Encoder::Sink sink) {
   rdb::Encoder out(std::move(sink), kDumpBufferSize);
-  native::ValueWriter writer(out);
+  native::ValueWriter writer(out, false);
   const StringTable& strings = value.table().strings();
   out.fixed(native::ValueWriter::type_for(value).value_or(rdb::Type::kSetOfTables));
   for (Steps part = native::write_strings(out, strings.dictionary(), strings.numbers());

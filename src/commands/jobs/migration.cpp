@@ -7,7 +7,6 @@
 
 #include "venn/resp/messages.h"
 #include "venn/storage/dump.h"
-#include "venn/storage/native/values.h"
 
 namespace venn::jobs {
 namespace {
@@ -81,7 +80,7 @@ Job Migration::offer(const Item& item, bool may_replace) {
   const Value& value = *item.value;
   Payload payload;
   const auto add = [&](std::string_view bytes) { payload.add(bytes); };
-  if (is_venn_ && value.has_pieces() && native::ValueWriter::type_for(value)) {
+  if (is_venn_ && value.has_pieces()) {
     Steps dumping = dump_compactly(value, add);
     while (dumping.step()) co_await call_.pause();
   } else {

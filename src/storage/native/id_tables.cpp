@@ -18,10 +18,11 @@ constexpr uint8_t kIsSharedPiece = 8;
 constexpr size_t kTallestTable = 12;
 constexpr size_t kLeavesInAStep = 8;
 
-// Calls `visit` with lists of the ids that `table` has and `other` lacks.
-template <typename Visit>
-Steps visit_surplus(const IdTable& table, const IdTable& other, Visit visit) {
+}  // namespace
+
+Steps visit_surplus(const IdTable& table, const IdTable& other, std::function<void(std::span<uint64_t>)> visit) {
   constexpr size_t kIdsInAStep = 4096;
+  if (table.directory().root().get() == other.directory().root().get()) co_return;
   std::vector<uint64_t> batch;
   for (std::optional<uint64_t> next = 0; next && table.size() != 0;) {
     const IdDirectory::Place place = table.directory().find(*next);
@@ -39,13 +40,12 @@ Steps visit_surplus(const IdTable& table, const IdTable& other, Visit visit) {
       return true;
     };
     leaf.visit_from(first, take);
-    visit(batch);
+    if (!batch.empty()) visit(batch);
     batch.clear();
     co_yield {};
   }
 }
 
-}  // namespace
 
 template <typename Piece>
 bool TableWriter::begin(const Shared<Piece>& piece, uint8_t kind) {
@@ -191,14 +191,13 @@ Steps TableReader::renumber(const IdTable& stored, IdTable& table) {
   };
   const auto insert = [&](std::span<uint64_t> numbers) {
     for (uint64_t& number : numbers) number = strings_->number_for(number);
-    if (!numbers.empty()) table.insert_all(numbers);
+    table.insert_all(numbers);
   };
   // Going through a far larger base would cost more than sharing saves.
   if (base.size() > 2 * stored.size()) {
     base = {};
     table = IdTable(*counts_);
   }
-  if (base.directory().root().get() == stored.directory().root().get()) co_return;
   for (Steps erasing = visit_surplus(base, stored, erase); erasing.step();) co_yield {};
   for (Steps adding = visit_surplus(stored, base, insert); adding.step();) co_yield {};
 }

@@ -176,16 +176,14 @@ const StoredStrings::Page& StoredStrings::page_near(uint64_t index) const {
   return *std::ranges::lower_bound(pages_.begin(), pages_.end() - 1, index, {}, &Page::index);
 }
 
+bool StoredStrings::has_all(uint64_t in_page, uint64_t slots) const {
+  if (slots == 0 || pages_.empty()) return slots == 0;
+  const Page& page = page_near(in_page / kPageSlots);
+  return page.index == in_page / kPageSlots && (slots & ~page.slots) == 0;
+}
+
 bool StoredStrings::covers(const IdLeaf& leaf) const {
-  if (pages_.empty()) return false;
-  const auto has_all = [&](uint64_t first, uint64_t slots) {
-    const Page& page = page_near(first / kPageSlots);
-    return slots == 0 || (page.index == first / kPageSlots && (slots & ~page.slots) == 0);
-  };
-  const auto has = [&](uint64_t number) {
-    return has_all(number, uint64_t{1} << (number % kPageSlots));
-  };
-  if (leaf.is_list()) return std::ranges::all_of(leaf.ids(), has);
+  if (leaf.is_list()) return std::ranges::all_of(leaf.ids(), [&](uint64_t id) { return has(id); });
   bool is_covered = true;
   for (size_t chunk = 0; chunk < leaf.chunk_count() && is_covered; ++chunk) {
     const Container numbers = leaf.container(chunk);

@@ -26,7 +26,7 @@ void write_held_strings(Encoder& out, const Keyspace& keyspace) {
   native::TableUnion held;
   for (const Database& database : keyspace) {
     database.keys().scan(0, SIZE_MAX, [&](const Value& value) {
-      if (value.has_pieces() && native::ValueWriter::type_for(value))
+      if (value.has_pieces())
         held.add(value.table().strings().numbers());
     });
   }
@@ -52,7 +52,7 @@ void write_deadline(Encoder& out, Deadline deadline) {
 void SnapshotWriter::write(Encoder::Sink sink) const {
   const bool is_native = options_.format == SnapshotFormat::kVenn;
   Encoder out(std::move(sink), kSnapshotBufferSize);
-  native::ValueWriter compact(out);
+  native::ValueWriter compact(out, true);
   write_header(out);
   if (is_native) write_held_strings(out, stored_.keyspace);
   for (const Database& database : stored_.keyspace) {

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
+#include <span>
 #include <unordered_map>
 #include <unordered_set>
 #include <vector>
@@ -13,6 +15,10 @@
 // Tables of ids as they are stored: the directory's nodes and the leaves, just as they lie in
 // memory. A piece that tables share is written once, and is shared again when it is read.
 namespace venn::native {
+
+// Calls `visit` with lists of the ids that `table` has and `other` lacks. Leaves that the two share
+// are passed over.
+Steps visit_surplus(const IdTable& table, const IdTable& other, std::function<void(std::span<uint64_t>)> visit);
 
 // The tables must last as long as the writer, and be all of integers or all of strings.
 class TableWriter {

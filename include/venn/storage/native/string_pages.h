@@ -28,7 +28,8 @@ class StoredStrings {
 
   // Whether some string has another number here than it had there.
   bool is_renumbered() const { return !renumbered_.empty(); }
-  // Whether each of these stored numbers has a string.
+  // Whether a stored number has a string, and whether all of these have.
+  bool has(uint64_t stored) const { return has_all(stored, uint64_t{1} << (stored % TextPage::kSlots)); }
   bool covers(const IdLeaf& leaf) const;
   // For one that has.
   uint32_t number_for(uint64_t stored) const;
@@ -47,6 +48,7 @@ class StoredStrings {
   void read_records(ByteReader& bytes, const TextShape& shape, Ids stored);
   void intern(ByteReader& bytes, const Hashed& text, const StoredString& stored);
   void hold_arrivals();
+  bool has_all(uint64_t in_page, uint64_t slots) const;
   // The nearest, if there is no such page. There must be some.
   const Page& page_near(uint64_t index) const;
 

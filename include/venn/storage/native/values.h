@@ -10,6 +10,7 @@
 #include "venn/core/steps.h"
 #include "venn/storage/native/id_tables.h"
 #include "venn/storage/native/string_pages.h"
+#include "venn/storage/native/columns.h"
 
 // The records of Venn's own snapshot, for the values that RDB would spell out at many times their
 // memory. All else is as in RDB. See docs/formats.md.
@@ -18,7 +19,7 @@ namespace venn::native {
 // The values must last as long as the writer.
 class ValueWriter {
  public:
-  explicit ValueWriter(rdb::Encoder& out) : out_(out), integers_(out), strings_(out) {}
+  ValueWriter(rdb::Encoder& out, bool writes_many) : out_(out), writes_many_(writes_many), integers_(out), strings_(out) {}
 
   // Nothing if RDB's record is as good.
   static std::optional<rdb::Type> type_for(const Value& value);
@@ -27,9 +28,12 @@ class ValueWriter {
 
  private:
   Steps write_tables(const Value& value);
+  Steps write_columns(const Value& value);
   void write_shared_string(std::string_view text);
 
   rdb::Encoder& out_;
+  bool writes_many_;
+  Bases bases_;
   TableWriter integers_;
   TableWriter strings_;
   std::unordered_map<const void*, uint64_t> texts_;
@@ -50,7 +54,9 @@ class ValueReader {
   Steps read(rdb::Type type, std::string_view label, Value::Ptr& value);
 
  private:
-  Steps read_tables(std::string_view label, Value::Ptr& value);
+  Steps read_set(std::string_view label, Value::Ptr& value);
+  Steps read_tables(Hashtable& table);
+  Steps read_columns(std::string_view label, Value::Ptr& value);
   Value::Ptr read_shared_string(std::string_view label);
 
   rdb::Decoder& in_;
@@ -59,6 +65,7 @@ class ValueReader {
   TableReader integers_;
   TableReader strings_;
   std::vector<Value::Ptr> texts_;
+  std::vector<Value::Ptr> bases_;
 };
 
 }  // namespace venn::native
