@@ -26,9 +26,11 @@ RUN groupadd --system --gid 999 redis \
  && ln --symbolic venn-server /usr/local/bin/valkey-server \
  && ln --symbolic /usr/bin/redis-cli /usr/local/bin/valkey-cli \
  && ln --symbolic /usr/bin/redis-benchmark /usr/local/bin/valkey-benchmark \
+ && ln --symbolic redis-check /usr/local/bin/redis-check-aof \
+ && ln --symbolic redis-check /usr/local/bin/redis-check-rdb \
  && ln --symbolic /usr/bin/redis-check-rdb /usr/local/bin/redis-sentinel
 COPY --from=build /usr/local/bin/venn-server /usr/local/bin/venn-check /usr/local/bin/
-COPY docker/docker-entrypoint.sh docker/redis-check-aof docker/venn-health /usr/local/bin/
+COPY docker/docker-entrypoint.sh docker/redis-check docker/venn-health /usr/local/bin/
 # Bitnami's charts source this file of their own image. With Sentinel they would go on without its
 # functions, and every node would start as a primary.
 RUN mkdir --parents /opt/bitnami/scripts \

@@ -10,7 +10,7 @@ from .catalog_queries import AT_LEAST, DAYS, DRAW, FACETS, TOP, Cost
 from .datasets import MILLION, Commands, Dataset, Scale, batched, in_turn
 from .model import Group, Row
 from .probes.commands import Cpu
-from .probes.lifecycle import Load
+from .probes.lifecycle import Load, Save, SnapshotSize, Stop, Sync
 from .probes.memory import Footprint
 
 Spelling = Callable[[int, Random], str]
@@ -87,8 +87,12 @@ STRINGS = [
     *(Group(f"asking-{spelling.lower()}", f"Questions on thirty days of {spelling}",
             questions(days(spelling, 30)))
       for spelling in ("UUIDs", "integers")),
-    Group("loading-days", "Sixty days of UUIDs", [
-        Row("load-days", "loading them at start", Load(), None, UUID_DAYS),
+    Group("files", "Sixty days of UUIDs", [
+        Row("snapshot-size", "the snapshot's size", SnapshotSize(), 7, UUID_DAYS),
+        Row("save-days", "SAVE", Save(), None, UUID_DAYS),
+        Row("load-days", "loading them at start", Load(), 20, UUID_DAYS),
+        Row("stop-days", "stopping, with a save", Stop(), None, UUID_DAYS),
+        Row("sync-days", "syncing a new replica", Sync(), None, UUID_DAYS),
     ]),
     Group("in-turn", "1,000 sets of 1,000 `user:N` that share nothing, filled in turn", [
         Row("memory", "memory for each set", Footprint("DBSIZE"), 1, filled_in_turn),

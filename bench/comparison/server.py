@@ -55,6 +55,15 @@ class Server:
     def stop(self) -> None:
         self._cleanup.close()
 
+    def terminate(self) -> float:
+        """Stops it as a supervisor would, and returns how long that took."""
+        began = time.perf_counter()
+        self._process.terminate()
+        self._process.wait()
+        seconds = time.perf_counter() - began
+        self.stop()
+        return seconds
+
     def connect(self) -> Connection:
         return Connection(self.port)
 
@@ -85,7 +94,7 @@ class Server:
         while line not in str(self.client.call(*command)):
             if time.monotonic() > deadline:
                 raise ServerError(f"{self.binary.name} never reported {line}")
-            time.sleep(0.05)
+            time.sleep(0.005)
 
     def cpu_seconds(self) -> float:
         """So far. It lags for a thread that is running."""

@@ -12,6 +12,7 @@ pytest.register_assert_rewrite("harness")
 
 from harness import programs  # noqa: E402
 from harness.certificates import Authority  # noqa: E402
+from harness.memory import CEILING  # noqa: E402
 from harness.servers import Servers  # noqa: E402
 
 EXAMPLES = programs.ROOT / "examples"
@@ -48,6 +49,14 @@ def server(servers):
 @pytest.fixture
 def client(server):
     return server.client()
+
+
+@pytest.fixture(scope="session")
+def limited():
+    """Gives the wrapper that starts a server under a ceiling."""
+    if "asan" in programs.run("nm", "--dynamic", programs.SERVER):
+        pytest.skip("AddressSanitizer needs terabytes of address space")
+    return ["prlimit", f"--as={CEILING}"]
 
 
 @pytest.fixture(scope="session")

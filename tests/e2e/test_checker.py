@@ -32,7 +32,7 @@ def test_a_log_that_redis_check_aof_emptied_is_no_empty_database(logged):
     assert contents(logged) == expected
 
 
-@pytest.mark.parametrize("tool", [CHECKER, ROOT / "docker/redis-check-aof"], ids=["own", "image"])
+@pytest.mark.parametrize("tool", [CHECKER, ROOT / "docker/redis-check"], ids=["own", "image"])
 def test_fix_keeps_a_copy_and_the_writes_before_the_damage(logged, tool):
     path = {"PATH": f"{CHECKER.parent}:{os.environ['PATH']}"}
     log = logged.dir / "appendonly.aof"

@@ -189,6 +189,7 @@ def test_peers_refuse_deadlines_and_load_an_export(servers, kind):
 
 
 def test_a_snapshot_is_redis_format_again_once_no_deadline_is_left(server, client):
+    client("CONFIG", "SET", "snapshot-format", "rdb")
     fill(client)
     client("SAVE")
     assert (server.dir / "dump.rdb").read_bytes().startswith(b"VENNDB002")

@@ -1,17 +1,13 @@
 """At default settings, nothing that clients ask ends a server whose address space is limited."""
 
 import itertools
-import struct
-from pathlib import Path
 
 import pytest
 
 from harness.data import assert_replicated, names
-from harness.programs import SERVER, run
+from harness.memory import CEILING, MB, full_runs, peak_resident
 from harness.resp import Error, encode
 
-MB = 1 << 20
-CEILING = 512 * MB
 SIZE = 100_000
 
 pytestmark = pytest.mark.venn_only
@@ -21,13 +17,6 @@ READS = [
     ("SQUERYFACETS", "k1|k2", 2, "a", "b", "BY", "k1..k2"),
     ("SQUERYDRAW", "k1|k2", 2, "a", "b", "COUNT", 1),
 ]
-
-
-@pytest.fixture(scope="module")
-def limited():
-    if "asan" in run("nm", "--dynamic", SERVER):
-        pytest.skip("AddressSanitizer needs terabytes of address space")
-    return ["prlimit", f"--as={CEILING}"]
 
 
 def fill_two_sets(client):
@@ -40,11 +29,6 @@ def ask_as_a_crowd(server, requests, count):
     for client, request in zip(crowd, itertools.cycle(requests)):
         client.write(encode(*request))
     return crowd
-
-
-def peak_resident(server):
-    status = Path(f"/proc/{server.pid}/status").read_text()
-    return int(status.split("VmHWM:")[1].split()[0]) * 1024
 
 
 def errors_of(crowd):
@@ -81,18 +65,9 @@ def test_what_jobs_note_of_a_writer_evicts_nothing(server, client):
     assert (client("DBSIZE"), client.info("stats")["evicted_keys"]) == (10_003, 0)
 
 
-def full_runs(count):
-    """A Roaring bitmap of that many full containers."""
-    header = struct.pack("<HH", 12347, count - 1) + b"\xff" * ((count + 7) // 8)
-    header += b"".join(struct.pack("<HH", key, 0xFFFF) for key in range(count))
-    start = len(header) + 4 * count
-    offsets = b"".join(struct.pack("<I", start + 6 * key) for key in range(count))
-    return header + offsets + struct.pack("<HHH", 1, 0, 0xFFFF) * count
-
-
 @pytest.mark.parametrize("maxmemory", [0, "50mb"])
 def test_a_command_that_cannot_fit_changes_nothing(servers, limited, maxmemory):
-    client, target = servers.start(under=limited, maxmemory=maxmemory).client(), servers.start()
+    client, target = servers.start(under=limited, maxmemory=maxmemory).client(), servers.start(kind="redis")
     size = client("SIMPORT", "ids", "ROARING32", full_runs(6104))
     assert size > 400_000_000
     for request in [

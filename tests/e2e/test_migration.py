@@ -44,6 +44,8 @@ def filled(servers):
 @pytest.mark.parametrize("policy", ["noeviction", "allkeys-lru"])  # LRU adds idle times to a file.
 def test_snapshot(servers, filled, source, target, policy):
     old = filled(source, maxmemory_policy=policy)
+    if source == "venn":
+        old.client()("CONFIG", "SET", "snapshot-format", "rdb")
     old.client()("SAVE")
     assert contents(servers.start(kind=target, dir=old.dir)) == contents(old)
 

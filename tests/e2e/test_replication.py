@@ -10,7 +10,7 @@ from harness.poll import until
 from harness.process import frozen
 from harness.proxy import Proxy
 from harness.resp import Null
-from harness.servers import await_info, await_link
+from harness.servers import await_info, await_link, syncs
 from harness.workload import SEED, Workload
 
 pairings = pytest.mark.parametrize(
@@ -25,12 +25,6 @@ pairings = pytest.mark.parametrize(
         pytest.param("venn", "valkey", marks=pytest.mark.venn_only),
     ],
 )
-
-
-def syncs(primary):
-    """Returns how many full and partial syncs the server has served."""
-    stats = primary.client().info("stats")
-    return stats["sync_full"], stats["sync_partial_ok"]
 
 
 @pytest.fixture

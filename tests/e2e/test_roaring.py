@@ -167,10 +167,9 @@ def test_a_payload_that_would_pass_maxmemory_changes_nothing(client):
     assert client("SIMPORT", "s", "ROARING32", full_chunks(1024)) == 2**26
 
 
-def test_refuses_more_members_than_a_set_or_the_log_can_take(servers):
+def test_refuses_more_members_than_a_set_can_take(servers):
     client = servers.start(appendonly="yes").client()
     assert "more than 4294967295" in client.error("SIMPORT", "s", "ROARING32", full_chunks(65536))
-    assert "proto-max-bulk-len" in client.error("SIMPORT", "s", "ROARING32", full_chunks(8192))
     assert client("DBSIZE") == 0
 
 

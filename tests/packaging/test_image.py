@@ -47,6 +47,8 @@ def test_declares_its_port_and_volume(engine, image):
 def test_redis_check_aof_hands_venns_log_to_venn_check(start):
     server = start("--appendonly", "yes")
     assert "sound log" in server.execute("redis-check-aof", "/data/appendonly.aof").stdout
+    server.execute("redis-cli", "save")
+    assert "sound snapshot" in server.execute("redis-check-rdb", "/data/dump.rdb").stdout
 
 
 def test_serves_sets_to_other_hosts_without_arguments(start):

@@ -50,6 +50,10 @@ TEST(Rdb, EveryFormSurvivesASave) {
     Node node;
     fill_with_every_form(node, count);
     node.persistence.save();
+    EXPECT_THAT(node.disk.contents(kDump), StartsWith("VENNDB003"));
+    EXPECT_TRUE(node.after_restart() == node.contents()) << count;
+    node.config.snapshot_format = SnapshotFormat::kRdb;
+    node.persistence.save();
     EXPECT_THAT(node.disk.contents(kDump), StartsWith("REDIS0009"));
     EXPECT_TRUE(node.after_restart() == node.contents()) << count;
   }

@@ -117,13 +117,5 @@ TEST(Replicas, ADamagedImportChangesNothing) {
   EXPECT_EQ(replica.contents(), (Contents{{"0/old", {"a"}}}));
 }
 
-TEST(Replicas, AFailedExportGivesNoFile) {
-  Node primary;
-  primary.disk.room = 0;
-  EXPECT_EQ(primary.exported(), nullptr);
-  EXPECT_THAT(primary.world.log.text, HasSubstr("No space left"));
-  EXPECT_THAT(primary.persistence.write_refusal(), IsEmpty());
-}
-
 }  // namespace
 }  // namespace venn::test

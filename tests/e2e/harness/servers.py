@@ -85,3 +85,9 @@ def await_link(replica, status):
 
 def await_info(client, **expected):
     until(lambda: expected.items() <= client.info().items(), f"INFO to show {expected}")
+
+
+def syncs(primary):
+    """Returns how many full and partial syncs the server has served."""
+    stats = primary.client().info("stats")
+    return stats["sync_full"], stats["sync_partial_ok"]

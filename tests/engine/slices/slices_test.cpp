@@ -273,27 +273,22 @@ TEST(Slices, DrawsThatWillNotFitAreRefusedBeforeTheyBegin) {
   EXPECT_THAT(client.replies(), testing::HasSubstr("client-reply-limit"));
 }
 
-TEST(Slices, AnExpressionIsLoggedByItsResultOnlyIfThatIsSmall) {
+TEST(Slices, AnExpressionIsLoggedAsItself) {
   Config config = without_saves();
   config.appendonly = true;
-  for (const auto& [expression, size, chains] :
-       {std::tuple{"k1&(k2|k3)", ":10", 0}, std::tuple{"(k2|k3)-k1", ":1490", 1}}) {
-    TestServer server(config);
-    Client client(server);
-    client.fill("me", "user:", 0, 10);
-    client.fill("a", "user:", 0, 1000);
-    client.fill("b", "user:", 500, 1000);
-    client("SADD out stale");
-    EXPECT_EQ(client(std::string("SQUERYSTORE out ") + expression + " 3 me a b EX 9"), size);
-    server.engine.flush_before_replies();
-    TestServer restarted(config, server.files.image());
-    EXPECT_EQ(Client(restarted)("SCARD out\nTTL out"), std::string(size) + " :9");
-    EXPECT_EQ(std::ranges::count_if(server.files.image(),
-                                    [](const auto& file) {
-                                      return file.second.find("SUNIONSTORE") != std::string::npos;
-                                    }),
-              chains);
-  }
+  TestServer server(config);
+  Client client(server);
+  client.fill("me", "user:", 0, 10);
+  client.fill("a", "user:", 0, 1000);
+  client.fill("b", "user:", 500, 1000);
+  client("SADD out stale");
+  server.engine.flush_before_replies();
+  const uint64_t logged = server.engine.persistence.status().log_size;
+  EXPECT_EQ(client("SQUERYSTORE out (k2|k3)-k1 3 me a b EX 9"), ":1490");
+  server.engine.flush_before_replies();
+  EXPECT_LT(server.engine.persistence.status().log_size, logged + 200);
+  TestServer restarted(config, server.files.image());
+  EXPECT_EQ(Client(restarted)("SCARD out\nTTL out"), ":1490 :9");
 }
 
 TEST(Slices, ManyKeysExpireAFewAtATime) {
