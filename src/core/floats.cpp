@@ -1,12 +1,12 @@
 #include "venn/core/floats.h"
 
+#include <algorithm>
 #include <cerrno>
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
 
 #include "venn/core/text.h"
-#include <algorithm>
 
 namespace venn {
 namespace {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <string>
+
 #include "venn/core/floats.h"
 
 namespace venn {

@@ -204,7 +204,9 @@ def test_a_replica_resumes_after_a_clean_restart(servers, storage, kind):
 def test_a_primary_resumes_after_clean_restarts(servers, storage):
     primary = servers.start(**storage)
     replica = servers.replica_of(primary, **storage)
-    primary.client().pipeline([("SADD", "kept", 1), ("SET", "brief", "v", "PX", 300), ("WAIT", 1, 0)])
+    primary.client().pipeline(
+        [("SADD", "kept", 1), ("SET", "brief", "v", "PX", 300), ("WAIT", 1, 0)]
+    )
     replica.stop()
     primary.restart()
     primary.client()("SADD", "after", 1)

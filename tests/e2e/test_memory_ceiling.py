@@ -67,7 +67,10 @@ def test_what_jobs_note_of_a_writer_evicts_nothing(server, client):
 
 @pytest.mark.parametrize("maxmemory", [0, "50mb"])
 def test_a_command_that_cannot_fit_changes_nothing(servers, limited, maxmemory):
-    client, target = servers.start(under=limited, maxmemory=maxmemory).client(), servers.start(kind="redis")
+    client, target = (
+        servers.start(under=limited, maxmemory=maxmemory).client(),
+        servers.start(kind="redis"),
+    )
     size = client("SIMPORT", "ids", "ROARING32", full_runs(6104))
     assert size > 400_000_000
     for request in [

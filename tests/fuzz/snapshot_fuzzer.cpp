@@ -1,5 +1,5 @@
-// Reads Venn's own snapshot, made of the input or damaged by it. Whatever is accepted must be sound:
-// it can be combined, edited, saved again and freed.
+// Reads Venn's own snapshot, made of the input or damaged by it. Whatever is accepted must be
+// sound: it can be combined, edited, saved again and freed.
 #include <string>
 #include <vector>
 
@@ -30,7 +30,8 @@ void exercise(Store& store, const Value& value) {
   if (value.is_string() || members.size() > kMostListed) return;
   const Entries entries = entries_of(value);
   require(entries.size() == members.size(), "members are distinct, and counted");
-  for (const auto& [member, entry] : entries) require(members.contains(member), "members are found");
+  for (const auto& [member, entry] : entries)
+    require(members.contains(member), "members are found");
   if (!value.is_set()) return;
 
   Value::Ptr copy = value.clone("");
@@ -42,7 +43,8 @@ void exercise(Store& store, const Value& value) {
   while (evaluation.step()) {
   }
   require(sink.count() == members.size(), "a set is within its copy");
-  for (const auto& [member, entry] : entries) require(Set(copy, sets).remove(member), "members can go");
+  for (const auto& [member, entry] : entries)
+    require(Set(copy, sets).remove(member), "members can go");
 }
 
 void load_and_use(std::string bytes, bool is_renumbered) {
@@ -73,7 +75,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   if (size == 0) return 0;
   const bool is_renumbered = (data[0] & 1) != 0;
   if ((data[0] & 2) != 0) {
-    load_and_use("VENNDB003\xB0" + std::string(as_text(data + 1, size - 1)) + "\xFF", is_renumbered);
+    load_and_use("VENNDB003\xB0" + std::string(as_text(data + 1, size - 1)) + "\xFF",
+                 is_renumbered);
     return 0;
   }
   std::string damaged = sound_snapshot();

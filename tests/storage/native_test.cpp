@@ -53,7 +53,8 @@ TEST(NativeSnapshot, PayloadsHoldEveryLargeValue) {
 
 TEST(NativeSnapshot, ARemovedMemberIsNotInIt) {
   Node node;
-  for (int n = 0; n < 200; ++n) node.add("set", fmt::format("{}~secret", std::string(size_t(n), 'x')));
+  for (int n = 0; n < 200; ++n)
+    node.add("set", fmt::format("{}~secret", std::string(size_t(n), 'x')));
   const Moment moment{0};
   DatabaseHandle database(node.keyspace[0], moment);
   const auto is_saved = [&](std::string_view text) {
@@ -75,7 +76,8 @@ TEST(NativeSnapshot, ALongStringThatKeysShareIsWrittenOnce) {
   Value::Ptr first = Value::make("first", Encoding::kString, text);
   const Value::Ptr shared = Value::detach(first);
   const Moment moment{0};
-  for (const char* key : {"a", "b", "c"}) DatabaseHandle(node.keyspace[0], moment).put(shared->clone(key));
+  for (const char* key : {"a", "b", "c"})
+    DatabaseHandle(node.keyspace[0], moment).put(shared->clone(key));
   node.persistence.save();
   EXPECT_LT(node.disk.image().at(kDump).size(), kLength + 200);
   EXPECT_EQ(node.after_restart(), node.contents());

@@ -19,9 +19,7 @@ namespace venn::test {
 
 // A keyspace that is saved to a string, and loaded from one. Few members make a value large.
 struct Store {
-  Store() {
-    config.set_limits.intset_entries = config.set_limits.listpack_entries = 4;
-  }
+  Store() { config.set_limits.intset_entries = config.set_limits.listpack_entries = 4; }
 
   std::string save() {
     std::string bytes;
@@ -68,7 +66,8 @@ inline Entries entries_of(const Value& value) {
 // Values of every type and spelling, many of them edited copies of others.
 class RandomData {
  public:
-  RandomData(Keyspace& keyspace, uint64_t seed, size_t members = 1500) : keyspace_(keyspace), random_(seed), members_(members) {}
+  RandomData(Keyspace& keyspace, uint64_t seed, size_t members = 1500)
+      : keyspace_(keyspace), random_(seed), members_(members) {}
 
   void add_values(size_t count) {
     for (size_t added = 0; added < count; ++added) {

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <array>
 
 // Floating-point numbers in the spellings that Redis gives them.
 namespace venn {

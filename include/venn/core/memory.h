@@ -1,10 +1,10 @@
 #pragma once
 
 #include <cstddef>
+#include <cstring>
 #include <memory>
 #include <type_traits>
 #include <utility>
-#include <cstring>
 
 namespace venn {
 

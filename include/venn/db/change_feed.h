@@ -36,7 +36,7 @@ struct Change {
   const Database& database;
   std::string_view key;
   Event event;
-  Texts members = {};  // those that were to change, whether or not each one was
+  Texts members = {};              // those that were to change, whether or not each one was
   const Value* dropped = nullptr;  // what the key held, if it was deleted, evicted or has expired
 };
 
@@ -64,7 +64,8 @@ class ChangeFeed {
     unsigned events_ = 0;
   };
 
-  void publish(const Database& database, std::string_view key, Event event, Texts members = {}, const Value* dropped = nullptr) {
+  void publish(const Database& database, std::string_view key, Event event, Texts members = {},
+               const Value* dropped = nullptr) {
     if ((wanted_ & event) != 0) deliver({database, key, event, members, dropped});
   }
 

@@ -37,7 +37,8 @@ void Set::assign(std::string_view member, std::optional<int64_t> deadline) {
   set_deadlines({&member, 1}, *deadline);
 }
 
-std::vector<std::string> Set::remove_due(int64_t now, size_t most, const std::function<void(MemberId)>& tell) {
+std::vector<std::string> Set::remove_due(int64_t now, size_t most,
+                                         const std::function<void(MemberId)>& tell) {
   if (!view().has_due(now)) return {};
   Hashtable& table = value_->table();
   std::vector<std::string> due;

@@ -17,9 +17,11 @@ constexpr std::array kIdKinds = {IdKind::kInteger, IdKind::kString};
 // Calls `use` with a value's column of scores or of fields' values, if it has one.
 template <typename Use>
 void with_column(const Value& value, const Use& use) {
-  if (const ScoredTable* table = value.type() == ValueType::kSortedSet ? SortedSetView(&value).table() : nullptr)
+  if (const ScoredTable* table =
+          value.type() == ValueType::kSortedSet ? SortedSetView(&value).table() : nullptr)
     use(table->scores);
-  if (const FieldTable* table = value.type() == ValueType::kHash ? HashView(&value).table() : nullptr)
+  if (const FieldTable* table =
+          value.type() == ValueType::kHash ? HashView(&value).table() : nullptr)
     use(table->values);
 }
 
@@ -95,7 +97,8 @@ Steps write_unshared(rdb::Encoder& out, Half half, Half other, Choose choose) {
     const auto visit = [&](const void* leaf, const auto& ids, const auto& cell_at) {
       if (const uint64_t last = ids[ids.size() - 1]; last != UINT64_MAX) next = last + 1;
       bool is_shared = false;
-      other.with_leaf_from(ids[0], [&](const void* theirs, const auto&...) { is_shared = theirs == leaf; });
+      other.with_leaf_from(ids[0],
+                           [&](const void* theirs, const auto&...) { is_shared = theirs == leaf; });
       for (size_t at = 0; at < ids.size() && !is_shared; ++at) {
         const std::optional<Cell> cell = choose(cell_at(at), other.find(ids[at]));
         if (!cell) continue;
@@ -124,7 +127,8 @@ Steps end_list(rdb::Encoder& out) {
 }
 
 // The three lists of one half.
-std::array<Steps, 7> lists_of(rdb::Encoder& out, const Value& value, const Value* base, IdKind kind) {
+std::array<Steps, 7> lists_of(rdb::Encoder& out, const Value& value, const Value* base,
+                              IdKind kind) {
   Steps removed;
   Steps assigned;
   if (base != nullptr) {
@@ -147,13 +151,20 @@ std::array<Steps, 7> lists_of(rdb::Encoder& out, const Value& value, const Value
   Steps cleared = write_unshared(out, old, deadlines, [](int64_t, int64_t now) {
     return now == kForever ? std::optional(kForever) : std::nullopt;
   });
-  return {std::move(removed), end_list(out), std::move(assigned), end_list(out), write_changed(out, deadlines, old), std::move(cleared), end_list(out)};
+  return {std::move(removed),
+          end_list(out),
+          std::move(assigned),
+          end_list(out),
+          write_changed(out, deadlines, old),
+          std::move(cleared),
+          end_list(out)};
 }
 
 // Edits a value by the same calls as commands make, so that no input can leave it unsound.
 class Patcher {
  public:
-  Patcher(rdb::Decoder& in, const StoredStrings& strings, const SetContext& context, Value::Ptr& value)
+  Patcher(rdb::Decoder& in, const StoredStrings& strings, const SetContext& context,
+          Value::Ptr& value)
       : in_(in), strings_(strings), context_(context), value_(value) {}
 
   void apply(void (Patcher::*edit)(std::string_view), MemberId member) {
@@ -186,7 +197,8 @@ class Patcher {
     const uint64_t time = in_.length();
     if (std::cmp_greater(time, kLastDeadline) || value_->type() == ValueType::kSortedSet)
       in_.bytes().fail("a member's deadline is invalid");
-    Set(value_, context_).set_deadlines({&member, 1}, time == 0 ? kForever : static_cast<int64_t>(time));
+    Set(value_, context_)
+        .set_deadlines({&member, 1}, time == 0 ? kForever : static_cast<int64_t>(time));
   }
 
  private:

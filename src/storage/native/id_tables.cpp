@@ -20,7 +20,8 @@ constexpr size_t kLeavesInAStep = 8;
 
 }  // namespace
 
-Steps visit_surplus(const IdTable& table, const IdTable& other, std::function<void(std::span<uint64_t>)> visit) {
+Steps visit_surplus(const IdTable& table, const IdTable& other,
+                    std::function<void(std::span<uint64_t>)> visit) {
   constexpr size_t kIdsInAStep = 4096;
   if (table.directory().root().get() == other.directory().root().get()) co_return;
   std::vector<uint64_t> batch;
@@ -45,7 +46,6 @@ Steps visit_surplus(const IdTable& table, const IdTable& other, std::function<vo
     co_yield {};
   }
 }
-
 
 template <typename Piece>
 bool TableWriter::begin(const Shared<Piece>& piece, uint8_t kind) {

@@ -19,7 +19,8 @@ std::optional<Type> ValueWriter::type_for(const Value& value) {
 }
 
 Steps ValueWriter::write(const Value& value) {
-  if (value.has_pieces()) return type_for(value) == Type::kColumns ? write_columns(value) : write_tables(value);
+  if (value.has_pieces())
+    return type_for(value) == Type::kColumns ? write_columns(value) : write_tables(value);
   if (value.is_string()) {
     write_shared_string(value.payload());
     return {};
@@ -56,7 +57,8 @@ void ValueWriter::write_shared_string(std::string_view text) {
 }
 
 bool ValueReader::reads(uint8_t type) {
-  return static_cast<Type>(type) >= Type::kSharedString && static_cast<Type>(type) <= Type::kColumns;
+  return static_cast<Type>(type) >= Type::kSharedString &&
+         static_cast<Type>(type) <= Type::kColumns;
 }
 
 Steps ValueReader::read(Type type, std::string_view label, Value::Ptr& value) {

@@ -26,8 +26,7 @@ void write_held_strings(Encoder& out, const Keyspace& keyspace) {
   native::TableUnion held;
   for (const Database& database : keyspace) {
     database.keys().scan(0, SIZE_MAX, [&](const Value& value) {
-      if (value.has_pieces())
-        held.add(value.table().strings().numbers());
+      if (value.has_pieces()) held.add(value.table().strings().numbers());
     });
   }
   out.fixed(Opcode::kStringPages);

@@ -4,13 +4,13 @@
 #include <array>
 #include <cstdint>
 #include <iterator>
+#include <span>
 #include <utility>
 #include <vector>
 
 #include "venn/core/bytes.h"
 #include "venn/core/ids/id.h"
 #include "venn/core/shared.h"
-#include <span>
 
 namespace venn {
 

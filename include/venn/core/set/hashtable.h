@@ -82,7 +82,8 @@ class Hashtable {
   }
   // Inserts it, and returns what it is. `known` is what `identify` has just said.
   MemberId add(const Probe& probe, std::optional<MemberId> known) {
-    const MemberId member = known ? *known : MemberId{strings_.intern(probe.hashed), IdKind::kString};
+    const MemberId member =
+        known ? *known : MemberId{strings_.intern(probe.hashed), IdKind::kString};
     half(member.kind).insert(member.id);
     return member;
   }

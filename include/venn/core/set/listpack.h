@@ -3,8 +3,8 @@
 #include <optional>
 #include <string_view>
 
-#include "venn/core/set/value.h"
 #include "venn/core/set/column/pair_list.h"
+#include "venn/core/set/value.h"
 
 namespace venn {
 

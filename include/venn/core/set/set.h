@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -12,7 +13,6 @@
 #include "venn/core/set/member_deadlines.h"
 #include "venn/core/set/set_limits.h"
 #include "venn/core/set/value.h"
-#include <functional>
 
 namespace venn {
 

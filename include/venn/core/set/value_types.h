@@ -2,18 +2,19 @@
 
 #include <array>
 #include <concepts>
+#include <memory>
 #include <string_view>
 
-#include "venn/core/set/set.h"
-#include <memory>
 #include "venn/core/set/hash/hash.h"
+#include "venn/core/set/set.h"
 #include "venn/core/set/sorted/sorted_set.h"
 
 // The table of operations for each type of value. Code that depends on the type goes through
 // `with_type`, so a new one does not compile until it has them all. Storage adds how each is saved.
 namespace venn {
 
-inline constexpr std::array kValueTypes = {ValueType::kString, ValueType::kSet, ValueType::kSortedSet, ValueType::kHash};
+inline constexpr std::array kValueTypes = {ValueType::kString, ValueType::kSet,
+                                           ValueType::kSortedSet, ValueType::kHash};
 
 template <typename Type>
 concept TypeOperations = requires(const Value& value, Value& dying, std::string_view label) {
@@ -41,14 +42,16 @@ struct StringType {
   static void free_pieces(Value& /*value*/) {}
 };
 
-// What the collections have in common. A large one is a `Table`, and perhaps its members' deadlines.
+// What the collections have in common. A large one is a `Table`, and perhaps its members'
+// deadlines.
 template <typename Table>
 struct CollectionType {
   static Value::Ptr clone_pieces(const Value& value, std::string_view label) {
     Value::Ptr copy =
         Value::make(label, std::make_unique<Table>(static_cast<const Table&>(value.table())));
     if (value.has_member_deadlines())
-      Value::set_member_deadlines(copy, std::make_unique<MemberDeadlines>(value.member_deadlines()));
+      Value::set_member_deadlines(copy,
+                                  std::make_unique<MemberDeadlines>(value.member_deadlines()));
     return copy;
   }
   static size_t memory_of_pieces(const Value& value) {

@@ -26,7 +26,7 @@ enum CommandFlag : uint32_t {
   kChangesAllKeys = 1U << 5,  // likewise
   kKeyPatterns = 1U << 6,     // an argument with a star, after the key, stands for other keys
   kMemberAt2 = 1U << 7,       // argument 2 is a member of the set at argument 1
-  kMemberAt3 = 1U << 28,  // or argument 3 is, as a rule
+  kMemberAt3 = 1U << 28,      // or argument 3 is, as a rule
   kAwaitsOthers = 1U << 27,   // a job that waits for another server, or for the disk
 
   // What it costs.

@@ -18,7 +18,8 @@ namespace venn::native {
 
 // Calls `visit` with lists of the ids that `table` has and `other` lacks. Leaves that the two share
 // are passed over.
-Steps visit_surplus(const IdTable& table, const IdTable& other, std::function<void(std::span<uint64_t>)> visit);
+Steps visit_surplus(const IdTable& table, const IdTable& other,
+                    std::function<void(std::span<uint64_t>)> visit);
 
 // The tables must last as long as the writer, and be all of integers or all of strings.
 class TableWriter {

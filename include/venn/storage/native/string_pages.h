@@ -29,7 +29,9 @@ class StoredStrings {
   // Whether some string has another number here than it had there.
   bool is_renumbered() const { return !renumbered_.empty(); }
   // Whether a stored number has a string, and whether all of these have.
-  bool has(uint64_t stored) const { return has_all(stored, uint64_t{1} << (stored % TextPage::kSlots)); }
+  bool has(uint64_t stored) const {
+    return has_all(stored, uint64_t{1} << (stored % TextPage::kSlots));
+  }
   bool covers(const IdLeaf& leaf) const;
   // For one that has.
   uint32_t number_for(uint64_t stored) const;

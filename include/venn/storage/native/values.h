@@ -8,9 +8,9 @@
 
 #include "venn/core/set/set.h"
 #include "venn/core/steps.h"
+#include "venn/storage/native/columns.h"
 #include "venn/storage/native/id_tables.h"
 #include "venn/storage/native/string_pages.h"
-#include "venn/storage/native/columns.h"
 
 // The records of Venn's own snapshot, for the values that RDB would spell out at many times their
 // memory. All else is as in RDB. See docs/formats.md.
@@ -19,7 +19,8 @@ namespace venn::native {
 // The values must last as long as the writer.
 class ValueWriter {
  public:
-  ValueWriter(rdb::Encoder& out, bool writes_many) : out_(out), writes_many_(writes_many), integers_(out), strings_(out) {}
+  ValueWriter(rdb::Encoder& out, bool writes_many)
+      : out_(out), writes_many_(writes_many), integers_(out), strings_(out) {}
 
   // Nothing if RDB's record is as good.
   static std::optional<rdb::Type> type_for(const Value& value);

@@ -116,7 +116,8 @@ void Hash::clear_deadline(MemberId field) {
 }
 
 void Hash::become_large() {
-  Value::Ptr large = Value::make(value_->label(), std::make_unique<FieldTable>(context_.dictionary));
+  Value::Ptr large =
+      Value::make(value_->label(), std::make_unique<FieldTable>(context_.dictionary));
   view().scan(0, SIZE_MAX, [&](std::string_view field, std::string_view text) {
     Hash(large, context_).assign(field, text);
   });

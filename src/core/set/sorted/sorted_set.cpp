@@ -66,7 +66,8 @@ size_t SortedSetView::count_below(double score, bool or_equal) const {
   const auto passes = [=](double each) { return or_equal ? each <= score : each < score; };
   if (const ScoredTable* large = table())
     return large->order.count([&](const ScoredId& entry) { return passes(entry.score); });
-  return count_small([&](const PairList::Pair& pair) { return passes(ScoreCell::read(pair.cell)); });
+  return count_small(
+      [&](const PairList::Pair& pair) { return passes(ScoreCell::read(pair.cell)); });
 }
 
 size_t SortedSetView::count_below(std::string_view member, bool or_equal) const {
@@ -82,7 +83,8 @@ size_t SortedSetView::count_below(std::string_view member, bool or_equal) const 
 
 size_t SortedSetView::count_before(double score, std::string_view member) const {
   if (const ScoredTable* large = table()) return large->order.count_before(score, member);
-  return count_small([&](const PairList::Pair& pair) { return pair_precedes(pair, score, member); });
+  return count_small(
+      [&](const PairList::Pair& pair) { return pair_precedes(pair, score, member); });
 }
 
 void SortedSet::prepare_for(size_t count) {

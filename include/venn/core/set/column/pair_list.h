@@ -1,10 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string_view>
 
 #include "venn/core/set/value.h"
-#include <algorithm>
 
 namespace venn {
 

@@ -70,7 +70,8 @@ class SortedSetView {
     while (ranks.count > 0) {
       const size_t count = std::min(ranks.count, kBatch);
       const Ranks batch{descends ? ranks.first + ranks.count - count : ranks.first, count};
-      table() != nullptr ? visit_large(batch, descends, visit) : visit_small(batch, descends, visit);
+      table() != nullptr ? visit_large(batch, descends, visit)
+                         : visit_small(batch, descends, visit);
       ranks = {descends ? ranks.first : ranks.first + count, ranks.count - count};
     }
   }
