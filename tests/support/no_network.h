@@ -1,6 +1,6 @@
 #pragma once
 
-#include "venn/engine/outgoing/dialer.h"
+#include "venn/outgoing/dialer.h"
 
 namespace venn::test {
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "venn/config/config.h"
-#include "venn/engine/outgoing/conversation.h"
+#include "venn/outgoing/conversation.h"
 
 namespace venn::cluster {
 

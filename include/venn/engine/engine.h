@@ -7,7 +7,7 @@
 #include "venn/engine/failover.h"
 #include "venn/engine/housekeeping.h"
 #include "venn/engine/loader.h"
-#include "venn/engine/outgoing/dialer.h"
+#include "venn/outgoing/dialer.h"
 #include "venn/engine/shutdown.h"
 
 namespace venn {

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "venn/engine/outgoing/dialer.h"
+#include "venn/outgoing/dialer.h"
 #include "venn/server/connector.h"
 
 namespace venn {

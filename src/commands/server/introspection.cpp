@@ -3,7 +3,7 @@
 #include "venn/commands/families.h"
 #include "venn/commands/with_parts.h"
 #include "venn/core/glob.h"
-#include "venn/engine/execution/syntax.h"
+#include "venn/commands/server/syntax.h"
 
 namespace venn::families {
 namespace {

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "support/test_server.h"
-#include "venn/engine/execution/syntax.h"
+#include "venn/commands/server/syntax.h"
 
 namespace venn::test {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "venn/engine/execution/call.h"
-#include "venn/engine/outgoing/conversation.h"
+#include "venn/outgoing/conversation.h"
 
 namespace venn::jobs {
 

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "venn/core/slots.h"
-#include "venn/engine/execution/heavy_hitters.h"
+#include "venn/commands/server/heavy_hitters.h"
 #include "venn/engine/execution/observers.h"
 
 namespace venn {

@@ -1,4 +1,4 @@
-#include "venn/engine/execution/syntax.h"
+#include "venn/commands/server/syntax.h"
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-#include "venn/engine/execution/hot_keys.h"
+#include "venn/commands/server/hot_keys.h"
 
 #include <sys/resource.h>
 

@@ -1,4 +1,4 @@
-#include "venn/engine/outgoing/conversation.h"
+#include "venn/outgoing/conversation.h"
 
 #include <algorithm>
 

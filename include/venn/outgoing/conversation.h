@@ -7,7 +7,7 @@
 #include <string>
 
 #include "venn/core/text.h"
-#include "venn/engine/outgoing/dialer.h"
+#include "venn/outgoing/dialer.h"
 #include "venn/platform/environment.h"
 #include "venn/resp/answer.h"
 

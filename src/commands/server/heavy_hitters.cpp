@@ -1,4 +1,4 @@
-#include "venn/engine/execution/heavy_hitters.h"
+#include "venn/commands/server/heavy_hitters.h"
 
 #include <algorithm>
 #include <tuple>
