@@ -1,12 +1,18 @@
 #include "venn/db/lock_table.h"
 
+#include <algorithm>
 #include <utility>
+
+#include "venn/core/text.h"
 
 namespace venn {
 
-uint32_t LockTable::count_holders(std::string_view key, LockMode mode) const {
+bool LockTable::has_holder(std::string_view key, LockMode mode) const {
   const auto found = entries_.find(key);
-  return found == entries_.end() ? 0 : found->second.count(mode);
+  return (found != entries_.end() && found->second.count(mode) != 0) ||
+         std::ranges::any_of(wide_, [&](const Entry& wide) {
+           return wide.count(mode) != 0 && wide.keys.may_have(entries_.hash_function()(key));
+         });
 }
 
 bool LockTable::admit(Owner& owner, const KeyAccess& access, Defers defers) {
@@ -22,7 +28,15 @@ bool LockTable::admit(Owner& owner, const KeyAccess& access, Defers defers) {
     must_wait |= is_taken;
   };
   const auto look_at = [&](const Keys& keys, LockMode obstacle, uint32_t own) {
-    for (const std::string_view key : keys) {
+    for (Entry& wide : wide_) {
+      const auto covers = [&](auto key) {
+        return wide.keys.may_have(entries_.hash_function()(key));
+      };
+      const bool is_taken = wide.count(obstacle) != 0 && wide.last_holder != &owner;
+      const bool is_wanted = defers != Defers::kToNobody && is_awaited(wide);
+      wait_if((is_taken || is_wanted) && std::ranges::any_of(keys, covers), wide);
+    }
+    for (const std::string_view key : entries_.empty() ? Texts() : Texts(keys)) {
       const auto found = entries_.find(key);
       if (found == entries_.end()) continue;
       Entry& entry = found->second;
@@ -52,6 +66,14 @@ void LockTable::enqueue(Owner& owner, Entry& entry, Defers defers) {
 }
 
 void LockTable::lock(Owner& owner, const Keys& keys, LockMode mode) {
+  constexpr size_t kFewestForAWideLock = 1024;
+  if (keys.size() >= kFewestForAWideLock) {
+    Entry& wide = wide_.emplace_back();
+    wide.keys = BloomFilter(keys.size());
+    for (const std::string_view key : keys) wide.keys.add(entries_.hash_function()(key));
+    lock(owner, wide, mode);
+    return;
+  }
   for (const std::string_view key : keys) {
     auto& [name, entry] = *entries_.try_emplace(std::string(key)).first;
     entry.key = name;
@@ -97,8 +119,12 @@ void LockTable::quiesce(bool is_wanted) {
 
 void LockTable::pass_on(Entry& entry) {
   if (!entry.lockers.empty()) entry.lockers.begin()->second->wake();
-  if (&entry != &keyspace_ && !entry.has_waiters() && entry.count(LockMode::kInUse) == 0)
+  if (&entry == &keyspace_ || entry.has_waiters() || entry.count(LockMode::kInUse) != 0) return;
+  if (entry.keys.is_unused()) {
     entries_.erase(entries_.find(entry.key));
+  } else {
+    wide_.remove_if([&](const Entry& wide) { return &wide == &entry; });
+  }
 }
 
 }  // namespace venn

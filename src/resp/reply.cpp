@@ -5,6 +5,7 @@
 #include <string>
 
 #include "venn/core/floats.h"
+#include "venn/core/text.h"
 
 namespace venn {
 
@@ -35,6 +36,19 @@ void Reply::real(double number) {
 void Reply::header_at(uint64_t position, char type, size_t count) {
   std::array<char, kMaxFraming> text{};
   insert_at(position, {text.data(), write_header(text.data(), type, count)});
+}
+
+int64_t Reply::take_integer_at(uint64_t position) {
+  const std::string_view line = out_.last(out_.position() - position);
+  const int64_t number = parse_integer(line.substr(1, line.size() - 3)).value_or(0);
+  discard_from(position);
+  return number;
+}
+
+void Reply::drop_header_at(uint64_t position, size_t count) {
+  std::array<char, kMaxFraming> text{};
+  const std::string_view header(text.data(), write_header(text.data(), '*', count));
+  out_.splice(position, position + header.size(), "");
 }
 
 void Reply::bulk_part(std::string_view bytes) {

@@ -6,8 +6,8 @@
 
 #include "venn/access/users.h"
 #include "venn/cluster/cluster.h"
-#include "venn/engine/engine.h"
 #include "venn/commands/server/hot_keys.h"
+#include "venn/engine/engine.h"
 #include "venn/scripting/script_runner.h"
 
 namespace venn {

@@ -2,9 +2,11 @@
 
 #include <array>
 #include <functional>
+#include <list>
 #include <map>
 #include <vector>
 
+#include "venn/core/hashing/bloom_filter.h"
 #include "venn/db/text_map.h"
 
 namespace venn {
@@ -28,7 +30,8 @@ enum class LockMode : uint8_t {
 };
 
 // Who has locked which keys, and who waits for them. A name stands for its key in every database,
-// and one more lock stands for the keyspace as a whole.
+// and one more lock stands for the keyspace as a whole. Thousands of keys get one *wide* lock,
+// which is far quicker to take, and now and then covers another key too.
 //
 // Only a paused job has locks. It takes them all at once, having been admitted to those keys, so it
 // can then wait only for jobs that began later, and there is no deadlock.
@@ -60,10 +63,10 @@ class LockTable {
 
   // If so, every request may run.
   bool is_idle() const { return obstacles_ == 0 && !is_quiescing_; }
-  bool is_empty() const { return entries_.empty() && is_idle(); }
+  bool is_empty() const { return entries_.empty() && wide_.empty() && is_idle(); }
   // These two tell whether anyone has that mode or a stronger one.
   bool is_locked(std::string_view key, LockMode mode) const {
-    return !entries_.empty() && count_holders(key, mode) != 0;
+    return (!entries_.empty() || !wide_.empty()) && has_holder(key, mode);
   }
   bool is_keyspace_locked(LockMode mode) const { return keyspace_.count(mode) != 0; }
   bool is_keyspace_awaited() const { return is_quiescing_ || keyspace_.has_waiters(); }
@@ -86,6 +89,7 @@ class LockTable {
     bool has_waiters() const { return !commands.empty() || !lockers.empty(); }
 
     std::string_view key;
+    BloomFilter keys;                   // in its place, for a wide lock
     std::array<uint32_t, 4> holders{};  // of each mode or a stronger one
     const Owner* last_holder = nullptr;
     // Commands end at once, so a release wakes them all. Those that defer go one by one.
@@ -93,12 +97,13 @@ class LockTable {
     Queue lockers;
   };
 
-  uint32_t count_holders(std::string_view key, LockMode mode) const;
+  bool has_holder(std::string_view key, LockMode mode) const;
   void lock(Owner& owner, Entry& entry, LockMode mode);
   void enqueue(Owner& owner, Entry& entry, Defers defers);
   void pass_on(Entry& entry);
 
   TextMap<Entry> entries_;
+  std::list<Entry> wide_;
   Entry keyspace_;
   size_t obstacles_ = 0;  // locks that can make a request wait, and places in queues
   uint64_t last_ticket_ = 0;

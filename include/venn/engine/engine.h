@@ -7,8 +7,8 @@
 #include "venn/engine/failover.h"
 #include "venn/engine/housekeeping.h"
 #include "venn/engine/loader.h"
-#include "venn/outgoing/dialer.h"
 #include "venn/engine/shutdown.h"
+#include "venn/outgoing/dialer.h"
 
 namespace venn {
 

@@ -30,6 +30,10 @@ class OutputBuffer {
   }
   void commit(const char* end) { tail_.size = static_cast<size_t>(end - tail_.bytes.data()); }
   void append(std::string_view bytes);
+  // Of what was committed last.
+  std::string_view last(size_t count) const {
+    return {tail_.bytes.data() + tail_.size - count, count};
+  }
 
   // Replaces the unsent bytes between two positions with a short text.
   void splice(uint64_t begin, uint64_t end, std::string_view text);

@@ -92,6 +92,9 @@ class Reply {
   void insert_at(uint64_t position, std::string_view bytes) {
     out_.splice(position, position, bytes);
   }
+  // For joining replies: the first takes back an integer, and the second an array's header.
+  int64_t take_integer_at(uint64_t position);
+  void drop_header_at(uint64_t position, size_t count);
   void discard_from(uint64_t position) { out_.splice(position, out_.position(), ""); }
 
  private:

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
 #include "venn/commands/families.h"
+#include "venn/commands/server/syntax.h"
 #include "venn/commands/with_parts.h"
 #include "venn/core/glob.h"
-#include "venn/commands/server/syntax.h"
 
 namespace venn::families {
 namespace {

@@ -51,7 +51,19 @@ struct BitRange {
   int64_t bits_per_unit = 8;
 };
 
-void bitcount(Call& call) {
+// These jobs lock their keys. With a snapshot, the next SETBIT would have to copy the string.
+constexpr size_t kBitsInAStep = size_t{8} << 18;
+
+Job count_bits(Call& call, std::string_view bytes, size_t begin, size_t end) {
+  size_t count = 0;
+  for (; begin < end; begin += kBitsInAStep) {
+    count += bitmap::count(bytes, begin, std::min(begin + kBitsInAStep, end));
+    co_await call.pause();
+  }
+  call.reply.integer(count);
+}
+
+Job bitcount(Call& call) {
   const auto key = call.args.next();
   if (call.args.size() == 1 || call.args.size() > 3) throw CommandError(errors::kSyntax);
   BitRange range;
@@ -62,11 +74,10 @@ void bitcount(Call& call) {
   }
   const std::string_view bytes = call.db.read_string(key).value_or("");
   const auto [begin, end] = range.within(bytes);
-  call.reply.integer(
-      range.first < 0 && range.first > range.last ? 0 : bitmap::count(bytes, begin, end));
+  return count_bits(call, bytes, begin, range.first < 0 && range.first > range.last ? begin : end);
 }
 
-void bitpos(Call& call) {
+Job bitpos(Call& call) {
   const auto key = call.args.next();
   const int64_t bit = call.args.integer();
   if (bit != 0 && bit != 1) throw CommandError("ERR The bit argument must be 1 or 0.");
@@ -82,10 +93,15 @@ void bitpos(Call& call) {
   const auto bytes = call.db.read_string(key);
   if (!bytes) {
     call.reply.integer(bit == 1 ? -1 : 0);
-    return;
+    co_return;
   }
   const auto [begin, end] = range.within(*bytes);
-  const size_t found = bitmap::find(*bytes, bit == 1, begin, end);
+  size_t found = begin;
+  for (size_t searched = begin; found == searched && searched < end;) {
+    searched = std::min(searched + kBitsInAStep, end);
+    found = bitmap::find(*bytes, bit == 1, found, searched);
+    co_await call.pause();
+  }
   // With no end given, the string counts as followed by zeros.
   const bool is_found = found < end || (bit == 0 && !has_end && begin < end);
   call.reply.integer(is_found ? static_cast<int64_t>(found) : -1);
@@ -117,7 +133,7 @@ bitmap::Operation take_operation(Arguments& args) {
   throw CommandError(errors::kSyntax);
 }
 
-void bitop(Call& call) {
+Job bitop(Call& call) {
   const bitmap::Operation operation = take_operation(call.args);
   const auto destination = call.args.next();
   std::vector<std::string_view> sources;
@@ -133,12 +149,17 @@ void bitop(Call& call) {
   if (size == 0) {
     if (is_spelled) spelled.add(call.db.index(), Keys{"DEL", destination});
     if (call.db.erase(destination)) call.log_as(call.request, spelled);
-    return;
+    co_return;
   }
   Value::Ptr result = Value::make(destination, Encoding::kString);
   call.check_room_for(size);
   Value::resize(result, size);
-  bitmap::combine(operation, sources, {result->data(), size});
+  const size_t step = std::max<size_t>(kBitsInAStep / 8 / sources.size() / 1024, 1) * 1024;
+  for (size_t done = 0; done < size; done += step) {
+    bitmap::combine(operation, sources, {result->data() + done, std::min(step, size - done)});
+    for (std::string_view& rest : sources) rest.remove_prefix(std::min(step, rest.size()));
+    co_await call.pause();
+  }
   if (is_spelled) spelled.add(call.db.index(), Keys{"SET", destination, result->payload()});
   call.events = &events::kSet;
   call.db.put(std::move(result));
@@ -152,13 +173,13 @@ Rows bitmaps() {
       {"setbit", 4, kWrite | kGrows, kOneKey, setbit, "key offset value",
        "Sets or clears a bit, and returns what it was."},
       {"getbit", 3, kRead | kFast, kOneKey, getbit, "key offset", "Returns a bit."},
-      {"bitcount", -2, kRead, kOneKey, bitcount, "key [start end [BYTE | BIT]]",
+      {"bitcount", -2, kRead | kLocksKeys, kOneKey, bitcount, "key [start end [BYTE | BIT]]",
        "Counts the bits that are set."},
-      {"bitpos", -3, kRead, kOneKey, bitpos, "key bit [start [end [BYTE | BIT]]]",
+      {"bitpos", -3, kRead | kLocksKeys, kOneKey, bitpos, "key bit [start [end [BYTE | BIT]]]",
        "Finds the first bit that is set, or clear."},
       {"bitop",
        -4,
-       kWrite | kGrows,
+       kWrite | kGrows | kLocksKeys,
        {2, -1, 1, 0, 2},
        bitop,
        "(AND | OR | XOR | NOT | DIFF | DIFF1 | ANDOR | ONE) destination key...",

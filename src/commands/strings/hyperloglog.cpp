@@ -83,8 +83,13 @@ void pfmerge(Call& call) {
 Rows hyperloglog() {
   using namespace key_use;
   static constexpr auto kRows = std::to_array<CommandRow>({
-      {"pfadd", -2, kWrite | kGrows | kFast | kBrief, kOneKey.which_it(kAdds), pfadd,
-       "key [element...]", "Adds elements to a counter."},
+      {"pfadd",
+       -2,
+       kWrite | kGrows | kFast | kBrief,
+       kOneKey.which_it(kAdds),
+       {pfadd, {Parts::Join::kAny, 1}},
+       "key [element...]",
+       "Adds elements to a counter."},
       {"pfcount", -2, kRead | kCaches, kEveryKey.which_it(kReadWrite | kAccess), pfcount, "key...",
        "Estimates how many distinct elements the counters have seen."},
       {"pfmerge", -2, kWrite | kGrows, kDestinationAndKeys.which_it(kAdds | kAccess, kReads),

@@ -114,7 +114,9 @@ void Tracker::after_step(const Call& call, bool is_finished) {
   deliver(caller.id, caller.is_in_unit() && !(is_finished && call.command.has(kRunsQueue)));
   Tracking* tracking = find(caller.id);
   if (tracking == nullptr) return;
-  if (call.command.has(kRead) && !call.command.has(kRunsScript) && tracks_next_read(*tracking)) {
+  const bool is_locked = !is_finished && call.command.job_kind() == JobKind::kTransaction;
+  if (call.command.has(kRead) && !call.command.has(kRunsScript) && !is_locked &&
+      tracks_next_read(*tracking)) {
     for (const std::string_view key : call.command.keys_read(call.request))
       remember(key, caller.id);
   }

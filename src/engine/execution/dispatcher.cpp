@@ -85,7 +85,7 @@ Progress Dispatcher::begin(Caller& caller, Execution& execution, const Request& 
                            invoker_.context().timer))
       return Progress::kYielded;
   }
-  if (command.handler.start != nullptr) return jobs_.start(execution, caller, request);
+  if (command.is_job(request.words)) return jobs_.start(execution, caller, request);
 
   Call call(invoker_.context(), caller, command, request.words);
   call.is_timed = is_timed;
@@ -141,7 +141,11 @@ bool Dispatcher::may_use_keys(Caller& caller, Execution& execution, const Reques
   request.command->add_access(request.words, access);
   if (transaction != nullptr)
     std::ranges::copy(caller.watches.keys(), std::back_inserter(access.read));
-  if (transaction == nullptr) return jobs_.admit(execution, access, execution.defers());
+  if (transaction == nullptr) {
+    const bool will_lock = request.command->is_job(request.words) &&
+                           request.command->job_kind() == JobKind::kTransaction;
+    return jobs_.admit(execution, access, will_lock ? kOnTheKeyspaceToo : execution.defers());
+  }
   const bool is_heavy = transaction->is_heavy(keyspace);
   if (!jobs_.admit(execution, access, is_heavy ? kOnTheKeyspaceToo : kOnItsKeys)) return false;
   // It has passed those who wait for every key, so it must not become a reason for them to wait.

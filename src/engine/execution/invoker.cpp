@@ -1,5 +1,7 @@
 #include "venn/engine/execution/invoker.h"
 
+#include "venn/engine/slices/parts.h"
+
 namespace venn {
 namespace {
 
@@ -12,7 +14,8 @@ bool is_writing_transaction(const Caller& caller) {
 // would cost twice that again. Most such jobs can finish in that time, so they get it, once.
 bool puts_off_pause(const Call& call, Stop stop) {
   constexpr size_t kManyWords = 1024;
-  return stop == Stop::kSliceOver && call.request.size() >= kManyWords && call.earliest_pause == 0;
+  return stop == Stop::kSliceOver && call.request.size() >= kManyWords &&
+         call.earliest_pause == 0 && call.command.job_kind() != JobKind::kTransaction;
 }
 
 // Whether a write may destroy what an earlier part of its transaction failed to deliver.
@@ -64,11 +67,12 @@ Stop Invoker::run_slice(Call& call, Job& job) {
   const auto slice = [&] {
     const size_t heap = context_.budget.used();
     call.heap_limit = heap_limit_for(call, heap);
-    if (!job) job = call.command.handler.start(call);
+    const auto start = call.command.handler.start;
+    if (!job) job = start != nullptr ? start(call) : run_in_parts(call);
     const Stop stop = job.resume();
     if (stop == Stop::kFinished) return stop;
     const bool has_written = call.has_changed_data || call.shared.changes != call.changes_before;
-    if (!call.snapshot && !has_written && !call.command.has(kRunsQueue) &&
+    if (!call.snapshot && !has_written && call.command.job_kind() != JobKind::kTransaction &&
         !puts_off_pause(call, stop))
       call.snapshot = std::make_unique<Snapshot>(call.db, call.command.keys_read(call.request));
     call.allocated += static_cast<int64_t>(context_.budget.used() - heap);
@@ -118,7 +122,7 @@ Job Invoker::run_queue(Call& outer) {
     Call call(context_, caller, *queued.command, queued.request.words());
     call.may_pause = outer.may_pause;
     call.earliest_pause = outer.earliest_pause;
-    if (call.command.handler.start == nullptr) {
+    if (!call.command.is_job(call.request)) {
       run_to_end(call);
     } else {
       Job job;

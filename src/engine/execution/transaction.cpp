@@ -36,7 +36,8 @@ size_t Transaction::weight(const Keyspace& keyspace) const {
     for (const std::string_view key : command->keys_read(request.words())) {
       for (const Database& database : keyspace) {
         const Value* value = database.size() == 0 ? nullptr : database.find(key);
-        if (value != nullptr && !value->is_string()) members += size_of(*value);
+        if (value != nullptr)
+          members += size_of(*value) / (value->is_string() ? kBytesPerMember : 1);
       }
     }
   }

@@ -151,8 +151,8 @@ void JobRunner::lock_keys(Execution& execution) {
   constexpr size_t kLeastNotes = 65536;
   Call& call = *execution.call_;
   const JobKind kind = call.command.job_kind();
-  if (kind == JobKind::kTransaction && call.caller.transaction) {
-    lock_transaction(execution, *call.caller.transaction);
+  if (kind == JobKind::kTransaction) {
+    lock_transaction(execution);
     return;
   }
   if (!call.snapshot) return;
@@ -171,13 +171,19 @@ void JobRunner::lock_keys(Execution& execution) {
                                                       most_notes, call.must_restart);
 }
 
-void JobRunner::lock_transaction(Execution& execution, const Transaction& transaction) {
+void JobRunner::lock_transaction(Execution& execution) {
   Keyspace& keyspace = invoker_.context().keyspace;
-  const KeyAccess access = transaction.access();
-  // A frozen key does not expire, so those that are already due must go first.
+  const Call& call = *execution.call_;
+  const std::optional<Transaction>& transaction = call.caller.transaction;
+  KeyAccess access = transaction ? transaction->access() : KeyAccess();
+  call.command.add_access(call.request, access);
+  // A frozen key does not expire, so those that are already due must go first. A request on a list
+  // of keys looks at each just once, and so can pass over them.
+  const bool lists_keys =
+      call.command.handler.parts.repeated == 0 && call.command.handler.start == nullptr;
   for (Database& database : keyspace) {
-    if (!database.has_deadlines()) continue;
-    DatabaseHandle handle(database, execution.call_->caller.moment);
+    if (!database.has_deadlines() || lists_keys) continue;
+    DatabaseHandle handle(database, call.caller.moment);
     for (const std::string_view key : access.read) handle.peek(key);
     for (const std::string_view key : access.written) handle.peek(key);
   }
@@ -185,7 +191,7 @@ void JobRunner::lock_transaction(Execution& execution, const Transaction& transa
   locks_.lock(execution.locks, access.read, LockMode::kFrozen);
   locks_.lock_keyspace(execution.locks,
                        access.written.empty() ? LockMode::kFrozen : LockMode::kExclusive);
-  memory_.promise(execution.memory_, guess_memory(transaction, keyspace));
+  if (transaction) memory_.promise(execution.memory_, guess_memory(*transaction, keyspace));
 }
 
 bool JobRunner::may_take_last_step(Execution& execution) {

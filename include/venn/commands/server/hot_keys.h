@@ -3,8 +3,8 @@
 #include <bitset>
 #include <memory>
 
-#include "venn/core/slots.h"
 #include "venn/commands/server/heavy_hitters.h"
+#include "venn/core/slots.h"
 #include "venn/engine/execution/observers.h"
 
 namespace venn {

@@ -28,6 +28,7 @@ enum CommandFlag : uint32_t {
   kMemberAt2 = 1U << 7,       // argument 2 is a member of the set at argument 1
   kMemberAt3 = 1U << 28,      // or argument 3 is, as a rule
   kAwaitsOthers = 1U << 27,   // a job that waits for another server, or for the disk
+  kLocksKeys = 1U << 29,      // a job that is a transaction by itself, and takes no snapshot
 
   // What it costs.
   kFast = 1U << 8,
@@ -124,15 +125,36 @@ inline constexpr KeyPositions kEveryKey{1, -1, 1};
 inline constexpr KeyPositions kKeyAfterSubcommand{2, 2, 1};
 inline constexpr KeyPositions kDestinationAndKeys{1, -1, 1, 0, 1};
 
+// How a plain handler's request of very many arguments is run a few at a time, as a transaction.
+struct Parts {
+  // What makes one reply of the parts' replies.
+  enum class Join : uint8_t { kUndivided, kSum, kAny, kArrays, kLast };
+
+  static constexpr size_t kFewestWords = 4096;
+
+  Join join = Join::kUndivided;
+  uint8_t repeated = 0;  // the leading arguments, which each part gets
+  uint8_t group = 1;     // the arguments of one item
+  // Whether every part will be accepted, where one could be refused for its own arguments.
+  bool (*are_all_valid)(Texts request) = nullptr;
+};
+
 // A plain function, or a coroutine for work that may be heavy. A container has neither.
 struct Handler {
   constexpr Handler() = default;
   constexpr Handler(void (*function)(Call&)) : run(function) {}
+  constexpr Handler(void (*function)(Call&), Parts in_parts) : run(function), parts(in_parts) {}
   constexpr Handler(Job (*coroutine)(Call&)) : start(coroutine) {}
 
   void (*run)(Call&) = nullptr;
   Job (*start)(Call&) = nullptr;
+  Parts parts;
 };
+
+// For the handlers that count what they did with a key's members, or with keys.
+inline constexpr Parts kSumOverMembers{Parts::Join::kSum, 1};
+inline constexpr Parts kSumOverKeys{Parts::Join::kSum, 0};
+inline constexpr Parts kAnswerForEachMember{Parts::Join::kArrays, 1};
 
 // One row of the table that dispatch, COMMAND, HELP, the manual and the fuzzer all read.
 struct CommandRow {
@@ -173,8 +195,13 @@ struct Command : CommandRow {
   bool accepts(size_t words) const {
     return arity < 0 ? words >= static_cast<size_t>(-arity) : words == static_cast<size_t>(arity);
   }
+  // Whether it runs as a job, where it may pause.
+  bool is_job(Texts request) const {
+    return handler.start != nullptr ||
+           (request.size() >= Parts::kFewestWords && handler.parts.join != Parts::Join::kUndivided);
+  }
   JobKind job_kind() const {
-    if (has(kRunsQueue)) return JobKind::kTransaction;
+    if (has(kRunsQueue | kLocksKeys) || handler.start == nullptr) return JobKind::kTransaction;
     if (has(kAwaitsOthers)) return JobKind::kExternal;
     return has(kWrite) ? JobKind::kWrite : JobKind::kRead;
   }

@@ -17,7 +17,9 @@ class Execution {
   // Whether it waits for something that may never come.
   bool is_blocked() const { return has_job() && stop_ == Stop::kWaiting; }
   // A transaction that has begun runs to its end, even if its client has gone.
-  bool must_finish() const { return has_job() && call_->command.has(kRunsQueue); }
+  bool must_finish() const {
+    return has_job() && call_->command.job_kind() == JobKind::kTransaction;
+  }
   bool holds_anything() const {
     return has_job() || !locks.is_empty() || spoiled_ != 0 || memory_.is_queued;
   }
@@ -50,6 +52,7 @@ class Execution {
 //                               kExclusive        their readers too, and those that see all keys
 //   external     its last step  kNoWriters        their writers
 //
+// A transaction is an EXEC, a request that runs in `Parts`, or a command that says kLocksKeys.
 // A write is told which members of its inputs have changed, and decides them again. Any other
 // change spoils it, as a flush does a read of many keys. It then begins again, with stronger locks:
 // a write's second attempt has kNoWriters on its keys, and any third has it on the keyspace, which
@@ -79,7 +82,7 @@ class JobRunner {
   Progress restart(Execution& execution);
   void drop_job(Execution& execution);
   void lock_keys(Execution& execution);
-  void lock_transaction(Execution& execution, const Transaction& transaction);
+  void lock_transaction(Execution& execution);
   bool may_take_last_step(Execution& execution);
 
   Invoker& invoker_;
