@@ -6,28 +6,38 @@
 namespace venn::jobs {
 namespace {
 
-// Each of these writes one half of a page, and takes what it wrote off the page's limit.
+// Each of these writes one half of a page, and takes what it passed over and wrote off the
+// page's offset and limit.
 
 // Sets keep their integers in order, so this reads only around the page.
 Job write_integers(Call& call, Expression expression, Page& page) {
   const auto after = page.after ? parse_integer(*page.after) : std::nullopt;
   const auto route = Route::of_integers(page.descends, after);
   if (!route) co_return;
-  const auto write = [&reply = call.reply](std::string_view member) { reply.bulk(member); };
-  VisitingSink sink(page.limit, write, *route);
+  const size_t wanted = page.offset + std::min(page.limit, SIZE_MAX - page.offset);
+  const auto write = [&](std::string_view member) {
+    if (page.offset != 0) {
+      --page.offset;
+      return;
+    }
+    call.reply.bulk(member);
+    --page.limit;
+  };
+  VisitingSink sink(wanted, write, *route);
   Evaluation evaluation(std::move(expression), call.shared.sets.dictionary, sink);
   while (evaluation.step()) co_await call.pause();
-  page.limit -= sink.count();
 }
 
 // Strings lie in the order of their numbers, so this reads them all, and keeps the best page so
 // far.
 Job write_strings(Call& call, Expression expression, Page& page) {
-  Sorter sorter({.descends = page.descends, .count = page.limit});
+  Sorter sorter({page.descends, page.offset, page.limit});
   const auto offer = [&](std::string_view member) {
     const bool is_beyond =
         !page.after || (page.descends ? member < *page.after : member > *page.after);
-    if (is_beyond) sorter.add({0, {}, member});
+    if (!is_beyond) return;
+    sorter.add({0, {}, member});
+    page.offset -= page.offset != 0 ? 1 : 0;
   };
   VisitingSink sink(SIZE_MAX, offer, Route::of_strings());
   Evaluation evaluation(std::move(expression), call.shared.sets.dictionary, sink);

@@ -1,39 +1,18 @@
 #include "venn/commands/jobs/questions.h"
 
-#include <deque>
+#include <limits>
 
 #include "venn/commands/jobs/hmac.h"
+#include "venn/commands/jobs/results.h"
+#include "venn/commands/jobs/roaring.h"
 #include "venn/commands/jobs/set_replies.h"
-#include "venn/commands/jobs/storing.h"
-#include "venn/core/algebra/evaluation.h"
+#include "venn/core/algebra/id_batches.h"
 #include "venn/core/algebra/ranking.h"
+#include "venn/core/exact_sum.h"
 
 // NOLINTBEGIN(misc-const-correctness): awaiting a job changes it
 namespace venn::jobs {
 namespace {
-
-// Keeps the sets that one job computes, until that ends.
-class Results {
- public:
-  explicit Results(Call& call) : call_(call) {}
-
-  // An input is its own result, at no cost.
-  Job compute(Expression expression, SetView& result) {
-    if (expression.is_input()) {
-      result = expression.set;
-      co_return;
-    }
-    Reclaimer& reclaimer = call_.shared.reclaimer;
-    Draft<StoringSink> draft(reclaimer, "", call_.shared.sets);
-    Evaluation evaluation(std::move(expression), call_.shared.sets.dictionary, draft.value);
-    while (evaluation.step()) co_await call_.pause();
-    result = kept_.emplace_back(reclaimer, draft.value.finish()).view();
-  }
-
- private:
-  Call& call_;
-  std::deque<Draft<>> kept_;
-};
 
 Expression shared_by(SetView left, SetView right) {
   return Expression::over(Operator::kIntersection, std::array{left, right});
@@ -53,12 +32,36 @@ Job write_seeded_draws(Call& call, SetView entrants, size_t count, std::string_v
   }
 }
 
+// Each member must have a score.
+Job write_statistics(Call& call, SetView members, SortedSetView scored) {
+  Dictionary& dictionary = call.shared.sets.dictionary;
+  ScoreLookup lookup(scored, dictionary);
+  ExactSum sum;
+  double least = std::numeric_limits<double>::infinity();
+  double greatest = -least;
+  const auto add = [&](IdKind kind, Ids ids) {
+    const std::span scores = lookup.find(kind, ids);
+    sum.add(scores);
+    least = std::min(least, std::ranges::min(scores));
+    greatest = std::max(greatest, std::ranges::max(scores));
+  };
+  for (IdBatches batches(members, {}, dictionary); batches.step(add);) co_await call.pause();
+  call.reply.array(4);
+  call.reply.integer(members.size());
+  call.reply.real(sum.total());
+  // Adding drops the sign of a zero, which would depend on the order of the members.
+  for (const double extreme : {least, greatest})
+    members.empty() ? call.reply.null() : call.reply.real(extreme + 0.0);
+}
+
 }  // namespace
 
-Job reply_with_top(Call& call, Expression expression, std::vector<SetView> sets, size_t limit) {
+Job reply_with_top(Call& call, Expression expression, std::vector<SetView> sets, size_t limit,
+                   std::optional<SortedSetView> sizes) {
   Results results(call);
   SetView candidates;
-  Job computing = results.compute(std::move(expression), candidates);
+  Job computing = sizes ? results.compute_within(std::move(expression), sizes->members(), candidates)
+                        : results.compute(std::move(expression), candidates);
   co_await computing;
   call.reply.check_room_for(std::min(limit, candidates.size()));
   for (SetView& set : sets) {
@@ -67,15 +70,16 @@ Job reply_with_top(Call& call, Expression expression, std::vector<SetView> sets,
     co_await narrowing;
     co_await call.pause();
   }
-  Ranking ranking(candidates, std::move(sets), limit, call.shared.sets.dictionary);
+  Ranking ranking(candidates, std::move(sets), limit, call.shared.sets.dictionary, sizes);
   while (ranking.step()) co_await call.pause();
 
   const bool has_pairs = call.reply.protocol() == 3;
   call.reply.array(ranking.size() * (has_pairs ? 1 : 2));
   for (size_t left = ranking.size(); left > 0; --left) {
-    const auto [member, count] = ranking.next();
+    const auto [score, member] = ranking.next();
     if (has_pairs) call.reply.array(2);
-    call.reply.field(member, static_cast<int64_t>(count));
+    call.reply.bulk(member);
+    sizes ? call.reply.real(score) : call.reply.integer(score);
     co_await call.pause_after_member();
   }
 }
@@ -91,6 +95,37 @@ Job reply_with_facets(Call& call, Expression expression, std::vector<SetView> se
     co_await counting;
     co_await call.pause();
   }
+}
+
+Job reply_with_statistics(Call& call, Expression expression, SortedSetView scored,
+                          std::optional<std::vector<SetView>> groups) {
+  Results results(call);
+  SetView members;
+  Job job = results.compute_within(std::move(expression), scored.members(), members);
+  co_await job;
+  if (!groups) {
+    job = write_statistics(call, members, scored);
+    co_await job;
+    co_return;
+  }
+  call.reply.array(groups->size());
+  for (SetView group : *groups) {
+    Results of_group(call);
+    job = of_group.compute_within(Expression(members), group, group);
+    co_await job;
+    job = write_statistics(call, group, scored);
+    co_await job;
+    co_await call.pause();
+  }
+}
+
+Job reply_with_roaring(Call& call, Expression expression, roaring::Width width) {
+  Results results(call);
+  SetView members;
+  Job job = results.compute(std::move(expression), members);
+  co_await job;
+  job = export_roaring(call, members, width);
+  co_await job;
 }
 
 Job reply_with_draw(Call& call, Expression expression, size_t count,

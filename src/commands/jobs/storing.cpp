@@ -36,6 +36,20 @@ void decide_again(Texts members, std::span<const SetView> sets, const Formula& f
 
 }  // namespace
 
+std::vector<SetView> read_inputs(DatabaseHandle database, Texts keys) {
+  std::vector<SetView> inputs;
+  inputs.reserve(keys.size());
+  for_each_key(database.stored(), keys,
+               [&](std::string_view key) { inputs.emplace_back(database.read(key)); });
+  return inputs;
+}
+
+void require_sets(std::span<const SetView> inputs) {
+  for (const SetView input : inputs) {
+    if (input.value() != nullptr && !input.value()->is_set()) throw WrongType();
+  }
+}
+
 std::vector<SetView> read_sets(DatabaseHandle database, Texts keys) {
   std::vector<SetView> sets;
   sets.reserve(keys.size());
@@ -47,7 +61,7 @@ std::vector<SetView> read_sets(DatabaseHandle database, Texts keys) {
 Job store_result(Call& call, std::string_view destination, Texts keys, Formula formula,
                  Commit commit, std::optional<Operator> carrying) {
   const SetContext& context = call.shared.sets;
-  std::vector<SetView> inputs = read_sets(call.db, keys);
+  std::vector<SetView> inputs = read_inputs(call.db, keys);
   Draft<> result{call.shared.reclaimer, nullptr};
   std::optional<ResultListing> listing;
   {

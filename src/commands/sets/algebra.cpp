@@ -41,6 +41,7 @@ template <Operator kOperator>
 Job store_of(Call& call) {
   const auto destination = call.args.next();
   const auto formula = [](std::span<const SetView> sets) {
+    jobs::require_sets(sets);
     return Expression::over(kOperator, sets);
   };
   const auto commit = [&call](Value::Ptr result, std::span<const SetView>) {
@@ -57,11 +58,11 @@ Job squerystore(Call& call) {
   ExpiryOption expiry;
   if (expiry.accept(call.args) && expiry.form && expiry.form->is_absolute)
     throw CommandError(errors::kSyntax);
-  call.args.expect_end();
+  if (!call.args.empty()) refuse_option(call.args, {"ex", "px"});
   const Deadline deadline = expiry.deadline(call);
 
-  const auto formula = [text](std::span<const SetView> sets) {
-    return read_expression(text, sets);
+  const auto formula = [text, &call](std::span<const SetView> sets) {
+    return read_expression(call, text, sets);
   };
   const auto commit = [=, &call, began = call.now()](Value::Ptr result,
                                                      std::span<const SetView> sets) {

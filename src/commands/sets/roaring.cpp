@@ -3,17 +3,11 @@
 #include <array>
 
 #include "venn/commands/families.h"
+#include "venn/commands/sets/query_arguments.h"
 #include "venn/commands/with_parts.h"
 
 namespace venn::families {
 namespace {
-
-// A payload does not say how wide its values are.
-roaring::Width take_roaring_width(Arguments& args) {
-  if (args.accept("roaring32")) return roaring::Width::k32;
-  if (args.accept("roaring64")) return roaring::Width::k64;
-  throw CommandError("ERR the format must be ROARING32 or ROARING64");
-}
 
 // A policy that evicts can make room for anything up to the limit.
 size_t room_for_import(const Call& call, const MemoryBudget& budget, std::string_view key) {

@@ -1,5 +1,6 @@
 #include "venn/core/algebra/expression_parser.h"
 
+#include <cmath>
 #include <optional>
 #include <string>
 
@@ -29,194 +30,281 @@ Expression by_quorum(Quorum quorum, std::vector<Expression> operands) {
   return {quorum, std::move(operands)};
 }
 
+// Makes one range of those on the same scores, as in "k1 >= 25 & k1 < 35".
+Expression intersection_of(std::vector<Expression> operands) {
+  const auto range_in = [](Expression& operand) {
+    return operand.condition ? std::get_if<ScoreRange>(&operand.condition.edit().form) : nullptr;
+  };
+  std::vector<ScoreRange*> ranges;
+  std::erase_if(operands, [&](Expression& operand) {
+    ScoreRange* const range = range_in(operand);
+    if (range == nullptr) return false;
+    for (ScoreRange* const earlier : ranges) {
+      if (earlier->set.value() != range->set.value()) continue;
+      earlier->least = std::max(earlier->least, range->least);
+      earlier->greatest = std::min(earlier->greatest, range->greatest);
+      return true;
+    }
+    ranges.push_back(range);
+    return false;
+  });
+  if (operands.size() == 1) return std::move(operands.front());
+  return {Operator::kIntersection, std::move(operands)};
+}
+
+bool is_string(SetView input) { return input.value() != nullptr && input.value()->is_string(); }
+
+std::string_view noun_for(ValueType type) {
+  switch (type) {
+    case ValueType::kString:
+      return "a string";
+    case ValueType::kSet:
+      return "a set";
+    case ValueType::kSortedSet:
+      return "a sorted set";
+    case ValueType::kHash:
+      break;
+  }
+  return "a hash";
+}
+
 class Parser {
  public:
-  // `subject` is what errors call the text.
   Parser(std::string_view subject, std::string_view text, std::span<const SetView> inputs)
-      : subject_(subject), text_(text), inputs_(inputs) {
-    if (text.size() > kMaxExpressionLength) {
-      throw ExpressionError(std::string(subject) + " is longer than " +
-                            std::to_string(kMaxExpressionLength) + " bytes");
-    }
-  }
+      : words_(subject, text, inputs.size()), inputs_(inputs) {}
 
-  Expression whole_expression() {
+  Expression whole_expression(const RoomCheck& check_room) {
+    check_room_ = &check_room;
     Expression whole = chain(0);
-    if (at_ < text_.size())
-      fail(peek() == ')' ? "')' without '('" : "expected an operator: & | - ^");
+    if (!words_.is_at_end())
+      words_.fail(words_.is_at(")") ? "')' without '('" : "expected an operator: & | - ^");
+    for (const SetView& input : inputs_) {
+      if (is_string(input) && std::ranges::count(bitmaps_, input.value()) == 0) refuse_string();
+    }
     return whole;
   }
 
   std::span<const SetView> whole_range() {
     const std::span<const SetView> sets = range();
-    peek();
-    if (at_ < text_.size()) fail("expected a range such as k1..k9, and no more");
+    if (!words_.is_at_end()) words_.fail("expected a range such as k1..k9, and no more");
+    require_sets(sets);
     return sets;
+  }
+
+  SortedSetView whole_scored_key() {
+    const size_t index = words_.key();
+    if (!words_.is_at_end()) words_.fail("expected one key such as k1, and no more");
+    return scores_of(index);
   }
 
  private:
   Expression chain(size_t nesting) {
     Expression first = operand(nesting);
-    const auto op = operator_of(peek());
+    const auto op = operator_of(words_.peek());
     if (!op) return first;
     std::vector<Expression> operands;
     operands.push_back(std::move(first));
-    while (const auto next = operator_of(peek())) {
-      if (next != op) fail("different operators need parentheses");
-      ++at_;
+    while (const auto next = operator_of(words_.peek())) {
+      if (next != op) words_.fail("different operators need parentheses");
+      words_.return_to(words_.position() + 1);
       operands.push_back(operand(nesting));
     }
+    if (op == Operator::kIntersection) return intersection_of(std::move(operands));
     return {*op, std::move(operands)};
   }
 
   Expression operand(size_t nesting) {
-    if (is_at_key()) return input();
-    if (peek() != '(') return call(nesting);
+    if (words_.is_at_key()) return key_or_comparison();
+    if (is_digit(words_.peek()))
+      words_.fail("expected a key such as k1, which also begins a comparison: k1 > 25");
+    if (!words_.is_at("(")) return call(nesting);
     open(nesting);
     Expression inner = chain(nesting + 1);
-    if (!accept(")")) fail("expected an operator or ')'");
+    if (!words_.accept(")")) words_.fail("expected an operator or ')'");
     return inner;
   }
 
-  Expression input() {
-    const size_t start = at_;
-    const SetView set = inputs_[key()];
-    if (is_at("..")) fail("a range must be a whole argument of any, all, atleast or exactly");
-    count_keys(1, start);
-    return Expression(set);
+  Expression key_or_comparison() {
+    const size_t index = mention();
+    const std::optional<Relation> relation = words_.relation();
+    if (!relation) {
+      require_sets(inputs_.subspan(index, 1));
+      return Expression(inputs_[index]);
+    }
+    const SortedSetView left = scores_of(index);
+    if (words_.is_at_number()) return Expression(ScoreRange::of(left, *relation, words_.number()));
+    if (!words_.is_at_key()) words_.fail("expected a number, or a key such as k1");
+    const SortedSetView right = scores_of(mention());
+    return Expression(ScorePair{left, right, *relation, offset()});
+  }
+
+  // A minus that no number follows is a difference.
+  double offset() {
+    const size_t start = words_.position();
+    const bool subtracts = words_.accept("-");
+    if (subtracts ? !words_.is_at_number() : !words_.accept("+")) {
+      words_.return_to(start);
+      return 0;
+    }
+    const double number = words_.number();
+    if (std::isinf(number)) words_.fail_at(start, "what is added to a score must be finite");
+    return subtracts ? -number : number;
   }
 
   Expression call(size_t nesting) {
-    const size_t start = at_;
-    const std::string name = lowercase(take_while(is_letter));
+    const size_t start = words_.position();
+    const std::string name = words_.name();
     const bool has_count = name == "atleast" || name == "exactly";
-    if (!has_count && name != "any" && name != "all") {
-      fail_at(start, !name.empty() && peek() == '('
-                         ? "the functions are any, all, atleast and exactly"
-                         : "expected a key such as k1, or '('");
+    if (!has_count && name != "any" && name != "all" && name != "bits") {
+      words_.fail_at(start, !name.empty() && words_.is_at("(")
+                                ? "the functions are any, all, atleast, exactly and bits"
+                                : "expected a key such as k1, or '('");
     }
-    if (peek() != '(') fail("expected '(' after " + name);
+    if (!words_.is_at("(")) words_.fail("expected '(' after " + name);
     open(nesting);
-    peek();
-    const size_t count_start = at_;
+    if (name == "bits") return bits();
+    const size_t count_start = words_.position();
     const size_t count = has_count ? leading_count() : 1;
     std::vector<Expression> operands = arguments(nesting + 1);
-    if (count > operands.size())
-      fail_at(count_start,
-              "the count is more than the number of sets, " + std::to_string(operands.size()));
+    if (count > operands.size()) {
+      words_.fail_at(count_start, "the count is more than the number of sets, " +
+                                      std::to_string(operands.size()));
+    }
     const auto least = static_cast<uint32_t>(name == "all" ? operands.size() : count);
     return by_quorum({least, name == "exactly"}, std::move(operands));
   }
 
-  size_t leading_count() {
-    const size_t start = at_;
-    const int64_t count = parse_integer(take_while(is_digit)).value_or(0);
-    if (count < 1) fail_at(start, "expected a count, from 1 to the number of sets");
-    if (!accept(",")) fail("expected ',' after the count");
-    return static_cast<size_t>(count);
+  Expression bits() {
+    const size_t index = words_.key();
+    count_keys(1);
+    if (!words_.accept(")")) words_.fail("expected ')', since bits takes one key");
+    const Value* const value = typed(index, ValueType::kString, "bits() needs a string");
+    if (value == nullptr) return Expression(SetView());
+    bitmaps_.push_back(value);
+    return Expression(BitString{value->payload()});
   }
 
+  size_t leading_count() {
+    const size_t start = words_.position();
+    const size_t count = words_.count();
+    if (count < 1) words_.fail_at(start, "expected a count, from 1 to the number of sets");
+    if (!words_.accept(",")) words_.fail("expected ',' after the count");
+    return count;
+  }
+
+  // A few bytes of ranges can stand for a great many operands, so they are counted first.
   std::vector<Expression> arguments(size_t nesting) {
-    std::vector<Expression> operands;
+    constexpr size_t kTooFewToCheck = 1024;
+    std::vector<Expression> others;
+    std::vector<std::span<const SetView>> ranges;
+    size_t count = 0;
     do {
-      if (!is_at_range()) {
-        operands.push_back(chain(nesting));
-        continue;
+      if (is_at_range()) {
+        count_keys(ranges.emplace_back(range()).size());
+        count += ranges.back().size();
+      } else {
+        others.push_back(chain(nesting));
+        ranges.emplace_back();
+        ++count;
       }
-      const size_t start = at_;
-      const std::span<const SetView> sets = range();
-      count_keys(sets.size(), start);
+    } while (words_.accept(","));
+    if (!words_.accept(")")) words_.fail("expected ',' or ')'");
+    if (count > kTooFewToCheck && *check_room_) (*check_room_)(count * sizeof(Expression));
+
+    std::vector<Expression> operands;
+    operands.reserve(count);
+    auto other = others.begin();
+    for (const std::span<const SetView> sets : ranges) {
+      if (sets.empty()) operands.push_back(std::move(*other++));
+      require_sets(sets);
       for (const SetView set : sets) operands.emplace_back(set);
-    } while (accept(","));
-    if (!accept(")")) fail("expected ',' or ')'");
+    }
     return operands;
   }
 
+  bool is_at_range() {
+    if (!words_.is_at_key()) return false;
+    const size_t start = words_.position();
+    words_.key();
+    const bool is_range = words_.is_at("..");
+    words_.return_to(start);
+    return is_range;
+  }
+
   std::span<const SetView> range() {
-    peek();
-    const size_t start = at_;
-    const size_t first = key();
-    const size_t last = accept("..") ? key() : first;
-    if (last < first) fail_at(start, "a range must not run backwards");
+    const size_t start = words_.position();
+    const size_t first = words_.key();
+    const size_t last = words_.accept("..") ? words_.key() : first;
+    if (last < first) words_.fail_at(start, "a range must not run backwards");
     return inputs_.subspan(first, last - first + 1);
   }
 
-  // Returns its index.
-  size_t key() {
-    if (!is_at_key()) fail("expected a key such as k1");
-    const size_t start = at_++;
-    const int64_t number = parse_integer(take_while(is_digit)).value_or(0);
-    if (number < 1 || number > std::ssize(inputs_))
-      fail_at(start, "keys are named by position, from k1 to k" + std::to_string(inputs_.size()));
-    return static_cast<size_t>(number - 1);
+  // Of one key. Returns its index.
+  size_t mention() {
+    const size_t index = words_.key();
+    if (words_.is_at(".."))
+      words_.fail("a range must be a whole argument of any, all, atleast or exactly");
+    count_keys(1);
+    return index;
   }
 
   void open(size_t nesting) {
     if (nesting == kMaxExpressionNesting)
-      fail("parentheses nest deeper than " + std::to_string(kMaxExpressionNesting));
-    ++at_;
+      words_.fail_for_limit("parentheses nest deeper than " + std::to_string(nesting));
+    words_.accept("(");
   }
 
-  void count_keys(size_t count, size_t start) {
+  void count_keys(size_t count) {
     keys_ += count;
-    if (keys_ > kMaxExpressionKeys)
-      fail_at(start, "keys are named more than " + std::to_string(kMaxExpressionKeys) + " times");
+    if (keys_ <= kMaxExpressionKeys) return;
+    words_.fail_for_limit("keys are named more than " + std::to_string(kMaxExpressionKeys) +
+                          " times");
   }
 
-  static bool is_letter(char c) { return to_lower(c) >= 'a' && to_lower(c) <= 'z'; }
-  bool is_at_key() { return to_lower(peek()) == 'k'; }
-
-  bool is_at_range() {
-    if (!is_at_key()) return false;
-    const size_t start = at_;
-    key();
-    const bool is_range = is_at("..");
-    at_ = start;
-    return is_range;
+  SortedSetView scores_of(size_t index) const {
+    return SortedSetView(typed(index, ValueType::kSortedSet, "has no scores"));
   }
 
-  // These three skip spaces. A NUL stands for the end.
-  char peek() {
-    take_while(is_space);
-    return at_ < text_.size() ? text_[at_] : '\0';
-  }
-  bool is_at(std::string_view mark) {
-    peek();
-    return text_.substr(at_).starts_with(mark);
-  }
-  bool accept(std::string_view mark) {
-    if (!is_at(mark)) return false;
-    at_ += mark.size();
-    return true;
+  // Null for a missing key.
+  const Value* typed(size_t index, ValueType type, std::string_view otherwise) const {
+    constexpr size_t kLongestShown = 128;
+    const Value* const value = inputs_[index].value();
+    if (value == nullptr || value->type() == type) return value;
+    const std::string_view label = value->label().substr(0, kLongestShown);
+    throw ExpressionError("WRONGTYPE k" + std::to_string(index + 1) + " ('" +
+                          std::string(label.substr(0, label.find('\0'))) + "') is " +
+                          std::string(noun_for(value->type())) + ", and " + std::string(otherwise));
   }
 
-  std::string_view take_while(bool (*passes)(char)) {
-    const size_t start = at_;
-    while (at_ < text_.size() && passes(text_[at_])) ++at_;
-    return text_.substr(start, at_ - start);
+  static void require_sets(std::span<const SetView> sets) {
+    if (std::ranges::any_of(sets, is_string)) refuse_string();
   }
 
-  [[noreturn]] void fail(const std::string& cause) const { fail_at(at_, cause); }
-  [[noreturn]] void fail_at(size_t position, const std::string& cause) const {
-    throw ExpressionError("syntax error at position " + std::to_string(position + 1) + " of " +
-                          std::string(subject_) + ": " + cause);
+  // As SINTER does.
+  [[noreturn]] static void refuse_string() {
+    throw ExpressionError("WRONGTYPE Operation against a key holding the wrong kind of value");
   }
 
-  std::string_view subject_;
-  std::string_view text_;
+  ExpressionScanner words_;
   std::span<const SetView> inputs_;
-  size_t at_ = 0;
+  const RoomCheck* check_room_ = nullptr;
   size_t keys_ = 0;
+  std::vector<const Value*> bitmaps_;
 };
 
 }  // namespace
 
-Expression parse_expression(std::string_view text, std::span<const SetView> inputs) {
-  return Parser("the expression", text, inputs).whole_expression();
+Expression parse_expression(std::string_view text, std::span<const SetView> inputs,
+                            const RoomCheck& check_room) {
+  return Parser("the expression", text, inputs).whole_expression(check_room);
 }
 
 std::span<const SetView> parse_range(std::string_view text, std::span<const SetView> inputs) {
   return Parser("the range", text, inputs).whole_range();
+}
+
+SortedSetView parse_scored_key(std::string_view text, std::span<const SetView> inputs) {
+  return Parser("the key of the scores", text, inputs).whole_scored_key();
 }
 
 }  // namespace venn

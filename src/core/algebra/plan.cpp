@@ -25,6 +25,18 @@ Bounds bounds_of(SetView set) {
   return set.has(Encoding::kListpack) ? Bounds{size, size, size, true} : Bounds{size, size};
 }
 
+Bounds bounds_of(const ScoreRange& range) {
+  const size_t count = range.ranks().count;
+  const Bounds all = bounds_of(range.set.members());
+  return {count, std::min(count, all.ids), std::min(count, all.strings)};
+}
+
+Bounds bounds_of(const ScorePair& pair) {
+  return bounds_of((pair.left.size() < pair.right.size() ? pair.left : pair.right).members());
+}
+
+Bounds bounds_of(const BitString& bits) { return {8 * bits.bytes.size(), 8 * bits.bytes.size()}; }
+
 }  // namespace
 
 void measure(Expression& expression) {
@@ -37,6 +49,12 @@ void measure_from_operands(Expression& expression) {
     expression.bounds = bounds_of(expression.set);
     return;
   }
+  if (expression.condition) {
+    expression.bounds =
+        std::visit([](const auto& form) { return bounds_of(form); }, expression.condition->form);
+    expression.bounds.needs_stages = true;
+    return;
+  }
   const auto bound = [op = expression.op](size_t left, size_t right) {
     if (op == Operator::kIntersection) return std::min(left, right);
     return keeps_right_only(op) ? left + right : left;
@@ -47,12 +65,12 @@ void measure_from_operands(Expression& expression) {
            bound(all.ids, operand.bounds.ids),
            bound(all.strings, operand.bounds.strings),
            all.reads_listpack || operand.bounds.reads_listpack,
-           all.has_quorum || operand.bounds.has_quorum,
+           all.needs_stages || operand.bounds.needs_stages,
            all.inputs + operand.bounds.inputs};
   }
   if (expression.is_counted()) {
     for (size_t* size : {&all.members, &all.ids, &all.strings}) *size /= expression.quorum.least;
-    all.has_quorum = true;
+    all.needs_stages = true;
   }
   expression.bounds = all;
 }

@@ -30,20 +30,10 @@ const Expression* cover_of(const Expression& part) {
   return smallest;
 }
 
-// An intersection stays flat, since only an outermost one can pause among its operands.
-void intersect_with(Expression& part, const Expression& other) {
-  if (part.op != Operator::kIntersection) {
-    std::vector<Expression> operands;
-    operands.push_back(std::move(part));
-    part = Expression(Operator::kIntersection, std::move(operands));
-  }
-  part.operands.push_back(other);
-}
-
 }  // namespace
 
 bool Stages::are_needed(const Expression& expression) {
-  return expression.bounds.has_quorum || has_many_nested_inputs(expression);
+  return expression.bounds.needs_stages || has_many_nested_inputs(expression);
 }
 
 Stages::Stages(Expression& expression, const Route& route, size_t limit, Dictionary& dictionary)
@@ -59,12 +49,17 @@ bool Stages::is_too_wide(const Expression& part) const {
 
 void Stages::list_tasks(Expression& part, Scope scope) {
   if (part.is_input()) return;
+  if (part.condition) {
+    tasks_.push_back({&part, scope});
+    return;
+  }
   scope = narrow_by_cover(part, scope);
   if (part.is_counted()) scope = narrow_by_quorum(part, scope);
+  const Scope inner = narrow_by_operand(part, scope);
   const bool is_staged = part.is_counted() || is_too_wide(part);
   const bool reads_all = is_staged && part.op == Operator::kUnion;
   for (Expression& operand : part.operands) {
-    list_tasks(operand, scope);
+    if (&operand != inner.set) list_tasks(operand, inner);
     const bool needs_storing = part.is_counted() && !operand.is_input();
     const bool is_large = Tally::is_worth_narrowing(operand.bounds.members, scope.size);
     if (needs_storing || (reads_all && is_large)) tasks_.push_back({&operand, scope});
@@ -101,9 +96,42 @@ Stages::Scope Stages::narrow_by_quorum(const Expression& part, Scope scope) {
   return {&smallest, total};
 }
 
+// In an intersection, a far smaller operand is worth storing first, as the scope of the others.
+Stages::Scope Stages::narrow_by_operand(Expression& part, Scope scope) {
+  if (part.op != Operator::kIntersection) return scope;
+  const auto size_of = [](const Expression& each) { return each.bounds.members; };
+  Expression& smallest = *std::ranges::min_element(part.operands, {}, size_of);
+  const auto gains = [&](const Expression& other) {
+    return other.bounds.needs_stages &&
+           Tally::is_worth_narrowing(std::min(size_of(other), scope.size), size_of(smallest));
+  };
+  if (smallest.is_input() || std::ranges::none_of(part.operands, gains)) return scope;
+  list_tasks(smallest, scope);
+  tasks_.push_back({&smallest, scope});
+  return {&smallest, size_of(smallest)};
+}
+
+// False once the condition has been replaced.
+bool Stages::select_some(const Task& task) {
+  if (!selection_) {
+    selected_ = Value::make("", std::make_unique<Hashtable>(dictionary_));
+    const SetView* const scope = task.scope.set != nullptr ? &task.scope.set->set : nullptr;
+    selection_ =
+        Selection::of(*task.part->condition, scope, route_, dictionary_, selected_->table());
+  }
+  if (selection_->step()) return true;
+  selection_.reset();
+  *task.part = Expression(results_.keep(std::move(selected_)));
+  return false;
+}
+
 bool Stages::step() {
   if (tasks_.empty()) return false;
   Expression& part = *tasks_.front().part;
+  if (part.condition) {
+    if (!select_some(tasks_.front())) tasks_.pop_front();
+    return true;
+  }
   if (!sink_) begin(tasks_.front());
   if (sink_) {
     if (tally_ && count_some(*tally_, part, *sink_)) return true;
@@ -131,7 +159,7 @@ void Stages::begin(const Task& task) {
   }
   measure(part);
   if (task.scope.size < part.bounds.members) {
-    intersect_with(part, *task.scope.set);
+    part.intersect_with(*task.scope.set);
     measure(part);
   }
   pass_.emplace(part, dictionary_, sink);

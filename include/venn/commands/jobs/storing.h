@@ -10,12 +10,16 @@
 
 namespace venn::jobs {
 
-// Makes an expression of some sets. It is asked again whenever those have changed.
+// Makes an expression of some values, and checks their types. It is asked again whenever those
+// have changed.
 using Formula = std::function<Expression(std::span<const SetView>)>;
 // Puts the result in place. The sets are the inputs as they are at that instant.
 using Commit = std::function<void(Value::Ptr result, std::span<const SetView> inputs)>;
 
-// Every key's type is checked, even where a missing one has already decided the result.
+// Views of the keys' values, whatever their types.
+std::vector<SetView> read_inputs(DatabaseHandle database, Texts keys);
+// These two throw WrongType, even where a missing key has already decided the result.
+void require_sets(std::span<const SetView> inputs);
 std::vector<SetView> read_sets(DatabaseHandle database, Texts keys);
 
 // Computes a formula of the sets at `keys`, commits it under `destination` and replies with its

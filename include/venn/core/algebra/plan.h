@@ -51,7 +51,7 @@ class Plan {
   // A chain alternates between this many scratch spaces, which come first.
   static constexpr uint32_t kChainScratch = 2;
 
-  // The part's bound must not be 0, and the expression must have no quorum.
+  // The part's bound must not be 0, and the expression must need no stages.
   Plan(const Expression& expression, Part part, Dictionary& dictionary, WorkingMemory& memory,
        bool is_page = false);
 

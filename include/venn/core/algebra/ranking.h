@@ -2,8 +2,9 @@
 
 #include <vector>
 
+#include "venn/core/algebra/score_column.h"
+#include "venn/core/algebra/score_sorter.h"
 #include "venn/core/algebra/tally.h"
-#include "venn/core/set/sorter.h"
 
 namespace venn {
 
@@ -11,28 +12,28 @@ namespace venn {
 // and then other members by bytes. `step` until it returns false, then take `size` from `next`.
 class Ranking {
  public:
-  struct Place {
-    std::string_view member;  // which lasts as long as the ranking
-    size_t count;
-  };
-
-  // It keeps `limit` members, one or more.
-  Ranking(SetView candidates, std::vector<SetView> sets, size_t limit, Dictionary& dictionary);
+  // It keeps `limit` members, one or more. With `sizes`, it ranks by Jaccard similarity: the sets
+  // are one thing's features, and each candidate has a score there, the number of its own.
+  Ranking(SetView candidates, std::vector<SetView> sets, size_t limit, Dictionary& dictionary,
+          std::optional<SortedSetView> sizes = {});
 
   bool step();
   size_t size() const { return sorter_.size(); }
-  Place next();
+  // With its count or its similarity. The text lasts until the next call.
+  ScoreSorter::Entry next();
 
  private:
   bool count_some();
   void enter(IdTally& batch, IdKind kind);
   uint32_t least_count(IdKind kind);
+  double set_count() const { return static_cast<double>(tally_.sets().size() - 1); }
   SetView candidates() const { return tally_.sets().back(); }
 
   // The candidates are counted as one more set, so that those in no other are met too.
   Tally tally_;
   const Dictionary& dictionary_;
-  Sorter sorter_;
+  std::optional<ScoreLookup> sizes_;
+  ScoreSorter sorter_;  // by scores that are negated, so that ties still ascend
   bool is_counting_ = true;
   std::optional<uint64_t> resume_;  // in a batch that takes several steps
   WorkingMemory memory_;

@@ -5,12 +5,13 @@
 #include <vector>
 
 #include "venn/core/algebra/pass.h"
+#include "venn/core/algebra/selection.h"
 #include "venn/core/algebra/tally.h"
 
 namespace venn {
 
 // Replaces the parts of an expression that a pass cannot compute, innermost first, by sets of their
-// members. Those are quorums, and nested parts too wide for one window to visit.
+// members. Those are conditions, quorums, and nested parts too wide for one window to visit.
 //
 // A part matters only within its *scope*: the smallest set known to hold all that is made from it.
 // Far larger operands are first intersected with that, so a small scope makes for little work.
@@ -42,6 +43,8 @@ class Stages {
   void list_tasks(Expression& part, Scope scope);
   Scope narrow_by_cover(const Expression& part, Scope scope);
   Scope narrow_by_quorum(const Expression& part, Scope scope);
+  Scope narrow_by_operand(Expression& part, Scope scope);
+  bool select_some(const Task& task);
   void begin(const Task& task);
   bool count_some(Tally& tally, const Expression& part, Sink& sink);
 
@@ -59,6 +62,8 @@ class Stages {
   std::optional<Pass> pass_;
   std::optional<Tally> tally_;
   bool is_counting_ = false;
+  Value::Ptr selected_;
+  std::unique_ptr<Selection> selection_;
 };
 
 }  // namespace venn

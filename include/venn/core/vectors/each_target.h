@@ -8,6 +8,7 @@ HWY_BEFORE_NAMESPACE();
 #include "venn/core/vectors/chacha_loops.h"
 #include "venn/core/vectors/register_loops.h"
 #include "venn/core/vectors/run_loops.h"
+#include "venn/core/vectors/score_loops.h"
 HWY_AFTER_NAMESPACE();
 
 namespace venn::HWY_NAMESPACE {
@@ -42,6 +43,8 @@ inline const VectorKernels* kernels() {
       .filter_by_runs = filter_by_runs,
       .count_run_values = count_run_values,
       .count_shared_runs = count_shared_runs,
+      .mark_in_range = mark_in_range,
+      .deposit_bits = deposit_bits,
       .raise_planes = raise_planes,
       .pack_planes = pack_planes,
       .chacha_blocks = chacha_blocks,

@@ -79,6 +79,13 @@ struct VectorKernels {
   size_t (*count_run_values)(std::span<const Run> runs);
   size_t (*count_shared_runs)(std::span<const Run> few, std::span<const Run> many);
 
+  // Sets a bit, from the `first` on, for each score in a closed range. This and the next touch the
+  // word after the last that they need of `bits`.
+  void (*mark_in_range)(std::span<const double> scores, double least, double greatest, size_t first,
+                        uint64_t* bits);
+  // Keeps the Nth one of the bitmap `places` if the Nth of `bits` is set. Returns how many it kept.
+  size_t (*deposit_bits)(const uint64_t* bits, const uint64_t* places, uint64_t* out);
+
   // Each three packed bytes hold a 6-bit register for each plane. `count` is a multiple of 64.
   void (*raise_planes)(const uint8_t* packed, size_t count, std::array<uint8_t*, 4> planes);
   void (*pack_planes)(uint8_t* packed, size_t count, std::array<const uint8_t*, 4> planes);

@@ -1,0 +1,59 @@
+// Part of each_target.h.
+
+namespace venn::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+// Of up to 64 scores.
+HWY_INLINE uint64_t bits_in_range(std::span<const double> scores, double least, double greatest) {
+  const hn::CappedTag<double, 8> d;
+  const size_t lanes = hn::Lanes(d);
+  uint64_t bits = 0;
+  size_t i = 0;
+#pragma GCC unroll 4
+  for (; i + lanes <= scores.size(); i += lanes) {
+    const auto some = hn::LoadU(d, &scores[i]);
+    const auto passes = hn::And(hn::Ge(some, hn::Set(d, least)), hn::Le(some, hn::Set(d, greatest)));
+    std::array<uint8_t, 8> passing{};
+    hn::StoreMaskBits(d, passes, passing.data());
+    bits |= uint64_t{passing[0]} << i;
+  }
+  for (; i < scores.size(); ++i)
+    bits |= (static_cast<uint64_t>(scores[i] >= least) & (scores[i] <= greatest ? 1U : 0U)) << i;
+  return bits;
+}
+
+inline void mark_in_range(std::span<const double> scores, double least, double greatest,
+                          size_t first, uint64_t* bits) {
+  const size_t shift = first % 64;
+  for (bits += first / 64; !scores.empty(); ++bits) {
+    const size_t count = std::min<size_t>(scores.size(), 64);
+    const uint64_t word = bits_in_range(scores.first(count), least, greatest);
+    bits[0] |= word << shift;
+    bits[1] |= (word >> 1) >> (63 - shift);
+    scores = scores.subspan(count);
+  }
+}
+
+HWY_INLINE uint64_t deposit(uint64_t bits, uint64_t places) {
+#if HWY_TARGET == HWY_AVX2
+  return _pdep_u64(bits, places);
+#else
+  uint64_t word = 0;
+  for (; places != 0; places &= places - 1, bits >>= 1) word |= places & -places & -(bits & 1);
+  return word;
+#endif
+}
+
+inline size_t deposit_bits(const uint64_t* bits, const uint64_t* places, uint64_t* out) {
+  size_t used = 0;
+  for (size_t i = 0; i < kBitmapWords; ++i) {
+    const size_t shift = used % 64;
+    const uint64_t next = (bits[used / 64] >> shift) | ((bits[(used / 64) + 1] << 1) << (63 - shift));
+    out[i] = deposit(next, places[i]);
+    used += hwy::PopCount(places[i]);
+  }
+  return count_bits(out, kBitmapWords);
+}
+
+}  // namespace venn::HWY_NAMESPACE
