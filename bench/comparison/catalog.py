@@ -9,6 +9,7 @@ from . import datasets as data
 from .catalog_expiry import EXPIRY
 from .catalog_inputs import INPUTS
 from .catalog_queries import QUERIES
+from .catalog_score_queries import SCORE_QUERIES
 from .catalog_strings import STRINGS, UUID_DAYS, days_rows, pair_algebra, uuid_set
 from .catalog_waits import WAITS
 from .datasets import MILLION, Dataset
@@ -165,6 +166,7 @@ SUITES = {
     "waits": WAITS,
     "inputs": INPUTS,
     "queries": QUERIES,
+    "score-queries": SCORE_QUERIES,
     "shapes": SHAPES,
     "expiry": EXPIRY,
     "operations": OPERATIONS,

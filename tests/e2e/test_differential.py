@@ -18,6 +18,7 @@ TIMED = {b"TTL": 1, b"PTTL": 1000, b"EXPIRETIME": 1, b"PEXPIRETIME": 1000}
 NOT_GENERATED = {
     "Redis 8.8 lacks it": "SUNIONCARD SDIFFCARD SQUERY SQUERYCARD SQUERYSTORE",
     "test_queries.py has it": "SQUERYTOP SQUERYFACETS SQUERYDRAW",
+    "test_score_queries.py has it": "SQUERYSTATS SQUERYEXPORT",
     "its reply describes the server": "HELLO INFO MEMORY SLOWLOG TIME COMMAND CONFIG LASTSAVE ROLE",
     "it ends or takes over the connection": "QUIT SHUTDOWN MONITOR SYNC PSYNC REPLCONF",
     "Venn always refuses it": "DEBUG",

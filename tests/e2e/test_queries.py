@@ -1,102 +1,17 @@
 """The SQUERY commands against a plain model, with seeded random expressions."""
 
-import functools
-import hmac
-import operator
-import os
 import random
-import re
 from collections import Counter
 
 import pytest
 
-from harness.data import YEAR_2100_MS, assert_replicated, contents, has_caught_up, names
+from harness.data import YEAR_2100_MS, assert_replicated, contents, has_caught_up
 from harness.poll import until
 from harness.process import frozen
-from harness.resp import as_bytes
+from harness.query_model import ROUNDS, Sets
 from harness.workload import SEED
 
 pytestmark = pytest.mark.venn_only
-
-ROUNDS = int(os.environ.get("VENN_QUERY_ROUNDS", "60"))
-OPERATORS = {"&": operator.and_, "|": operator.or_, "-": operator.sub, "^": operator.xor}
-ODD = [-(2**63), 2**63 - 1, 2**63, 0, "-0", "007", "+1", "", b"\xff\r\n", "long" * 100]
-
-
-def order(member):
-    is_integer = re.fullmatch(rb"0|-?[1-9][0-9]*", member) and -(2**63) <= int(member) < 2**63
-    return (0, int(member)) if is_integer else (1, member)
-
-
-class Sets:
-    """Sets of every encoding and mix, and a missing one, on a server and in Python."""
-
-    def __init__(self, client, rng):
-        self.rng = rng
-        dense = list(range(-500, 4500))
-        scattered = [rng.getrandbits(64) - 2**63 for _ in range(1000)]
-        mixed = [*dense[:400], *scattered[:200], *names(400), *ODD]
-        draws = [(dense, 3500), (dense, 900), (dense[:600], 300), (scattered, 700), (ODD, 7)]
-        draws += [(names(1500), 1200), (names(100), 60), (mixed, 800), (mixed, 500), (mixed, 100)]
-        self.sets = [set(map(as_bytes, rng.sample(*draw))) for draw in [*draws, (ODD, 0)]]
-        rng.shuffle(self.sets)
-        self.keys = [f"set:{n}" for n in range(len(self.sets))]
-        self.counted_keys = [len(self.keys), *self.keys]
-        self.members = list(map(as_bytes, mixed))
-        for key, members in zip(self.keys, self.sets, strict=True):
-            if members:
-                client("SADD", key, *sorted(members))
-
-    def range(self):
-        first, last = sorted(self.rng.choices(range(len(self.sets)), k=2))
-        return f"k{first + 1}..k{last + 1}", self.sets[first : last + 1]
-
-    def expression(self, depth=2):
-        """Returns its text and its members."""
-        rng = self.rng
-        if depth == 0 or rng.random() < 0.15:
-            index = rng.randrange(len(self.sets))
-            return f"k{index + 1}", self.sets[index]
-        texts, sets = map(list, zip(*(self.expression(depth - 1) for _ in range(2)), strict=True))
-        kind = rng.choice([*OPERATORS, "any", "all", "atleast", "atleast", "exactly", "exactly"])
-        if kind in OPERATORS:
-            return f"({kind.join(texts)})", functools.reduce(OPERATORS[kind], sets)
-        if kind != "all":
-            text, more = self.range()
-            texts, sets = [*texts, text], sets + more
-        least = {"any": 1, "all": len(sets)}.get(kind) or rng.randint(1, min(4, len(sets)))
-        if kind in ("atleast", "exactly"):
-            texts.insert(0, str(least))
-        passes = operator.eq if kind == "exactly" else operator.ge
-        counts = Counter(member for each in sets for member in each)
-        return f"{kind}({', '.join(texts)})", {m for m in counts if passes(counts[m], least)}
-
-    def questions(self):
-        """Yields commands on one random expression, each with its reply in RESP2."""
-        rng = self.rng
-        text, result = self.expression()
-        query = [text, *self.counted_keys]
-        limit = rng.choice([0, 1, 7, 100, 1500])
-        yield ["SQUERYCARD", *query], len(result)
-
-        for direction, is_beyond in (("ASC", operator.gt), ("DESC", operator.lt)):
-            page = sorted(result, key=order, reverse=direction == "DESC")
-            yield ["SQUERY", *query, direction, "LIMIT", limit], page[: limit or None]
-            after = rng.choice(rng.choice([self.members, self.members[-len(ODD) :]]))
-            page = [member for member in page if is_beyond(order(member), order(after))]
-            options = ["LIMIT", limit, direction, "AFTER", after]
-            yield ["SQUERY", *query, *options], page[: limit or None]
-
-        by, sets = self.range()
-        yield ["SQUERYFACETS", *query, "BY", by], [len(result & each) for each in sets]
-        counts = {member: sum(member in each for each in sets) for member in result}
-        top = sorted(result, key=lambda member: (-counts[member], order(member)))[: limit or None]
-        flat = [item for member in top for item in (member, counts[member])]
-        yield ["SQUERYTOP", *query, "BY", by, "LIMIT", limit], flat
-
-        seed = rng.randbytes(rng.choice([0, 8, 100]))
-        winners = sorted(result, key=lambda member: hmac.digest(seed, member, "sha256"))
-        yield ["SQUERYDRAW", *query, "COUNT", limit, "SEED", seed], winners[:limit]
 
 
 def test_answers_follow_the_model(servers):
@@ -182,14 +97,23 @@ def test_an_unseeded_draw_is_distinct_and_uniform(client):
     assert len(set(client("SQUERYDRAW", "k1", 1, "a", "COUNT", 2**63 - 1))) == 6
 
 
-def test_an_expression_may_name_16384_keys(client):
-    keys = [f"set:{n}" for n in range(4096)]
-    client.pipeline(("SADD", key, n, f"user:{n // 2}") for n, key in enumerate(keys))
-    ranges = ",".join(["k1..k4096"] * 4)
-    assert client("SQUERYCARD", f"exactly(8,{ranges})", len(keys), *keys) == 2048
-    assert client.error("SQUERYCARD", f"any({ranges})-k1", len(keys), *keys).endswith(
-        "position 46 of the expression: keys are named more than 16384 times"
+def test_an_expression_may_name_a_million_keys(client):
+    keys = [f"set:{n}" for n in range(4000)]
+    client.pipeline([("SADD", "set:0", 1, 2), ("SADD", "set:3999", 2, "x")])
+    ranges = ",".join(["k1..k4000"] * 250)
+    assert client("SQUERY", f"exactly(500,{ranges})", len(keys), *keys) == [b"2"]
+    assert client.error("SQUERYCARD", f"any({ranges})-k1", len(keys), *keys) == (
+        "ERR the expression is over a limit: keys are named more than 1000000 times"
     )
+    client("CONFIG", "SET", "maxmemory", "20mb")
+    assert client.error("SQUERYCARD", f"any({ranges})", len(keys), *keys).startswith("OOM")
+
+
+def test_suggestions_for_one_who_follows_20000(client):
+    keys = [f"follows:{n}" for n in range(20_001)]
+    client.pipeline(("SADD", key, n % 7, 100 + n) for n, key in enumerate(keys))
+    query = ["any(k2..k20001) - k1", len(keys), *keys, "BY", "k2..k20001"]
+    assert client("SQUERYTOP", *query, "LIMIT", 2) == [b"1", 2858, b"2", 2857]
 
 
 def test_command_docs_give_the_options(client):
@@ -200,5 +124,7 @@ def test_command_docs_give_the_options(client):
         arguments = map(fields, fields(client("COMMAND", "DOCS", name)[1])[b"arguments"])
         return [(each[b"token"], b"flags" in each) for each in arguments if b"token" in each]
 
-    assert tokens("squerytop") == [(b"BY", False), (b"LIMIT", False)]
+    assert tokens("squerytop") == [(b"BY", False), (b"LIMIT", False), (b"JACCARD", True)]
+    assert tokens("squerystats") == [(b"OF", False), (b"BY", True)]
+    assert (b"AFTER", True) in tokens("squery")
     assert tokens("squerydraw") == [(b"COUNT", False), (b"SEED", True)]

@@ -60,8 +60,9 @@ Job reply_with_top(Call& call, Expression expression, std::vector<SetView> sets,
                    std::optional<SortedSetView> sizes) {
   Results results(call);
   SetView candidates;
-  Job computing = sizes ? results.compute_within(std::move(expression), sizes->members(), candidates)
-                        : results.compute(std::move(expression), candidates);
+  Job computing = sizes
+                      ? results.compute_within(std::move(expression), sizes->members(), candidates)
+                      : results.compute(std::move(expression), candidates);
   co_await computing;
   call.reply.check_room_for(std::min(limit, candidates.size()));
   for (SetView& set : sets) {

@@ -189,7 +189,8 @@ Rows set_queries() {
       {"squery", -4, kRead, kCountedAfterExpression, squery,
        "expression numkeys key... [BY scores] [ASC | DESC] [AFTER [score] member] [OFFSET offset] "
        "[LIMIT limit] [WITHSCORES]",
-       "Lists the members of a set expression, or a page of them in order or by score. Venn's own."},
+       "Lists the members of a set expression, or a page of them in order or by score. Venn's "
+       "own."},
       {"squerycard", -4, kRead, kCountedAfterExpression, squerycard,
        "expression numkeys key... [LIMIT limit]", "Counts a set expression. Venn's own."},
       {"squerytop", -4, kRead, kCountedAfterExpression, squerytop,

@@ -29,7 +29,7 @@ Sorter::Item ScoreSorter::item_of(const Entry& entry, IdText& text) {
   return {entry.score, kTextOfStrings, entry.member};
 }
 
-void ScoreSorter::add(const Sorter::Item& item) {
+void ScoreSorter::add_item(const Sorter::Item& item) {
   const auto order = [](const Sorter::Item& of) { return std::tie(of.score, of.text, of.member); };
   if (!after_ || (descends_ ? order(item) < order(*after_) : order(item) > order(*after_)))
     sorter_.add(item);
@@ -37,7 +37,7 @@ void ScoreSorter::add(const Sorter::Item& item) {
 
 void ScoreSorter::add(const Entry& entry) {
   IdText text;
-  add(item_of(entry, text));
+  add_item(item_of(entry, text));
 }
 
 void ScoreSorter::add(IdKind kind, Ids ids, std::span<const double> scores,
@@ -57,12 +57,12 @@ void ScoreSorter::add(IdKind kind, Ids ids, std::span<const double> scores,
   }
   if (kind == IdKind::kString) {
     dictionary.for_each_text({entrants.data(), count}, [&, i = size_t{0}](auto member) mutable {
-      add(Sorter::Item{their_scores[i++], kTextOfStrings, member});
+      add_item({their_scores[i++], kTextOfStrings, member});
     });
     return;
   }
   IdText text;
-  for (size_t i = 0; i < count; ++i) add(item_of(their_scores[i], entrants[i], text));
+  for (size_t i = 0; i < count; ++i) add_item(item_of(their_scores[i], entrants[i], text));
 }
 
 std::optional<ScoreSorter::Bar> ScoreSorter::bar() {

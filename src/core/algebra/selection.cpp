@@ -139,7 +139,8 @@ class ByColumn final : public Selection {
   std::span<const Id> filter(std::span<const Id> ids, ColumnCursor& scores) {
     const uint64_t* const outcomes = compare(scores, ids.size());
     auto* const out = scratch_.take<Id>(ids.size());
-    return {out, keep_passing(ids, out, [&](size_t i) { return (outcomes[i / 64] >> i % 64) & 1; })};
+    return {out,
+            keep_passing(ids, out, [&](size_t i) { return (outcomes[i / 64] >> i % 64) & 1; })};
   }
 
   IdBlock filter_list(IdReader& members, ColumnCursor& scores) {

@@ -44,6 +44,27 @@ class LiveData : public testing::Test {
     other(request);
   }
 
+  // Scattered ids and strings, with a hundred different scores.
+  void make_scores(const std::string& key, int count, int stride) {
+    std::string request = "ZADD " + key;
+    for (int i = 0; i < count; ++i)
+      request += ' ' + std::to_string(i * stride % 100) + ' ' + scored_member(i);
+    other(request);
+  }
+  static std::string scored_member(int index) {
+    return index % 4 == 0 ? "user:" + std::to_string(index) : std::to_string(index) + "000000";
+  }
+  // Raises, lowers, adds or removes some members' scores.
+  static std::string write_scores(int pause) {
+    const std::string key = pause % 2 == 0 ? " a " : " b ";
+    std::string request = (pause % 5 == 0 ? "ZREM" : "ZADD") + key;
+    for (int i = 0; i < 10; ++i) {
+      if (pause % 5 != 0) request += std::to_string((pause * 31) % 100) + ' ';
+      request += scored_member(((pause * 10) + i) * 37 % 5000) + ' ';
+    }
+    return request;
+  }
+
   TestServer server{logged()};
   Client worker{server};
   Client other{server};
@@ -71,6 +92,58 @@ TEST_F(LiveData, SortUsesTheWeightsOfItsStart) {
     return (pause % 2 == 0 ? "DEL weight:" : "INCR weight:") + std::to_string(1999 - pause);
   });
   EXPECT_EQ(during.show(), before);
+}
+
+TEST_F(LiveData, AQueryUsesTheScoresOfItsStart) {
+  make_scores("a", 4000, 7);
+  make_scores("b", 4000, 13);
+  for (const std::string request :
+       {"SQUERY k1<k2+5 2 a b ASC", "SQUERY k1>30 2 a b BY k2 DESC OFFSET 900 LIMIT 50 WITHSCORES",
+        "SQUERYSTATS k1 2 a b OF k2 BY k1..k2",
+        "SQUERYTOP k1 2 a b BY k1..k2 LIMIT 50 JACCARD k2"}) {
+    const std::string before = worker.ask(request).show();
+    EXPECT_EQ(ask_among(request, write_scores).show(), before) << request;
+    EXPECT_NE(worker.ask(request).show(), before) << request;
+  }
+}
+
+TEST_F(LiveData, AStoreUsesTheScoresFieldsAndBitsOfItsEnd) {
+  make_scores("a", 4000, 7);
+  make_scores("b", 4000, 13);
+  other("SETBIT bits 1000000 1");
+  const std::string query = "((k1<k2)^k2>=50^bits(k3))-k4 4 a b bits hash";
+  const auto with_first = [](const std::string& first) {
+    return [=](int pause) {
+      if (pause == 0) return first;
+      return pause % 7 == 0 ? "HSET hash " + scored_member(pause) + " x" : write_scores(pause);
+    };
+  };
+  const auto check = [&] {
+    const auto expected = texts_in(other.ask("SQUERY " + query));
+    EXPECT_TRUE(texts_in(other.ask("SMEMBERS out")) == expected);
+    TestServer restarted(logged(), server.files.image());
+    EXPECT_TRUE(texts_in(Client(restarted).ask("SMEMBERS out")) == expected);
+  };
+  ask_among("SQUERYSTORE out " + query, with_first("PING"));
+  check();
+  // These name no members, so the job begins again.
+  for (const std::string write : {"SETBIT bits 5 1", "ZREMRANGEBYSCORE b 60 61"}) {
+    ask_among("SQUERYSTORE out " + query, [&](int pause) { return pause == 3 ? write : "PING"; });
+    check();
+  }
+}
+
+TEST_F(LiveData, AStoreChecksTheTypesOfItsEnd) {
+  make_scores("a", 4000, 7);
+  other.fill_scattered("set", 0, 20000);
+  const auto once = [](const std::string& write) {
+    return [=](int pause) { return pause == 3 ? write : "PING"; };
+  };
+  EXPECT_EQ(ask_among("SQUERYSTORE out k1>5|k2>5 2 a late", once("SADD late x")).text,
+            "WRONGTYPE k2 ('late') is a set, and has no scores");
+  EXPECT_THAT(ask_among("SUNIONSTORE out set set later", once("ZADD later 1 x")).text,
+              testing::StartsWith("WRONGTYPE"));
+  EXPECT_EQ(other("EXISTS out"), ":0");
 }
 
 TEST_F(LiveData, DumpHoldsItsStartAndRestoreChecksAtItsEnd) {

@@ -36,11 +36,21 @@ List model_combination(Operator op, const List& left, const List& right) {
   return result;
 }
 
+// A condition is put to each member of each input, so those must include all that meet it.
 inline Sorted model_result(const Expression& expression, std::span<const MirroredSet> inputs) {
   if (expression.is_input()) {
     const auto input = std::ranges::find(inputs, expression.set.value(),
                                          [](const MirroredSet& set) { return set.value.get(); });
     return input == inputs.end() ? Sorted() : Sorted(input->model.begin(), input->model.end());
+  }
+  if (expression.condition) {
+    std::set<std::string_view> passing;
+    for (const MirroredSet& input : inputs) {
+      for (const std::string& member : input.model) {
+        if (expression.contains(member)) passing.insert(member);
+      }
+    }
+    return {passing.begin(), passing.end()};
   }
   if (expression.is_counted()) {
     std::map<std::string_view, size_t> counts;
@@ -58,6 +68,17 @@ inline Sorted model_result(const Expression& expression, std::span<const Mirrore
   for (const Expression& operand : std::span(expression.operands).subspan(1))
     result = model_combination(expression.op, result, model_result(operand, inputs));
   return result;
+}
+
+// The same members as a sorted set, with scores from 0 to 99.
+inline MirroredSet with_scores(const Names& members, Random& random) {
+  MirroredSet set;
+  set.model.insert(members.begin(), members.end());
+  set.value = SortedSet::make_empty("label");
+  SortedSet scored(set.value, context_with(set.limits));
+  for (const std::string& member : members)
+    scored.assign(member, static_cast<double>(random.below(10'000)) / 100);
+  return set;
 }
 
 // Returns the number of steps.

@@ -269,7 +269,7 @@ TEST_F(ExpressionParser, NamesThePositionOfAnError) {
       {"k01", 1, "keys are named by position, from k1 to k3"},
       {"k1|k4", 4, "keys are named by position, from k1 to k3"},
       {"x", 1, "expected a key such as k1, or '('"},
-      {"k1|some(k1)", 4, "the functions are any, all, atleast and exactly"},
+      {"k1|some(k1)", 4, "the functions are any, all, atleast, exactly and bits"},
       {"any k1", 5, "expected '(' after any"},
       {"any()", 5, "expected a key such as k1, or '('"},
       {"any(k1", 7, "expected ',' or ')'"},
@@ -282,10 +282,13 @@ TEST_F(ExpressionParser, NamesThePositionOfAnError) {
       {"atleast(0, k1)", 9, "expected a count, from 1 to the number of sets"},
       {"atleast(1 k1)", 11, "expected ',' after the count"},
       {"exactly( 4, k1..k3)", 10, "the count is more than the number of sets, 3"},
+      {"25 < k1", 1, "expected a key such as k1, which also begins a comparison: k1 > 25"},
+      {"k1 != 1", 4, "the comparisons are < <= > >= ="},
+      {"bits(k1..k2)", 8, "expected ')', since bits takes one key"},
       {"k18446744073709551617", 1, "keys are named by position, from k1 to k3"},
   };
   for (const auto& [text, position, cause] : cases) {
-    EXPECT_EQ(error_of(text), "syntax error at position " + std::to_string(position) +
+    EXPECT_EQ(error_of(text), "ERR syntax error at position " + std::to_string(position) +
                                   " of the expression: " + cause);
   }
 }
@@ -300,7 +303,8 @@ TEST_F(ExpressionParser, LimitsLengthAndNesting) {
   std::string longest = "k1  ";
   while (longest.size() < kMaxExpressionLength) longest += "^k2";
   EXPECT_EQ(result_of(longest), "1357");
-  EXPECT_EQ(error_of(longest + ' '), "the expression is longer than 4096 bytes");
+  EXPECT_EQ(error_of(longest + ' '),
+            "ERR the expression is over a limit: it is longer than 4096 bytes");
 }
 
 }  // namespace

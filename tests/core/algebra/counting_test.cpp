@@ -54,8 +54,8 @@ bool ranking_agrees(std::span<const MirroredSet> sets, size_t limit) {
   while (ranking.step()) {
   }
   return ranking.size() == expected.size() && std::ranges::all_of(expected, [&](const auto& row) {
-           const auto [member, count] = ranking.next();
-           return member == std::get<3>(row) && std::cmp_equal(count, -std::get<0>(row));
+           const auto [count, member] = ranking.next();
+           return member == std::get<3>(row) && static_cast<int64_t>(count) == -std::get<0>(row);
          });
 }
 

@@ -20,7 +20,7 @@ struct Bounds {
   size_t strings = 0;
   bool reads_listpack = false;
   bool needs_stages = false;  // for a quorum or a condition, at any depth
-  uint32_t inputs = 1;      // likewise
+  uint32_t inputs = 1;        // likewise
 };
 
 // A set, the members that meet a condition, an operator applied from left to right to one or more

@@ -44,7 +44,7 @@ class ScoreSorter {
 
   static Sorter::Item item_of(double score, uint64_t id, IdText& text);
   static Sorter::Item item_of(const Entry& entry, IdText& text);
-  void add(const Sorter::Item& item);
+  void add_item(const Sorter::Item& item);
 
   Sorter sorter_;
   bool descends_;

@@ -13,7 +13,8 @@ HWY_INLINE uint64_t bits_in_range(std::span<const double> scores, double least, 
 #pragma GCC unroll 4
   for (; i + lanes <= scores.size(); i += lanes) {
     const auto some = hn::LoadU(d, &scores[i]);
-    const auto passes = hn::And(hn::Ge(some, hn::Set(d, least)), hn::Le(some, hn::Set(d, greatest)));
+    const auto passes =
+        hn::And(hn::Ge(some, hn::Set(d, least)), hn::Le(some, hn::Set(d, greatest)));
     std::array<uint8_t, 8> passing{};
     hn::StoreMaskBits(d, passes, passing.data());
     bits |= uint64_t{passing[0]} << i;
@@ -49,7 +50,8 @@ inline size_t deposit_bits(const uint64_t* bits, const uint64_t* places, uint64_
   size_t used = 0;
   for (size_t i = 0; i < kBitmapWords; ++i) {
     const size_t shift = used % 64;
-    const uint64_t next = (bits[used / 64] >> shift) | ((bits[(used / 64) + 1] << 1) << (63 - shift));
+    const uint64_t next =
+        (bits[used / 64] >> shift) | ((bits[(used / 64) + 1] << 1) << (63 - shift));
     out[i] = deposit(next, places[i]);
     used += hwy::PopCount(places[i]);
   }
