@@ -16,6 +16,12 @@ class MemberDeadlines {
   int64_t latest() const { return std::max(of_integers_.latest(), of_strings_.latest()); }
   size_t memory_usage() const;
 
+  // Calls `use` with the tree of that kind of member.
+  template <typename Use>
+  void with_tree(IdKind kind, const Use& use) const {
+    kind == IdKind::kInteger ? use(of_integers_) : use(of_strings_);
+  }
+
   // kForever stands for no deadline.
   int64_t of(MemberId member) const;
   // False if that is what it had.
