@@ -37,10 +37,6 @@ struct Expression {
 
   bool is_input() const { return operands.empty() && !condition; }
   bool is_counted() const { return quorum.least != 0; }
-  // At any depth.
-  bool has_quorum() const {
-    return is_counted() || std::ranges::any_of(operands, &Expression::has_quorum);
-  }
 
   // An intersection stays flat, since only an outermost one can pause among its operands.
   void intersect_with(Expression other) {
