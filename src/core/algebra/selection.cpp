@@ -11,7 +11,7 @@ namespace {
 
 // Scanning this many scores, or bytes of a bitmap, costs about as much as reaching one member
 // by its id or by its rank.
-constexpr size_t kScannedForALookup = 48;
+constexpr size_t kScannedForALookup = 32;
 constexpr size_t kScannedForARank = 96;
 
 // Writes the ids whose index passes, and returns their end.
@@ -69,9 +69,9 @@ class ByRanks final : public Selection {
       : order_(order), ranks_(ranks), result_(result) {}
 
   bool step() override {
-    constexpr size_t kRanksInAStep = 512;
     if (ranks_.count == 0) return false;
-    const size_t count = std::min(ranks_.count, kRanksInAStep);
+    // The first batch is only sorted, where later ones must be inserted.
+    const size_t count = std::min<size_t>(ranks_.count, result_.size() == 0 ? 8192 : 1024);
     integers_.clear();
     numbers_.clear();
     order_.visit_from(ranks_.first, false, [&](const ScoredId& entry) {

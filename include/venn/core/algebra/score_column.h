@@ -26,17 +26,21 @@ class ColumnCursor {
 
  private:
   struct Place {
+    bool has(uint64_t id) const { return leaf != nullptr && id >= first && id <= last; }
+
     const Scores::Leaf* leaf = nullptr;
     uint64_t first = 0;
     uint64_t last = UINT64_MAX;
   };
 
   Place locate(uint64_t id) const;
+  Place after(const Place& place) const;
   void advance();
 
   const Scores::Half& half_;
   Place current_;
-  Place ahead_;       // the next, if it has been asked into cache
+  // While it goes from leaf to leaf, the next two, which are on their way into cache.
+  std::array<Place, 2> ahead_;
   size_t taken_ = 0;  // of the current leaf
 };
 
@@ -52,6 +56,7 @@ class ScoreLookup {
   std::span<const double> find(IdKind kind, Ids ids);
 
  private:
+  void find_in(const ColumnCursor::Scores::Half& half, IdKind kind, Ids ids);
   void find_by_text(IdKind kind, Ids ids);
 
   SortedSetView set_;
