@@ -28,16 +28,58 @@ void ask_about_each(const Expression& driver, const Expression& expression, Sink
   });
 }
 
+constexpr size_t kMostInATinyUnion = 8;
+
+// The same for a union. Strings' numbers are quicker than their texts, however few.
+bool is_tiny_union(const Expression& expression) {
+  const Bounds& bounds = expression.bounds;
+  return bounds.members <= kMostInATinyUnion && expression.op == Operator::kUnion &&
+         !expression.is_input() && bounds.inputs <= 4 &&
+         (bounds.reads_listpack || bounds.strings == 0) &&
+         std::ranges::all_of(expression.operands, &Expression::is_input);
+}
+
+void unite_few_texts(std::span<const Expression> inputs, Sink& sink) {
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    inputs[i].set.for_each([&](std::string_view member) {
+      const auto has_it = [&](const Expression& earlier) { return earlier.set.contains(member); };
+      if (std::ranges::none_of(inputs.first(i), has_it)) sink.put(Texts(&member, 1));
+    });
+  }
+}
+
+void unite_few_integers(std::span<const Expression> inputs, Sink& sink) {
+  std::array<uint64_t, kMostInATinyUnion> ids;
+  size_t count = 0;
+  const auto insert = [&](int64_t number) {
+    const size_t place = count_below(Ids(ids.data(), count), to_id(number));
+    if (place < count && ids[place] == to_id(number)) return;
+    for (size_t at = count++; at > place; --at) ids[at] = ids[at - 1];
+    ids[place] = to_id(number);
+  };
+  for (const Expression& input : inputs) input.set.scan(0, SIZE_MAX, insert, [](auto) {});
+  sink.put(IdBlock(Ids(ids.data(), count)));
+}
+
+// False if it is not so small.
+bool compute_if_tiny(const Expression& expression, Sink& sink) {
+  if (const Expression* driver = tiny_driver(expression)) {
+    ask_about_each(*driver, expression, sink);
+    return true;
+  }
+  if (!is_tiny_union(expression)) return false;
+  (expression.bounds.reads_listpack ? unite_few_texts : unite_few_integers)(expression.operands,
+                                                                            sink);
+  return true;
+}
+
 }  // namespace
 
 bool Evaluation::step() {
   if (!pass_) {
     if (prepare_some()) return true;
     const bool is_plain = !stages_ && sink_.route().half == Route::Half::kBoth;
-    if (const Expression* driver = is_plain ? tiny_driver(expression_) : nullptr) {
-      ask_about_each(*driver, expression_, sink_);
-      return false;
-    }
+    if (is_plain && compute_if_tiny(expression_, sink_)) return false;
     pass_.emplace(expression_, dictionary_, sink_);
   }
   return pass_->step() || (stages_ && stages_->free_some());

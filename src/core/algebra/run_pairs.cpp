@@ -42,6 +42,8 @@ Container combine_runs(Operator op, const Container& left, const Container& righ
     end = vector_kernels().intersect_runs(few, many, out);
   } else if (op == Operator::kUnion) {
     end = vector_kernels().unite_runs(few, many, out);
+  } else if (op == Operator::kDifference) {
+    end = vector_kernels().subtract_runs(lefts, rights, out);
   } else {
     end = sweep_runs(op, lefts, rights, out);
   }

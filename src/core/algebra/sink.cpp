@@ -34,7 +34,7 @@ void StoringSink::take(const StringBlock& strings) {
 Hashtable& StoringSink::table() {
   if (value_->encoding() != Encoding::kHashtable) {
     auto grown = std::make_unique<Hashtable>(context_.dictionary);
-    insert_all(*grown, SetView(value_.get()));
+    if (count() != 0) insert_all(*grown, SetView(value_.get()));
     value_ = Value::make(value_->label(), std::move(grown));
   }
   return value_->table();

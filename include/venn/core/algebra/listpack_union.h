@@ -23,11 +23,15 @@ class ListpackUnion {
   const IdTable& ids() const { return table_.half(kind_); }
 
  private:
+  bool was_just_met(std::string_view member);
+
   IdKind kind_;
   bool interns_;
   Hashtable table_;
   std::vector<uint64_t> integers_;
   std::vector<std::string_view> strings_;
+  size_t met_ = 0;
+  std::vector<std::string_view> recent_;  // by a quick hash, once many have been met
 };
 
 }  // namespace venn

@@ -40,6 +40,7 @@ inline const VectorKernels* kernels() {
       .unite_arrays = unite_arrays,
       .intersect_runs = intersect_runs,
       .unite_runs = unite_runs,
+      .subtract_runs = subtract_runs,
       .filter_by_runs = filter_by_runs,
       .count_run_values = count_run_values,
       .count_shared_runs = count_shared_runs,

@@ -75,6 +75,7 @@ struct VectorKernels {
   // These return the end of what they wrote.
   Run* (*intersect_runs)(std::span<const Run> few, std::span<const Run> many, Run* out);
   Run* (*unite_runs)(std::span<const Run> few, std::span<const Run> many, Run* out);
+  Run* (*subtract_runs)(std::span<const Run> left, std::span<const Run> right, Run* out);
   uint16_t* (*filter_by_runs)(Values values, std::span<const Run> runs, bool wanted, uint16_t* out);
   size_t (*count_run_values)(std::span<const Run> runs);
   size_t (*count_shared_runs)(std::span<const Run> few, std::span<const Run> many);

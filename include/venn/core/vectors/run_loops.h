@@ -84,6 +84,21 @@ inline Run* unite_runs(std::span<const Run> few, std::span<const Run> many, Run*
   return copy_runs(many, copied, many.size(), out);
 }
 
+inline Run* subtract_runs(std::span<const Run> left, std::span<const Run> right, Run* out) {
+  RunFinder finder(right);
+  for (const Run run : left) {
+    int32_t first = run.first;
+    for (size_t i = finder.find(first); i < right.size() && right[i].first <= run.last; ++i) {
+      *out = {static_cast<uint16_t>(first), static_cast<uint16_t>(right[i].first - 1)};
+      out += static_cast<size_t>(first < right[i].first);
+      first = right[i].last + 1;
+    }
+    *out = {static_cast<uint16_t>(first), run.last};
+    out += static_cast<size_t>(first <= run.last);
+  }
+  return out;
+}
+
 inline uint16_t* filter_by_runs(VectorKernels::Values values, std::span<const Run> runs,
                                 bool wanted, uint16_t* out) {
   RunFinder finder(runs);
