@@ -1,61 +1,88 @@
 #include "venn/commands/jobs/carrying.h"
 
 #include <functional>
+#include <limits>
 
+// NOLINTBEGIN(misc-const-correctness): awaiting a job changes it
 namespace venn::jobs {
 namespace {
 
-Job visit_in_slices(Call& call, SetView set, size_t cost_of_one,
-                    std::function<void(std::string_view)> visit) {
-  constexpr size_t kLookupsInAStep = 256;
-  const size_t step = std::max<size_t>(kLookupsInAStep / cost_of_one, 1);
+using VisitMember = std::function<void(std::string_view)>;
+
+Job visit_in_slices(Call& call, SetView set, VisitMember visit) {
+  constexpr size_t kMembersInAStep = 128;
   uint64_t cursor = 0;
   do {
-    cursor = set.scan_texts(cursor, step, visit);
+    cursor = set.scan_texts(cursor, kMembersInAStep, visit);
     co_await call.pause();
   } while (cursor != 0);
 }
 
-// Asking every input about every member would cost their number times their total.
-Job carry_to_union(Call& call, std::span<const SetView> inputs, Set result) {
-  std::vector<SetView> timed;
-  size_t timed_members = 0;
-  Job walk;
-  for (const SetView input : inputs) {
-    if (input.deadlines() == nullptr) continue;
-    timed.push_back(input);
-    timed_members += input.size();
-    walk = visit_in_slices(call, input, 2, [&](std::string_view member) {
-      const int64_t offered = input.deadline_of(member).value_or(kForever);
-      const int64_t so_far = result.view().deadline_of(member).value_or(kForever);
-      if (offered != kForever && (so_far == kForever || so_far < offered))
-        result.set_deadlines({&member, 1}, offered);
+// Visits a leaf's worth from that id on. Returns the id to go on from, if there may be more.
+std::optional<uint64_t> visit_some_timed(const Value& set, IdKind kind, uint64_t from,
+                                         const VisitMember& visit) {
+  std::optional<uint64_t> next;
+  set.member_deadlines().with_tree(kind, [&]<typename Key>(const DeadlineTree<Key>& tree) {
+    tree.with_leaf_from(static_cast<Key>(from), [&](auto, std::span<const Key> ids, auto) {
+      for (const Key id : ids) set.table().member({id, kind}).with_text(visit);
+      if (ids.back() != std::numeric_limits<Key>::max()) next = ids.back() + 1;
     });
-    co_await walk;
-  }
-  // A member that any input keeps for ever loses the deadline that it has just been given.
-  for (const SetView& input : inputs) {
-    if (input.empty() || input.last_deadline() != kForever) continue;
-    std::span<const SetView> walked = timed;
-    if (input.size() <= timed_members) walked = {&input, 1};
-    for (const SetView candidates : walked) {
-      walk = visit_in_slices(call, candidates, 2, [&](std::string_view member) {
-        if (input.deadline_of(member) == kForever) result.set_deadlines({&member, 1}, kForever);
-      });
-      co_await walk;
+  });
+  return next;
+}
+
+size_t count_timed(SetView set) {
+  return set.has(Encoding::kHashtable) ? set.deadlines()->size() : set.size();
+}
+
+Job visit_timed_in_slices(Call& call, SetView set, VisitMember visit) {
+  for (const IdKind kind : {IdKind::kInteger, IdKind::kString}) {
+    for (std::optional<uint64_t> next = 0; next;) {
+      next = visit_some_timed(*set.value(), kind, *next, visit);
+      co_await call.pause();
     }
   }
 }
 
-Job carry_by_member(Call& call, Operator op, std::span<const SetView> inputs, Value::Ptr& result) {
+// Visits at least those members of `other` that have a deadline in `timed`, by the shorter way.
+Job visit_timed_among(Call& call, SetView timed, SetView other, VisitMember visit) {
+  if (other.size() < count_timed(timed)) return visit_in_slices(call, other, std::move(visit));
+  return timed.has(Encoding::kHashtable) ? visit_timed_in_slices(call, timed, std::move(visit))
+                                         : visit_in_slices(call, timed, std::move(visit));
+}
+
+// Each member gets the latest or the earliest of the deadlines that it has.
+Job offer_deadlines(Call& call, Operator op, std::span<const SetView> inputs, Value::Ptr& result) {
   // The first deadline may change the result's encoding.
   const Draft<> members{call.shared.reclaimer, result->clone("")};
   Set set(result, call.shared.sets);
-  // NOLINTNEXTLINE(misc-const-correctness): awaiting it runs it
-  Job walk = visit_in_slices(call, members.view(), inputs.size(), [&](std::string_view member) {
-    set.set_deadlines({&member, 1}, carried_deadline(op, inputs, member));
-  });
+  for (const SetView input : inputs) {
+    if (!has_deadlines({&input, 1})) continue;
+    Job walk = visit_timed_among(call, input, members.view(), [&](std::string_view member) {
+      const int64_t offered = input.deadline_of(member).value_or(kForever);
+      if (offered == kForever) return;
+      const int64_t so_far = set.view().deadline_of(member).value_or(kForever);
+      if (so_far == kForever || (op == Operator::kUnion ? so_far < offered : offered < so_far))
+        set.set_deadlines({&member, 1}, offered);
+    });
+    co_await walk;
+  }
+}
+
+Job carry_to(Call& call, Operator op, std::span<const SetView> inputs, Value::Ptr& result) {
+  Job walk = offer_deadlines(call, op, inputs, result);
   co_await walk;
+  if (op != Operator::kUnion) co_return;
+  // A member that any input keeps for ever loses the deadline that it has just been given.
+  const Draft<> timed{call.shared.reclaimer, result->clone("")};
+  Set set(result, call.shared.sets);
+  for (const SetView input : inputs) {
+    if (input.empty() || input.last_deadline() != kForever) continue;
+    walk = visit_timed_among(call, timed.view(), input, [&](std::string_view member) {
+      if (input.deadline_of(member) == kForever) set.set_deadlines({&member, 1}, kForever);
+    });
+    co_await walk;
+  }
 }
 
 }  // namespace
@@ -78,8 +105,8 @@ int64_t carried_deadline(Operator op, std::span<const SetView> inputs, std::stri
 Job carry_deadlines(Call& call, Operator op, std::span<const SetView> inputs, Value::Ptr& result) {
   if (op == Operator::kDifference) inputs = inputs.first(1);
   if (!has_deadlines(inputs)) return {};
-  if (op == Operator::kUnion) return carry_to_union(call, inputs, Set(result, call.shared.sets));
-  return carry_by_member(call, op, inputs, result);
+  return carry_to(call, op, inputs, result);
 }
 
 }  // namespace venn::jobs
+// NOLINTEND(misc-const-correctness)
