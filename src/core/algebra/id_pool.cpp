@@ -3,13 +3,21 @@
 #include <algorithm>
 
 #include "venn/core/algebra/container_pairs.h"
+#include "venn/core/algebra/id_kernels.h"
 #include "venn/core/ids/id_sort.h"
 
 namespace venn {
+namespace {
+
+// In the chunk of its greatest id.
+uint64_t bound_of(const IdTable& table) { return table.directory().leaf_for(UINT64_MAX).last(); }
+
+}  // namespace
 
 bool IdPool::step() {
   using enum IdSweep::Found;
   constexpr size_t kIdsWorthABitmap = 128;
+  if (bitmaps_) return bitmaps_->step(result_);
   if (!sweep_) return open_some();
   if (result_.size() >= options_.enough_of_lowest) return false;
   IdSweep& sweep = *sweep_;
@@ -32,19 +40,66 @@ bool IdPool::open_some() {
   for (size_t work = 0; work < kStepWork && !unopened_.empty(); work += 4) {
     const SetView set = unopened_.front();
     unopened_ = unopened_.subspan(1);
-    if (set.has(Encoding::kListpack)) {
-      work += listpacks_.add(Listpack(*set.value()));
-    } else {
-      others_.push_back(set);
-    }
+    work += set.has(Encoding::kListpack) ? listpacks_.add(Listpack(*set.value())) : open(set);
   }
+  close_bundle();
   listpacks_.flush();
-  if (listpacks_.ids().size() >= options_.enough || (unopened_.empty() && others_.empty())) {
-    result_ = listpacks_.ids();
+  const IdTable& listed = listpacks_.ids();
+  if (listed.size() >= options_.enough || (unopened_.empty() && readers_.empty())) {
+    result_ = listed;
     return false;
   }
-  if (unopened_.empty()) sweep_.emplace(others_, options_.kind, &listpacks_.ids());
+  if (!unopened_.empty()) return true;
+  if (listed.size() != 0) add_reader({listed, 0}, listed.size(), bound_of(listed));
+  if (options_.enough_of_lowest > total_ &&
+      ChunkBitmaps::are_worthwhile(readers_.size(), total_, extent_)) {
+    bitmaps_.emplace(std::move(readers_), extent_);
+  } else {
+    sweep_.emplace(std::move(readers_), total_);
+  }
   return true;
+}
+
+// Returns its work.
+size_t IdPool::open(SetView set) {
+  constexpr size_t kMostInATinySet = 16;
+  IdReader reader = read_ids(set, options_.kind, 0);
+  if (reader.done()) return 0;
+  const IdTable* const table =
+      set.has(Encoding::kHashtable) ? &set.value()->table().half(options_.kind) : nullptr;
+  const size_t size = table != nullptr ? table->size() : reader.remaining();
+  if (!bundles_tiny_sets_ || size > kMostInATinySet) {
+    add_reader(reader, size, reader.in_last_piece() ? reader.last_of_piece() : bound_of(*table));
+    return 0;
+  }
+  loose_.resize(loose_.size() + size);
+  for (uint64_t* out = &loose_[loose_.size() - size]; !reader.done();) {
+    if (reader.in_list()) {
+      out = reader.copy_ids(reader.remaining(), out);
+    } else {
+      out = reader.container().write_ids(out);
+      reader.skip(1);
+    }
+  }
+  return size;
+}
+
+// `last` is in the chunk of its greatest id.
+void IdPool::add_reader(const IdReader& reader, size_t size, uint64_t last) {
+  readers_.push_back(reader);
+  total_ += size;
+  extent_ = {std::min(extent_.first, reader.peek()), std::max(extent_.last, last)};
+}
+
+void IdPool::close_bundle() {
+  if (loose_.empty()) return;
+  const Ids ids = sort_distinct(loose_, scratch_);
+  std::vector<int64_t>& bundle = bundles_.emplace_back(ids.size());
+  std::ranges::transform(ids, bundle.begin(), from_id);
+  const PackedNumbers numbers{reinterpret_cast<const char*>(bundle.data()), bundle.size()};
+  add_reader({numbers, 0}, ids.size(), ids.back());
+  loose_.clear();
+  scratch_.clear();
 }
 
 void IdPool::spill(IdSweep& sweep) {
@@ -65,7 +120,7 @@ void IdPool::store_bitmap(IdSweep& sweep) {
 }
 
 void IdPool::store_window(IdSweep& sweep) {
-  const Ids ids = sort_distinct(sweep.ids(), scratch_);
+  const Ids ids = sort_distinct(repeats_.thin(sweep.ids()), scratch_);
   std::vector<Container>& containers = sweep.containers();
   if (containers.empty()) {
     result_.append(IdBlock(ids));

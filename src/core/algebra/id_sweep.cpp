@@ -15,13 +15,13 @@ constexpr uint64_t kChunkCount = (UINT64_MAX / kChunkSize) + 1;
 
 }  // namespace
 
-IdSweep::IdSweep(std::span<const SetView> sets, IdKind kind, const IdTable* more)
-    : unopened_(sets), kind_(kind) {
-  readers_.reserve(sets.size() + 1);
-  heads_.reserve(sets.size() + 1);
-  if (more == nullptr) return;
-  add_reader({*more, 0});
-  total_ = more->size();
+IdSweep::IdSweep(std::span<const SetView> sets, IdKind kind) : unopened_(sets), kind_(kind) {
+  readers_.reserve(sets.size());
+}
+
+IdSweep::IdSweep(std::vector<IdReader> readers, size_t total)
+    : total_(total), readers_(std::move(readers)) {
+  begin();
 }
 
 IdSweep::Found IdSweep::step() {
@@ -34,17 +34,17 @@ void IdSweep::open_some() {
   for (size_t work = 0; work < kAimedWindowWork && !unopened_.empty(); work += 8) {
     const SetView set = unopened_.front();
     unopened_ = unopened_.subspan(1);
-    add_reader(read_ids(set, kind_, 0));
+    readers_.push_back(read_ids(set, kind_, 0));
     total_ += set.size();
   }
-  if (unopened_.empty() && total_ <= kMaxWindowWork / 2) span_ = kChunkCount;
+  if (unopened_.empty()) begin();
 }
 
-void IdSweep::add_reader(const IdReader& reader) {
-  if (readers_.size() % kGroupOfHeads == 0) group_heads_.push_back(kChunkCount);
-  readers_.push_back(reader);
-  heads_.emplace_back();
-  note_head(readers_.size() - 1);
+void IdSweep::begin() {
+  heads_.resize(readers_.size());
+  group_heads_.assign((readers_.size() + kGroupOfHeads - 1) / kGroupOfHeads, kChunkCount);
+  for (size_t index = 0; index < readers_.size(); ++index) note_head(index);
+  if (total_ <= kMaxWindowWork / 2) span_ = kChunkCount;
 }
 
 void IdSweep::note_head(size_t index) {
@@ -104,6 +104,7 @@ bool IdSweep::gather(uint64_t last) {
 
 void IdSweep::gather_from(IdReader& reader, uint64_t last) {
   constexpr size_t kFew = 8;
+  const size_t before = ids_.size();
   const auto room_for = [&](size_t count) {
     ids_.resize(ids_.size() + count);
     work_ += count;
@@ -131,7 +132,7 @@ void IdSweep::gather_from(IdReader& reader, uint64_t last) {
       reader.skip(1);
     }
   }
-  reader.prefetch_ahead();
+  reader.prefetch_ahead(ids_.size() - before);
 }
 
 void IdSweep::retreat() {

@@ -53,6 +53,21 @@ uint64_t* IdReader::copy_ids(size_t count, uint64_t* out) {
   return out;
 }
 
+void IdReader::prefetch_ahead(size_t count) const {
+  constexpr size_t kMargin = 16;
+  if (!in_list()) return;
+  const size_t wanted = count + kMargin;
+  prefetch(list_ + (size_t{index_} * width_), std::min(wanted, remaining()) * width_);
+  if (in_last_piece() || count < kMargin || remaining() >= 2 * wanted) return;
+  // The next leaf takes two turns: one for its header, and one for its ids.
+  const IdLeaf& next = directory_->leaf_for(range_last_ + 1);
+  if (remaining() >= wanted) {
+    prefetch(&next, sizeof(next));
+  } else if (next.is_list()) {
+    prefetch(next.ids().data(), std::min(wanted - remaining(), next.size()) * sizeof(uint64_t));
+  }
+}
+
 size_t IdReader::count_below(uint64_t id) const {
   const char* const from = in_list() ? list_ + (size_t{index_} * width_) : nullptr;
   if (leaf_ == nullptr) {

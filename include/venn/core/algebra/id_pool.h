@@ -4,8 +4,10 @@
 #include <span>
 #include <vector>
 
+#include "venn/core/algebra/chunk_bitmaps.h"
 #include "venn/core/algebra/id_sweep.h"
 #include "venn/core/algebra/listpack_union.h"
+#include "venn/core/algebra/repeat_filter.h"
 
 namespace venn {
 
@@ -25,25 +27,43 @@ class IdPool {
   IdPool(std::span<const SetView> sets, const Options& options, Dictionary& dictionary,
          IdTable& result)
       : unopened_(sets),
+        bundles_tiny_sets_(sets.size() >= kFewestBundled),
         options_(options),
         listpacks_(options.kind, options.interns, dictionary),
-        result_(result) {}
+        result_(result) {
+    readers_.reserve(std::min(sets.size(), kFewestBundled) + 1);
+  }
 
   // False once the result is complete.
   bool step();
 
  private:
+  static constexpr size_t kFewestBundled = 512;
+
   bool open_some();
+  size_t open(SetView set);
+  void add_reader(const IdReader& reader, size_t size, uint64_t last);
+  void close_bundle();
   void spill(IdSweep& sweep);
   void store_bitmap(IdSweep& sweep);
   void store_window(IdSweep& sweep);
   Container unite(Containers of_one_chunk);
 
   std::span<const SetView> unopened_;
+  bool bundles_tiny_sets_;
   Options options_;
   ListpackUnion listpacks_;
-  std::vector<SetView> others_;
+  // Among very many sets, the tiny ones are sorted together into bundles, each read as one set.
+  std::vector<uint64_t> loose_;
+  std::vector<std::vector<int64_t>> bundles_;
+  std::vector<IdReader> readers_;
+  size_t total_ = 0;
+  Window extent_{UINT64_MAX, 0};
+
+  // One of these two takes the readers.
+  std::optional<ChunkBitmaps> bitmaps_;
   std::optional<IdSweep> sweep_;
+  RepeatFilter repeats_;
   IdTable& result_;
   uint64_t* bitmap_ = nullptr;  // of a crowded chunk
 

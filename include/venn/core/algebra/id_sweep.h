@@ -21,8 +21,10 @@ class IdSweep {
     kEnd,
   };
 
-  // There must be a set. `more` is read as one more.
-  IdSweep(std::span<const SetView> sets, IdKind kind, const IdTable* more = nullptr);
+  // There must be a set.
+  IdSweep(std::span<const SetView> sets, IdKind kind);
+  // The same for sets that are already open, and have `total` ids.
+  IdSweep(std::vector<IdReader> readers, size_t total);
 
   Found step();
 
@@ -41,7 +43,7 @@ class IdSweep {
   };
 
   void open_some();
-  void add_reader(const IdReader& reader);
+  void begin();
   Found sweep_window();
   bool gather(uint64_t last);
   void gather_from(IdReader& reader, uint64_t last);
@@ -50,7 +52,7 @@ class IdSweep {
   void adjust_span();
 
   std::span<const SetView> unopened_;
-  IdKind kind_;
+  IdKind kind_ = IdKind::kInteger;
   size_t total_ = 0;
 
   std::vector<IdReader> readers_;

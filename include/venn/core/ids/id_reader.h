@@ -54,10 +54,8 @@ class IdReader {
     return next;
   }
 
-  // For a reader that takes a few ids at a time.
-  void prefetch_ahead() const {
-    if (in_list()) prefetch(list_ + (size_t{std::min(index_ + 12, end_)} * width_));
-  }
+  // For a reader that takes about so many ids at a time, in turn with others.
+  void prefetch_ahead(size_t count) const;
   // For one that is about to search or merge a leaf's list: memory streams faster than it seeks.
   void prefetch_piece() const {
     // A window that ends in mid-leaf has already asked for the rest.
