@@ -9,12 +9,10 @@ namespace {
 // clang-format off
 constexpr auto kIgnoredDirectives = std::to_array<IgnoredDirectives>({
   // These can do no harm.
-  {"array-slice-size array-sparse-kmax array-sparse-kmin hash-max-listpack-entries "
-   "hash-max-listpack-value hash-max-ziplist-entries hash-max-ziplist-value list-compress-depth "
+  {"array-slice-size array-sparse-kmax array-sparse-kmin list-compress-depth "
    "list-max-listpack-size list-max-ziplist-entries list-max-ziplist-size list-max-ziplist-value "
    "stream-idmp-duration stream-idmp-maxsize stream-node-max-bytes stream-node-max-entries "
-   "vset-force-single-threaded-execution zset-max-listpack-entries zset-max-listpack-value "
-   "zset-max-ziplist-entries zset-max-ziplist-value",
+   "vset-force-single-threaded-execution",
    "They tune types that Venn lacks."},
   {"cluster-allow-pubsubshard-when-down cluster-allow-reads-when-down "
    "cluster-allow-replica-migration cluster-announce-bus-port cluster-announce-client-ipv4 "

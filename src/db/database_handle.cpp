@@ -24,8 +24,17 @@ size_t DatabaseHandle::set_member_deadlines(std::string_view key, Texts members,
                                             ValueType type) {
   const Event event = deadline == kForever ? kMemberDeadlinesCleared : kMemberDeadlinesSet;
   return edit(key, type, event, members, [&](Value::Ptr& value, bool) {
-    return value->is_set() ? Set(value, shared().sets).set_deadlines(members, deadline)
-                           : Hash(value, shared().sets).set_deadlines(members, deadline);
+    if (value->is_set()) return Set(value, shared().sets).set_deadlines(members, deadline);
+    Hash(value, shared().sets).set_deadlines(members, deadline);
+    return members.size();
+  });
+}
+
+size_t DatabaseHandle::remove_fields(std::string_view key, Texts fields) {
+  return edit_hash(key, kMembersRemoved, fields, [&](Hash hash) {
+    size_t removed = 0;
+    for (const std::string_view field : fields) removed += hash.remove(field) ? 1U : 0U;
+    return removed;
   });
 }
 

@@ -12,11 +12,20 @@ PastKeys::PastKeys(DatabaseHandle database, Filter filter, Remembers remembers, 
   listen(kAboutToChange | kAboutToFlush);
 }
 
-std::optional<std::string_view> PastKeys::read_string(std::string_view key) {
-  if (const auto found = changed_.find(key); found != changed_.end()) return found->second.text;
+PastKeys::~PastKeys() {
+  for (auto& [key, past] : changed_) database_.shared().reclaimer.discard(std::move(past.value));
+}
+
+const Value* PastKeys::read(std::string_view key) {
+  if (const auto found = changed_.find(key); found != changed_.end())
+    return found->second.value.get();
   const Value* value = database_.read(key);
-  if (!was_alive(value) || !value->is_string()) return {};
-  return value->payload();
+  return was_alive(value) && is_remembered(*value) ? value : nullptr;
+}
+
+bool PastKeys::is_remembered(const Value& value) const {
+  return remembers_ == Remembers::kStringsAndHashes &&
+         (value.is_string() || value.type() == ValueType::kHash);
 }
 
 bool PastKeys::visit_some(size_t count, const std::function<void(std::string_view)>& visit) {
@@ -50,10 +59,9 @@ void PastKeys::on_change(const Change& change) {
   const Value* value = database_.stored().find(change.key);
   Past& past = changed_[std::string(change.key)];
   past.existed = was_alive(value);
-  if (past.existed && remembers_ == Remembers::kStrings && value->is_string())
-    past.text = value->payload();
+  if (past.existed && is_remembered(*value)) past.value = value->clone("");
   database_.shared().reclaimer.note_retained(sizeof(Past) + change.key.size() +
-                                             (past.text ? past.text->size() : 0));
+                                             (past.value ? past.value->payload().size() : 0));
 }
 
 bool PastKeys::was_alive(const Value* value) const {

@@ -41,22 +41,19 @@ std::string_view take_front(std::string_view& bytes, size_t most) {
 Dumper::Dumper(const Value& value, rdb::Encoder::Sink sink)
     : value_(value), out_(std::move(sink), kDumpBufferSize) {
   out_.type_of(value);
-  switch (value.type()) {
-    case ValueType::kString:
-      if (value.payload().size() > kDumpedInAStep) uncompressed_ = value.payload();
-      if (uncompressed_.empty()) out_.value(value);
-      break;
-    case ValueType::kSet:
-    case ValueType::kSortedSet:
-    case ValueType::kHash:
-      out_.length(SetView(&value).size());
-      break;
+  if (!value.is_string()) {
+    out_.collection_header(value);
+  } else if (value.payload().size() > kDumpedInAStep) {
+    uncompressed_ = value.payload();
+  } else {
+    out_.value(value);
   }
 }
 
 bool Dumper::step() {
   if (value_.is_string() ? write_string() : write_members()) return true;
-  out_.fixed(value_.has_member_deadlines() ? rdb::kVennVersion : rdb::kVersion);
+  const uint16_t timed_version = value_.is_set() ? rdb::kVennVersion : rdb::kTimedHashVersion;
+  out_.fixed(value_.has_member_deadlines() ? timed_version : rdb::kVersion);
   out_.finish();
   return false;
 }
@@ -130,13 +127,14 @@ void Restorer::check_some() {
 
 rdb::Type Restorer::checked_type() const {
   const auto number = load<uint8_t>(payload_.data());
-  const auto type = rdb::native_type(number);
+  const rdb::Dialect dialect = rdb::dialect_of(version_of(payload_));
+  const auto type = rdb::native_type(number, dialect);
   // Replication tells by the version who can be sent a payload.
   if (type == rdb::Type::kSetWithDeadlines && version_of(payload_) != rdb::kVennVersion)
     throw StorageError(kBadBody);
+  if (number >= rdb::kValkeyTimedHashNumber && type && version_of(payload_) < rdb::kTimedHashVersion)
+    throw StorageError(kBadBody);
   if (type) return *type;
-  const bool is_valkeys = version_of(payload_) >= rdb::kFirstValkeyVersion;
-  const auto dialect = is_valkeys ? rdb::Dialect::kValkey : rdb::Dialect::kRedis;
   if (const rdb::ForeignForm* form = rdb::foreign_form(number, dialect))
     throw ForeignType(fmt::format("{}: Venn lacks the type {}", kBadBody, form->name));
   throw StorageError(kBadBody);

@@ -13,7 +13,7 @@ namespace {
 
 TEST(Floats, SpellsDoublesAsRedisDoes) {
   const std::initializer_list<std::pair<double, std::string_view>> spellings = {
-      {-0.0, "0"},
+      {-0.0, "-0"},
       {0.1, "0.1"},
       {1e17, "100000000000000000"},
       {0x1p63, "9223372036854776000"},

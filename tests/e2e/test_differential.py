@@ -2,6 +2,7 @@
 
 import collections
 import os
+from functools import partial
 
 import pytest
 
@@ -11,7 +12,7 @@ from harness.workload import SEED, UNPREDICTABLE, Workload
 
 STEPS = int(os.environ.get("VENN_DIFFERENTIAL_STEPS", "10000"))
 
-UNORDERED = {b"SMEMBERS", b"SINTER", b"SUNION", b"SDIFF", b"KEYS"}
+UNORDERED = {b"SMEMBERS", b"SINTER", b"SUNION", b"SDIFF", b"KEYS", b"HKEYS", b"HVALS"}
 # Replies that depend on a server's clock, with their units in a second.
 TIMED = {b"TTL": 1, b"PTTL": 1000, b"EXPIRETIME": 1, b"PEXPIRETIME": 1000}
 
@@ -49,12 +50,20 @@ def shape(reply):
     """Blanks the strings of a reply, and keeps its types and lengths."""
     if isinstance(reply, list):
         return type(reply)(map(shape, reply))
-    return b"" if isinstance(reply, bytes) else reply
+    return type(reply)() if isinstance(reply, bytes | float) else reply
+
+
+def pairs(flat):
+    return list(zip(flat[::2], flat[1::2], strict=True))
 
 
 def same(name, ours, theirs):
     if type(ours) is not type(theirs):
         return False
+    if name == b"HGETALL" and isinstance(ours, list):
+        return sorted(pairs(ours)) == sorted(pairs(theirs))
+    if name[:1] == b"H" and name[1:] in TIMED and isinstance(ours, list):
+        return len(ours) == len(theirs) and all(map(partial(same, name[1:]), ours, theirs))
     if name in UNORDERED and isinstance(ours, list):
         return sorted(map(repr, ours)) == sorted(map(repr, theirs))
     if name in TIMED and isinstance(ours, int):
@@ -66,6 +75,16 @@ def same(name, ours, theirs):
 def year_2100(name):
     """The workload's absolute deadlines start here, and its relative ones all fall earlier."""
     return YEAR_2100_MS // 1000 * TIMED[name]
+
+
+def whole_scan(client, command):
+    at = 1 if command[0] == b"SCAN" else 2
+    is_paired = command[0] in (b"ZSCAN", b"HSCAN") and command[-1] != b"NOVALUES"
+    found, cursor = set(), None
+    while cursor != b"0":
+        cursor, page = client(*command[:at], cursor or 0, *command[at + 1 :])
+        found.update(pairs(page) if is_paired else page)
+    return found
 
 
 class Twins:
@@ -110,11 +129,7 @@ class Twins:
             self._expect(ours == theirs, ours, theirs)
             return
         self._expect([*map(type, ours)] == [bytes, list], ours, theirs)
-        cursor = 2 if command[0] == b"SSCAN" else 1
-        ours, theirs = (
-            client.scan(*command[:cursor], options=command[cursor + 1 :])
-            for client in (self.venn, self.redis)
-        )
+        ours, theirs = (whole_scan(client, command) for client in (self.venn, self.redis))
         self._expect(ours == theirs, sorted(ours - theirs), sorted(theirs - ours))
 
     def _check_pick(self, command):
@@ -135,10 +150,22 @@ class Twins:
             valid = self.redis("EXISTS", *picks) == 1
         elif name == b"SPOP":
             valid = self.redis("SREM", args[0], *picks) == len(picks)
+        elif name != b"SRANDMEMBER":
+            valid = self._are_in_column(name, args, picks)
         else:
             distinct = len(set(picks)) == len(picks) or int(args[1]) < 0
             valid = distinct and all(self.redis("SMISMEMBER", args[0], *picks))
         self._expect(valid, ours, theirs)
+
+    def _are_in_column(self, name, args, picks):
+        lookup = "ZMSCORE" if name == b"ZRANDMEMBER" else "HMGET"
+        cells = None
+        if len(args) == 3:
+            picks, cells = zip(*(picks if self.protocol == 3 else pairs(picks)), strict=True)
+        found = self.redis(lookup, args[0], *picks)
+        distinct = len(set(picks)) == len(picks) or int(args[1]) < 0
+        present = not any(isinstance(cell, Null) for cell in found)
+        return distinct and present and (cells is None or list(cells) == found)
 
     def _expect(self, condition, ours, theirs):
         if not condition:

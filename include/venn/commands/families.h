@@ -18,6 +18,11 @@ Rows set_scans();
 Rows set_roaring();
 Rows member_expiry();
 Rows sorted_sets();
+Rows sorted_set_ranges();
+Rows sorted_set_removals();
+Rows sorted_set_algebra();
+Rows hashes();
+Rows field_expiry();
 Rows hyperloglog();
 Rows strings();
 Rows counters();
@@ -59,6 +64,7 @@ void help(Call& call);
 inline std::vector<CommandFamily> all() {
   constexpr CommandGroup kSet{"set", "@set"};
   constexpr CommandGroup kSortedSet{"sorted-set", "@sortedset"};
+  constexpr CommandGroup kHash{"hash", "@hash"};
   constexpr CommandGroup kString{"string", "@string"};
   constexpr CommandGroup kBitmap{"bitmap", "@bitmap"};
   constexpr CommandGroup kGeneric{"generic", "@keyspace"};
@@ -74,6 +80,11 @@ inline std::vector<CommandFamily> all() {
       {kSet, set_roaring()},
       {kSet, member_expiry()},
       {kSortedSet, sorted_sets()},
+      {kSortedSet, sorted_set_ranges()},
+      {kSortedSet, sorted_set_removals()},
+      {kSortedSet, sorted_set_algebra()},
+      {kHash, hashes()},
+      {kHash, field_expiry()},
       {{"hyperloglog", "@hyperloglog"}, hyperloglog()},
       {kString, strings()},
       {kString, counters()},

@@ -15,6 +15,8 @@ constexpr unsigned of(char letter) { return 1U << kLetters.find(letter); }
 inline constexpr unsigned kGeneric = of('g');
 inline constexpr unsigned kString = of('$');
 inline constexpr unsigned kSet = of('s');
+inline constexpr unsigned kHash = of('h');
+inline constexpr unsigned kSortedSet = of('z');
 inline constexpr unsigned kExpired = of('x');
 inline constexpr unsigned kEvicted = of('e');
 inline constexpr unsigned kNew = of('n');
@@ -23,6 +25,13 @@ inline constexpr unsigned kTypeChanged = of('c');
 inline constexpr unsigned kMiss = of('m');
 inline constexpr unsigned kByKey = of('K');
 inline constexpr unsigned kByEvent = of('E');
+// The channels that name the fields or members too.
+inline constexpr unsigned kMembersByKey = of('S');
+inline constexpr unsigned kMembersByEvent = of('T');
+inline constexpr unsigned kByMember = of('I');
+inline constexpr unsigned kMembersByEventAndKey = of('V');
+inline constexpr unsigned kWithMembers =
+    kMembersByKey | kMembersByEvent | kByMember | kMembersByEventAndKey;
 // "A" stands for every letter before "n".
 inline constexpr unsigned kAll = kNew - 1;
 

@@ -58,7 +58,9 @@ class DatabaseHandle {
       return Set(value, shared().sets).remove_all(members);
     });
   }
-  // Counts those whose deadline it changed. kForever clears it.
+  size_t remove_fields(std::string_view key, Texts fields);
+  // Counts those whose deadline it changed. kForever clears it. A hash must have the fields, and
+  // as in Redis they all count.
   size_t set_member_deadlines(std::string_view key, Texts members, int64_t deadline,
                               ValueType type = ValueType::kSet);
   // Calls `change` on the key's value, or on a new empty one, and tells it whether the key existed.

@@ -17,17 +17,22 @@ class KeyCounts {
     explicit Shape(const Value& value)
         : type(value.type()),
           encoding(value.encoding()),
-          size_bits(static_cast<uint8_t>(std::bit_width(size_of(value)))) {}
+          size_bits(static_cast<uint8_t>(std::bit_width(size_of(value)))),
+          has_deadlines(value.has_member_deadlines()) {}
 
     bool operator==(const Shape&) const = default;
 
     ValueType type;
     Encoding encoding;
     uint8_t size_bits;  // of its number of members, or of bytes
+    bool has_deadlines;  // on some member
   };
 
   size_t with(ValueType type, Encoding encoding) const {
     return types_.at(static_cast<size_t>(type)).by_encoding.at(static_cast<size_t>(encoding));
+  }
+  size_t with_deadlines(ValueType type) const {
+    return types_.at(static_cast<size_t>(type)).with_deadlines;
   }
   // Indexed by `size_bits`.
   std::span<const size_t> by_size(ValueType type) const {
@@ -37,10 +42,12 @@ class KeyCounts {
   void add(Shape shape) {
     ++of_encoding(shape);
     ++of_size(shape);
+    of_type(shape).with_deadlines += shape.has_deadlines ? 1U : 0U;
   }
   void remove(Shape shape) {
     --of_encoding(shape);
     --of_size(shape);
+    of_type(shape).with_deadlines -= shape.has_deadlines ? 1U : 0U;
   }
   void replace(Shape before, Shape after) {
     if (before == after) [[likely]]
@@ -52,6 +59,7 @@ class KeyCounts {
  private:
   struct OfType {
     std::array<size_t, 4> by_encoding{};
+    size_t with_deadlines = 0;
     std::vector<size_t> by_size;  // which grows on demand: there may be a million empty databases
   };
 

@@ -31,9 +31,10 @@ class Keyspace {
   auto begin() const { return databases_.begin(); }
   auto end() const { return databases_.end(); }
 
-  size_t count_expiring_sets() const {
+  size_t count_expiring_sets() const { return count_with_member_deadlines(ValueType::kSet); }
+  size_t count_with_member_deadlines(ValueType type) const {
     size_t count = 0;
-    for (const Database& database : databases_) count += database.expiring_sets().size();
+    for (const Database& database : databases_) count += database.counts().with_deadlines(type);
     return count;
   }
 

@@ -14,13 +14,14 @@ namespace venn {
 class PastKeys final : ChangeFeed::Listener {
  public:
   using Filter = std::function<bool(std::string_view key)>;
-  enum class Remembers : uint8_t { kNames, kStrings };
+  enum class Remembers : uint8_t { kNames, kStringsAndHashes };
 
   // `is_lost` is set if the database is flushed, after which this is useless.
   PastKeys(DatabaseHandle database, Filter filter, Remembers remembers, bool& is_lost);
+  ~PastKeys() override;
 
-  // The string that was at the key, if any. It lasts until the database or this next changes.
-  std::optional<std::string_view> read_string(std::string_view key);
+  // The string or hash that was at the key, if any. It lasts until the database or this next changes.
+  const Value* read(std::string_view key);
 
   // Visits about `count` more of the keys, each only once. False when all have been visited.
   bool visit_some(size_t count, const std::function<void(std::string_view)>& visit);
@@ -28,10 +29,11 @@ class PastKeys final : ChangeFeed::Listener {
  private:
   struct Past {
     bool existed = false;
-    std::optional<std::string> text;
+    Value::Ptr value;
   };
 
   void on_change(const Change& change) override;
+  bool is_remembered(const Value& value) const;
   bool was_alive(const Value* value) const;
   bool was_visited(std::string_view key) const;
 

@@ -22,8 +22,8 @@ Job restore_with_deadlines(Call& call, std::string_view key, std::string_view pa
   };
   do {
     while (has_due()) {
-      const auto due = Set(set.value, call.shared.sets).remove_due(call.now(), Set::kDueInAStep);
-      Keys removal = {"SREM", key};
+      const auto due = remove_some_due(set.value, call.shared.sets, call.now());
+      Keys removal = {removal_command(*set.value), key};
       removal.insert(removal.end(), due.begin(), due.end());
       removals.add(call.db.index(), removal);
       if (has_due()) co_await call.pause();

@@ -1,25 +1,53 @@
 #include "venn/commands/sets/deadline_arguments.h"
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <string>
 
 namespace venn {
 namespace {
 
-constexpr const char* kMembersTwice = "ERR MEMBERS keyword specified multiple times";
-constexpr const char* kMembersMissing = "ERR missing MEMBERS argument";
+// What commands and errors call the things that have deadlines.
+struct DeadlineTerms {
+  explicit DeadlineTerms(ValueType type)
+      : one(type == ValueType::kHash ? "field" : "member"),
+        many(type == ValueType::kHash ? "fields" : "members") {}
+
+  // In the text, {0} to {3} are "member", "members", "Members" and "MEMBERS".
+  [[noreturn]] void refuse(std::string_view text) const {
+    const std::string capitals = uppercase(many);
+    throw CommandError(fmt::format(fmt::runtime(text), one, many,
+                                   capitals[0] + std::string(many.substr(1)), capitals));
+  }
+
+  std::string_view one;
+  std::string_view many;
+};
+
+constexpr std::string_view kMembersTwice = "ERR {3} keyword specified multiple times";
+constexpr std::string_view kMembersMissing = "ERR missing {3} argument";
 
 int64_t take_member_deadline(Call& call, TimeForm form) {
   const int64_t time = call.args.integer();
   if (time < 0) throw CommandError("ERR invalid expire time, must be >= 0");
   const int64_t deadline = to_deadline(call, time, form);
-  if (deadline > kLastDeadline) throw CommandError(errors::invalid_expiry(call.command.name));
-  return std::max<int64_t>(deadline, 1);
+  // Valkey allows later ones, and may be the primary.
+  if (deadline > kLastDeadline && !call.caller.applies_effects())
+    throw CommandError(errors::invalid_expiry(call.command.name));
+  return std::clamp<int64_t>(deadline, 1, kLastDeadline);
 }
 
-Texts take_counted_members(Arguments& args, std::string_view bad_count) {
-  const size_t count = args.count(1, bad_count);
-  if (count > args.size()) throw CommandError("ERR wrong number of arguments");
-  return args.take(count);
+size_t take_member_count(Arguments& args, const DeadlineTerms& terms, std::string_view error) {
+  const int64_t count = parse_integer(args.next()).value_or(0);
+  if (count < 1) terms.refuse(error);
+  return static_cast<size_t>(count);
+}
+
+// Each has `width` words.
+Texts take_counted_members(Arguments& args, size_t count, size_t width = 1) {
+  if (count > args.size() / width) throw CommandError("ERR wrong number of arguments");
+  return args.take(count * width);
 }
 
 [[noreturn]] void refuse_next_argument(Arguments& args) {
@@ -43,10 +71,33 @@ std::optional<TimeForm> accept_time_form(Arguments& args) {
   return {};
 }
 
-std::optional<bool> accept_presence(Arguments& args) {
-  if (args.accept("mnx")) return false;
-  if (args.accept("mxx")) return true;
+std::optional<bool> accept_presence(Arguments& args, bool is_set) {
+  if (args.accept(is_set ? "mnx" : "fnx")) return false;
+  if (args.accept(is_set ? "mxx" : "fxx")) return true;
   return {};
+}
+
+// The last option that there is, so anything else is unknown.
+void take_presence(Arguments& args, TimedWriteArguments::Form form, std::optional<bool>& presence) {
+  using enum TimedWriteArguments::Form;
+  const auto given = form == kHgetex ? std::nullopt : accept_presence(args, form == kSaddex);
+  if (!given) refuse_next_argument(args);
+  if (presence) {
+    throw CommandError(fmt::format("ERR Only one of {0}XX or {0}NX arguments can be specified",
+                                   form == kSaddex ? 'M' : 'F'));
+  }
+  presence = given;
+}
+
+void check_first_time(const TimedWriteArguments& so_far, std::string_view timeless_option) {
+  if (so_far.deadline == kForever && !so_far.has_timeless_option) return;
+  throw CommandError("ERR Only one of EX, PX, EXAT, PXAT or " + uppercase(timeless_option) +
+                     " arguments can be specified");
+}
+
+Texts take_timed_members(Arguments& args, const DeadlineTerms& terms, size_t width) {
+  if (args.size() < 2) throw CommandError("ERR wrong number of arguments");
+  return take_counted_members(args, take_member_count(args, terms, "ERR invalid number of {1}"), width);
 }
 
 std::optional<SexpireArguments::Condition> accept_deadline_condition(Arguments& args) {
@@ -60,56 +111,51 @@ std::optional<SexpireArguments::Condition> accept_deadline_condition(Arguments& 
 
 }  // namespace
 
-Texts take_members(Arguments& args) {
-  if (!args.accept("members"))
-    throw CommandError("ERR Mandatory argument MEMBERS is missing or not at the right position");
-  if (args.count(1, "ERR Number of members must be a positive integer") != args.size())
-    throw CommandError("ERR The `nummembers` parameter must match the number of arguments");
+Texts take_members(Arguments& args, ValueType type) {
+  const DeadlineTerms terms(type);
+  if (!args.accept(terms.many))
+    terms.refuse("ERR Mandatory argument {3} is missing or not at the right position");
+  if (take_member_count(args, terms, "ERR Number of {1} must be a positive integer") != args.size())
+    terms.refuse("ERR The `num{1}` parameter must match the number of arguments");
   return args.rest();
 }
 
-SaddexArguments::SaddexArguments(Call& call) {
-  constexpr const char* kBadCount = "ERR invalid number of members";
+TimedWriteArguments::TimedWriteArguments(Call& call, Form form) {
   Arguments& args = call.args;
-  refuse_bare_seconds(args);
+  const bool is_set = form == Form::kSaddex;
+  const DeadlineTerms terms(is_set ? ValueType::kSet : ValueType::kHash);
+  const std::string_view timeless_option = form == Form::kHgetex ? "persist" : "keepttl";
+  if (is_set) refuse_bare_seconds(args);
   if (args.size() < 3) throw CommandError(errors::wrong_arity(call.command.name));
-  const auto check_first_time = [this] {
-    if (deadline == kForever && !keeps_deadlines) return;
-    throw CommandError("ERR Only one of EX, PX, EXAT, PXAT or KEEPTTL arguments can be specified");
-  };
   while (!args.empty()) {
-    if (const auto form = accept_time_form(args)) {
-      check_first_time();
+    if (const auto time_form = accept_time_form(args)) {
+      check_first_time(*this, timeless_option);
       if (args.empty()) throw CommandError("ERR missing expire time");
-      deadline = take_member_deadline(call, *form);
-    } else if (args.accept("members")) {
-      if (!members.empty()) throw CommandError(kMembersTwice);
-      if (args.size() < 2) throw CommandError("ERR wrong number of arguments");
-      members = take_counted_members(args, kBadCount);
-    } else if (args.accept("keepttl")) {
-      check_first_time();
-      keeps_deadlines = true;
-    } else if (const auto presence = accept_presence(args)) {
-      if (needs_present)
-        throw CommandError("ERR Only one of MXX or MNX arguments can be specified");
-      needs_present = presence;
+      deadline = take_member_deadline(call, *time_form);
+    } else if (args.accept(terms.many)) {
+      if (!members.empty()) terms.refuse(kMembersTwice);
+      members = take_timed_members(args, terms, form == Form::kHsetex ? 2 : 1);
+    } else if (args.accept(timeless_option)) {
+      check_first_time(*this, timeless_option);
+      has_timeless_option = true;
     } else {
-      refuse_next_argument(args);
+      take_presence(args, form, needs_present);
     }
   }
-  if (members.empty()) throw CommandError(kMembersMissing);
+  if (members.empty()) terms.refuse(kMembersMissing);
 }
 
-SexpireArguments::SexpireArguments(Call& call, TimeForm form)
+SexpireArguments::SexpireArguments(Call& call, ValueType type, TimeForm form)
     : deadline(take_member_deadline(call, form)) {
   Arguments& args = call.args;
+  const DeadlineTerms terms(type);
   bool has_two_conditions = false;
   while (!args.empty()) {
-    if (args.accept("members")) {
-      if (!members.empty()) throw CommandError(kMembersTwice);
-      if (args.size() < 2)
-        throw CommandError("ERR MEMBERS requires at least nummembers and one member argument");
-      members = take_counted_members(args, "ERR Parameter `numMembers` should be greater than 0");
+    if (args.accept(terms.many)) {
+      if (!members.empty()) terms.refuse(kMembersTwice);
+      if (args.size() < 2) terms.refuse("ERR {3} requires at least num{1} and one {0} argument");
+      members = take_counted_members(
+          args, take_member_count(args, terms, "ERR Parameter `num{2}` should be greater than 0"));
     } else if (const auto given = accept_deadline_condition(args)) {
       has_two_conditions |= condition != Condition::kAlways && condition != given;
       condition = *given;
@@ -117,7 +163,7 @@ SexpireArguments::SexpireArguments(Call& call, TimeForm form)
       refuse_next_argument(args);
     }
   }
-  if (members.empty()) throw CommandError(kMembersMissing);
+  if (members.empty()) terms.refuse(kMembersMissing);
   if (has_two_conditions) throw CommandError("ERR Multiple condition flags specified");
 }
 

@@ -10,21 +10,10 @@ namespace {
 
 Job srandmember(Call& call) {
   const auto key = call.args.next();
-  if (call.args.empty()) {
-    const SetView set = call.db.read_set(key);
-    set.empty() ? call.reply.null() : jobs::write_member(call.reply, set.pick(call.random()));
-    return {};
-  }
+  if (call.args.empty()) return jobs::reply_with_draw(call, call.db.read_set(key));
   if (call.args.size() > 1) throw CommandError(errors::kSyntax);
-  const int64_t count = call.args.integer();
-  if (count == INT64_MIN) throw CommandError(errors::out_of_range(-INT64_MAX, INT64_MAX));
-  const SetView set = call.db.read_set(key);
-  const auto magnitude = static_cast<size_t>(std::abs(count));
-  if (count < 0 && !set.empty()) return jobs::reply_with_repeated_draws(call, set, magnitude);
-  const size_t distinct = std::min(magnitude, set.size());
-  call.reply.check_room_for(distinct);
-  call.reply.array(distinct);
-  return jobs::write_distinct_draws(call, set, distinct);
+  const int64_t count = jobs::take_draw_count(call.args);
+  return jobs::reply_with_draws(call, call.db.read_set(key), count);
 }
 
 void pop_one(Call& call, std::string_view key) {

@@ -79,7 +79,10 @@ template <bool kKnowsStore>
 Job sort_set(Call& call) {
   const auto key = call.args.next();
   jobs::SortPlan plan = take_sort_plan(call, kKnowsStore);
-  return jobs::reply_sorted(call, call.db.read_set(key), std::move(plan));
+  const Value* value = call.db.read(key);
+  if (value != nullptr && !value->is_set() && value->type() != ValueType::kSortedSet)
+    throw WrongType();
+  return jobs::reply_sorted(call, SetView(value), std::move(plan));
 }
 
 }  // namespace
@@ -90,7 +93,7 @@ Rows sorting() {
   static constexpr auto kRows = std::to_array<CommandRow>({
       {"sort", -2, kRead | kKeyPatterns, kOneKey,
        limited_in_cluster<sort_set<true>, keep_patterns_in_slot<true>>, kSyntax,
-       "Lists a set's members in order. STORE is refused.",
+       "Lists the members of a set or a sorted set in order. STORE is refused.",
        "-@keyspace -@read +@write +@set +@sortedset +@list +@dangerous"},
       {"sort_ro", -2, kRead | kKeyPatterns, kOneKey,
        limited_in_cluster<sort_set<false>, keep_patterns_in_slot<false>>, kSyntax,

@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "venn/commands/families.h"
+#include "venn/commands/sets/columns.h"
 #include "venn/commands/sorted_sets/arguments.h"
 
 namespace venn::families {
@@ -61,9 +62,9 @@ void add_scored(Call& call, std::string_view key, const ZaddOptions& options, Te
     for (size_t i = 0; i < members.size(); ++i) {
       set.update(members[i], [&](std::optional<double> old) {
         last = options.new_score(old, scores[i]);
-        if (!last || std::isnan(*last)) return old;
+        if (!last || std::isnan(*last) || last == old) return old;
         added += old ? 0U : 1U;
-        count += last != old ? 1U : 0U;
+        ++count;
         return last;
       });
     }
@@ -161,6 +162,10 @@ Rows sorted_sets() {
        "Gives a member's place, from the lowest score."},
       {"zrevrank", -3, kRead | kOnMembers, kOneKey, zrank<true>, "key member [WITHSCORE]",
        "Gives a member's place, from the highest score."},
+      {"zrandmember", -2, kRead, kOneKey, draw_with_column<ValueType::kSortedSet>,
+       "key [count [WITHSCORES]]", "Returns members drawn uniformly. A negative count allows repeats."},
+      {"zscan", -3, kRead, kOneKey, scan_with_column<ValueType::kSortedSet>,
+       "key cursor [MATCH pattern] [COUNT count]", "Walks through the members and their scores."},
   });
   return kRows;
 }

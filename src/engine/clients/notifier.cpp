@@ -3,19 +3,47 @@
 #include <fmt/format.h>
 
 #include "venn/config/event_classes.h"
+#include <set>
 
 namespace venn {
+
+namespace {
+
+unsigned event_class_of(std::optional<ValueType> type) {
+  if (type == ValueType::kSet) return event_class::kSet;
+  if (type == ValueType::kSortedSet) return event_class::kSortedSet;
+  return type == ValueType::kHash ? event_class::kHash : event_class::kString;
+}
+
+// Empty where the command's own name serves.
+std::string_view member_event_name(Event event, std::optional<ValueType> type) {
+  if (type != ValueType::kSet && type != ValueType::kHash) return {};
+  const bool is_set = type == ValueType::kSet;
+  if (event == kMembersAdded) return is_set ? "sadd" : "hset";
+  if (event == kMembersRemoved) return is_set ? "srem" : "hdel";
+  if (event == kMemberDeadlinesSet) return is_set ? "sexpire" : "hexpire";
+  if (event == kMemberDeadlinesCleared) return is_set ? "spersist" : "hpersist";
+  if (event == kMembersExpired) return is_set ? "sexpired" : "hexpired";
+  return {};
+}
+
+}  // namespace
 
 std::optional<std::string_view> Notifier::key_in_channel(std::string_view channel) {
   constexpr std::string_view kBeforeKey = "__:";
   const size_t at = channel.find(kBeforeKey);
-  if (!channel.starts_with("__keyspace@") || at == std::string_view::npos) return {};
-  return channel.substr(at + kBeforeKey.size());
+  if (at == std::string_view::npos) return {};
+  const std::string_view rest = channel.substr(at + kBeforeKey.size());
+  if (channel.starts_with("__keyspace@") || channel.starts_with("__subkeyspace@")) return rest;
+  if (channel.starts_with("__subkeyspaceitem@")) return rest.substr(0, rest.find('\n'));
+  if (channel.starts_with("__subkeyspaceevent@")) return rest.substr(rest.find('|') + 1);
+  return {};
 }
 
 void Notifier::select(unsigned classes) {
+  using namespace event_class;
   classes_ = classes;
-  const bool is_on = (classes & (event_class::kByKey | event_class::kByEvent)) != 0;
+  const bool is_on = (classes & (kByKey | kByEvent | kWithMembers)) != 0;
   listen(is_on ? (kEveryChange | kAboutToChange) & ~unsigned{kAboutToFlush} : 0);
   follow_calls(is_on);
 }
@@ -28,24 +56,69 @@ void Notifier::on_change(const Change& change) {
     return;
   }
   if (change.event == kMembersExpired) {
-    publish(event_class::kSet, "sexpired", database, change.key);
-    if (change.members.empty()) publish(event_class::kGeneric, "del", database, change.key);
+    announce_expiry(change);
     return;
   }
   if (change.event == kEvicted) {
     publish(event_class::kEvicted, "evicted", database, change.key);
     return;
   }
-
   const Value* value = change.database.find(change.key);
-  Type type = Type::kMissing;
-  if (value != nullptr) type = value->is_set() ? Type::kSet : Type::kString;
   if (change.event == kAboutToChange) {
-    before_ = type;
+    note_before(change, value);
     return;
   }
+  const Type type = value != nullptr ? Type(value->type()) : Type();
   const bool expires = value != nullptr && value->expires();
-  noted_.push_back({database, std::string(change.key), change.event, before_, type, expires});
+  noted_.push_back({database, std::string(change.key), change.event, before_, type, expires,
+                    changed_members(change, type)});
+}
+
+bool Notifier::names_members(Type type) const {
+  return (classes_ & event_class::kWithMembers) != 0 && (classes_ & event_class_of(type)) != 0 &&
+         (type == ValueType::kSet || type == ValueType::kHash);
+}
+
+void Notifier::note_before(const Change& change, const Value* value) {
+  before_ = value != nullptr ? Type(value->type()) : Type();
+  deadlines_before_ = {};
+  if (!names_members(before_)) return;
+  for (const std::string_view member : change.members)
+    deadlines_before_.push_back(SetView(value).deadline_of(member));
+}
+
+// The feed names every member that a command did, and a presence service wants only those that
+// came or went. A field that is set has always changed.
+std::vector<std::string> Notifier::changed_members(const Change& change, Type type) const {
+  if (!names_members(type)) return {};
+  if (type == ValueType::kHash && change.event == kMembersAdded)
+    return {change.members.begin(), change.members.end()};
+  std::vector<std::string> changed;
+  std::set<std::string_view> seen;
+  for (size_t at = 0; at < change.members.size(); ++at) {
+    const auto before = at < deadlines_before_.size() ? deadlines_before_[at] : std::nullopt;
+    if (before.has_value() == (change.event == kMembersAdded)) continue;
+    if (change.event == kMemberDeadlinesCleared && before == kForever) continue;
+    if (seen.insert(change.members[at]).second) changed.emplace_back(change.members[at]);
+  }
+  return changed;
+}
+
+void Notifier::announce_expiry(const Change& change) {
+  constexpr size_t kMembersInAMessage = 128;
+  const size_t database = change.database.index();
+  const std::string_view name = member_event_name(kMembersExpired, before_);
+  publish(event_class_of(before_), name, database, change.key);
+  if (names_members(before_)) {
+    std::vector<std::string> members(change.members.begin(), change.members.end());
+    const auto add = [&](std::string_view member) { members.emplace_back(member); };
+    uint64_t cursor = 0;
+    do {
+      cursor = SetView(change.dropped).scan_texts(cursor, kMembersInAMessage, add);
+      publish_members(name, database, change.key, std::exchange(members, {}));
+    } while (cursor != 0);
+  }
+  if (change.members.empty()) publish(event_class::kGeneric, "del", database, change.key);
 }
 
 void Notifier::after_step(const Call& call, bool is_finished) {
@@ -89,21 +162,18 @@ void Notifier::announce_write(const Noted& change, const Call& call) {
     publish(its_class, event, change.database, change.key);
   };
   const EventNames& names = *call.events;
-  if (change.before == Type::kMissing) {
+  if (!change.before) {
     publish_as(event_class::kNew, "new");
   } else if (change.event == kStored && !names.empties) {
     publish_as(event_class::kOverwritten, "overwritten");
     if (change.before != change.after) publish_as(event_class::kTypeChanged, "type_changed");
   }
 
-  std::string_view name = call.command.name;
-  if (change.event == kMembersAdded) name = "sadd";
-  if (change.event == kMembersRemoved) name = "srem";
-  if (change.event == kMemberDeadlinesSet) name = "sexpire";
-  if (change.event == kMemberDeadlinesCleared) name = "spersist";
-  if (!names.written.empty()) name = names.written;
-  const unsigned type_class = change.after == Type::kSet ? event_class::kSet : event_class::kString;
-  publish_as(names.is_generic ? event_class::kGeneric : type_class, name);
+  std::string_view name = names.written;
+  if (name.empty()) name = member_event_name(change.event, change.after);
+  if (name.empty()) name = call.command.name;
+  publish_as(names.is_generic ? event_class::kGeneric : event_class_of(change.after), name);
+  publish_members(name, change.database, change.key, change.members);
 }
 
 void Notifier::publish(unsigned its_class, std::string_view event, size_t database,
@@ -113,6 +183,29 @@ void Notifier::publish(unsigned its_class, std::string_view event, size_t databa
     channels_.publish(fmt::format("__keyspace@{}__:{}", database, key), event, key);
   if ((classes_ & event_class::kByEvent) != 0)
     channels_.publish(fmt::format("__keyevent@{}__:{}", database, event), key, key);
+}
+
+// Each member has its length in front, so that it may hold any bytes. In the channel for one member
+// a line break ends the key, so a key with one has no such channel.
+void Notifier::publish_members(std::string_view event, size_t database, std::string_view key,
+                               std::span<const std::string> members) {
+  if (members.empty()) return;
+  const auto send = [&](unsigned channels, std::string_view kind, std::string_view name,
+                        std::string_view message) {
+    if ((classes_ & channels) != 0)
+      channels_.publish(fmt::format("__subkey{}@{}__:{}", kind, database, name), message, key);
+  };
+  std::string list;
+  for (const std::string& member : members)
+    list += fmt::format("{}{}:{}", list.empty() ? "" : ",", member.size(), member);
+  send(event_class::kMembersByKey, "space", key, fmt::format("{}|{}", event, list));
+  send(event_class::kMembersByEvent, "event", event,
+       fmt::format("{}:{}|{}", key.size(), key, list));
+  if ((classes_ & event_class::kByMember) != 0 && key.find('\n') == std::string_view::npos) {
+    for (const std::string& member : members)
+      send(event_class::kByMember, "spaceitem", fmt::format("{}\n{}", key, member), event);
+  }
+  send(event_class::kMembersByEventAndKey, "spaceevent", fmt::format("{}|{}", event, key), list);
 }
 
 }  // namespace venn

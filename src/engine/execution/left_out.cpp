@@ -20,16 +20,8 @@ constexpr auto kLeftOut = std::to_array<LeftOut>({
     {"lists",
      "blmove blmpop blpop brpop brpoplpush lindex linsert llen lmove lmpop lpop lpos lpush lpushx "
      "lrange lrem lset ltrim rpop rpoplpush rpush rpushx"},
-    {"hashes",
-     "hdel hexists hexpire hexpireat hexpiretime hget hgetall hgetdel hgetex hincrby hincrbyfloat "
-     "hkeys hlen hmget hmset hpersist hpexpire hpexpireat hpexpiretime hpttl hrandfield hscan hset "
-     "hsetex hsetnx hstrlen httl hvals"},
-    {"sorted sets",
-     "bzmpop bzpopmax bzpopmin zadd zcard zcount zdiff zdiffstore zincrby zinter zintercard "
-     "zinterstore zlexcount zmpop zmscore zpopmax zpopmin zrandmember zrange zrangebylex "
-     "zrangebyscore zrangestore zrank zrem zremrangebylex zremrangebyrank zremrangebyscore "
-     "zrevrange zrevrangebylex zrevrangebyscore zrevrank zscan zscore zunion zunionstore"},
-    {"geospatial indexes",
+    {"blocking pops, only ZPOPMIN, ZPOPMAX and ZMPOP", "bzmpop bzpopmax bzpopmin"},
+    {"geospatial commands",
      "geoadd geodist geohash geopos georadius georadius_ro georadiusbymember georadiusbymember_ro "
      "geosearch geosearchstore"},
     {"streams",

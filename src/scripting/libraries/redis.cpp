@@ -24,8 +24,8 @@ const char* gather_words(lua_State* lua, Bridge& bridge) {
   for (int i = 1; i <= count; ++i) {
     const int type = lua_type(lua, i);
     if (type == LUA_TNUMBER) {
-      // Lua's own conversion keeps only 14 digits.
-      push_text(lua, format_double(lua_tonumber(lua, i)));
+      // Lua's own conversion keeps only 14 digits. Adding zero takes the sign off a negative one.
+      push_text(lua, format_double(lua_tonumber(lua, i) + 0.0));
       lua_replace(lua, i);
     } else if (type != LUA_TSTRING) {
       return "ERR Lua redis lib command arguments must be strings or integers";

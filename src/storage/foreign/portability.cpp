@@ -2,6 +2,7 @@
 
 #include "venn/storage/foreign/write_options.h"
 #include "venn/storage/rdb/format.h"
+#include <algorithm>
 
 namespace venn {
 namespace {
@@ -26,6 +27,12 @@ bool is_classic_bit_operation(std::string_view name) {
          is_word(name, "not");
 }
 
+bool aggregates_by_count(Texts request) {
+  const auto keys = static_cast<size_t>(parse_integer(request[2]).value_or(0));
+  const Texts options = request.subspan(3 + std::min(keys, request.size() - 3));
+  return std::ranges::any_of(options, [](std::string_view word) { return is_word(word, "count"); });
+}
+
 }  // namespace
 
 Reach reach_of(Texts request) {
@@ -40,6 +47,8 @@ Reach reach_of(Texts request) {
     reach.redis7 = comparison.empty();
     reach.valkey = comparison.empty() || is_word(comparison, "ifeq");
   }
+  if (kind->name == "zunionstore" || kind->name == "zinterstore")
+    reach.redis7 = reach.valkey = !aggregates_by_count(request);
   if (kind->name == "bitop") reach.redis7 = reach.valkey = is_classic_bit_operation(request[1]);
   return reach;
 }

@@ -33,11 +33,6 @@ constexpr Step kTime = raw<8>;
 constexpr Step kRawId = raw<16>;
 constexpr Step kId = all<number, number>;
 
-// Lengths from 253 up stand for NaN and the infinities.
-void printed_score(Decoder& in) {
-  if (const auto size = in.bytes().take<uint8_t>(); size < 253) in.bytes().take(size);
-}
-
 template <int Revision>
 void consumer_group(Decoder& in) {
   all<text, kId>(in);               // name, last delivered
@@ -75,37 +70,20 @@ struct NumberedForm {
 
 constexpr auto kCommonForms = std::to_array<NumberedForm>({
     {1, {"list", each<text>}},
-    {3, {"zset", each<text, printed_score>}},
-    {4, {"hash", each<text, text>}},
-    {5, {"zset", each<text, raw<8>>}},
     {7, {"module", skip_module_record}},
-    {9, {"hash", text}},
     {10, {"list", text}},
-    {12, {"zset", text}},
-    {13, {"hash", text}},
     {14, {"list", each<text>}},
     {15, {"stream", stream<1>}},
-    {16, {"hash", text}},
-    {17, {"zset", text}},
     {18, {"list", each<number, text>}},
     {19, {"stream", stream<2>}},
     {21, {"stream", stream<3>}},
 });
 
-// The hashes here have fields that expire.
 constexpr auto kRedisForms = std::to_array<NumberedForm>({
-    {22, {"hash", each<number, text, text>}},
-    {23, {"hash", text}},
-    {24, {"hash", all<kTime, each<number, text, text>>}},
-    {25, {"hash", all<kTime, text>}},
     {26, {"stream", stream<4>}},
     {27, {"stream", stream<5>}},
     {28, {"array", sparse_array}},
 });
-constexpr auto kValkeyForms = std::to_array<NumberedForm>({
-    {22, {"hash", each<text, text, kTime>}},
-});
-
 const ForeignForm* find_form(std::span<const NumberedForm> forms, uint8_t number) {
   const auto found = std::ranges::find(forms, number, &NumberedForm::number);
   return found == forms.end() ? nullptr : &found->form;
@@ -115,8 +93,7 @@ const ForeignForm* find_form(std::span<const NumberedForm> forms, uint8_t number
 
 const ForeignForm* foreign_form(uint8_t number, Dialect dialect) {
   if (const ForeignForm* form = find_form(kCommonForms, number)) return form;
-  return dialect == Dialect::kValkey ? find_form(kValkeyForms, number)
-                                     : find_form(kRedisForms, number);
+  return dialect == Dialect::kValkey ? nullptr : find_form(kRedisForms, number);
 }
 
 void skip_module_record(Decoder& decoder) {

@@ -66,8 +66,10 @@ Translation Translator::translate(size_t database, Texts request) {
     case kScript:
       if (!skipped_.any()) return {};
       return halted(request, "a script may read the keys that were skipped");
+    case kMakesSortedSet:
+      return halted(request, "it writes a sorted set, and Venn has no geospatial or blocking commands");
     case kNeverSafe:
-      return halted(request, "without it, sets or strings would be wrong");
+      return halted(request, "without it, the data would be wrong");
     default:
       if (skipped_.has_expiries()) follow_plain_write(meaning, database, request);
       return {};
@@ -77,7 +79,7 @@ Translation Translator::translate(size_t database, Texts request) {
 std::string Translator::describe_failure(Texts request, std::string_view error) {
   // The rest of an unknown command's error is its arguments, which are not for the log.
   const std::string reason = quote(error.substr(0, error.find(", with args")));
-  return halted(request, reason + "; without it, sets or strings could be wrong").cause;
+  return halted(request, reason + "; without it, the data could be wrong").cause;
 }
 
 // Whatever such a write leaves under a name is no longer a skipped key.

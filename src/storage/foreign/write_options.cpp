@@ -44,12 +44,9 @@ SetOptionWords::SetOptionWords(Texts options) {
 }
 
 std::optional<std::string_view> stored_key(Texts request) {
-  size_t at = 2;
-  if (is_word(request[0], "georadius")) at = 6;
-  if (is_word(request[0], "georadiusbymember")) at = 5;
   std::optional<std::string_view> key;
-  for (; at + 1 < request.size(); ++at) {
-    if (is_any_word(request[at], {"store", "storedist"})) {
+  for (size_t at = 2; at + 1 < request.size(); ++at) {
+    if (is_word(request[at], "store")) {
       key = request[++at];
     } else if (is_any_word(request[at], {"by", "get"})) {
       ++at;  // a pattern, which may read like an option
@@ -86,9 +83,8 @@ uint16_t payload_version(std::string_view payload) {
 
 bool has_foreign_type(std::string_view payload) {
   const uint16_t version = payload_version(payload);
-  const auto dialect =
-      version >= rdb::kFirstValkeyVersion ? rdb::Dialect::kValkey : rdb::Dialect::kRedis;
-  return version != 0 && rdb::foreign_form(load<uint8_t>(payload.data()), dialect) != nullptr;
+  return version != 0 &&
+         rdb::foreign_form(load<uint8_t>(payload.data()), rdb::dialect_of(version)) != nullptr;
 }
 
 }  // namespace venn

@@ -55,21 +55,26 @@ constexpr auto kWriteGroups = std::to_array<WriteGroup>({
   {kDeletesOnCondition, kValkey, "delifeq"},
   {kRestoresAsking, kAll, "restore-asking"},
 
+  // Sorted sets and hashes.
+  {kWritesFirstKey, kAll,
+   "hdel hincrby hincrbyfloat hmset hset hsetnx zadd zdiffstore zincrby zinterstore zpopmax zpopmin "
+   "zrangestore zrem zremrangebylex zremrangebyrank zremrangebyscore zunionstore"},
+  {kWritesFirstKey, kCurrent,
+   "hexpire hexpireat hgetdel hgetex hpersist hpexpire hpexpireat hsetex"},
+  {kNamesNoKey, kAll, "zmpop"},
+  // Both peers send GEOADD as ZADD, and a blocking pop as a plain one.
+  {kMakesSortedSet, kAll,
+   "bzmpop bzpopmax bzpopmin geoadd georadius georadiusbymember geosearchstore"},
   // Other types.
   {kForeignEdit, kAll,
-   "geoadd hincrby hincrbyfloat hmset hset hsetnx linsert lpush lpushx lset rpush "
-   "rpushx xack xadd xautoclaim xclaim xdel xgroup xreadgroup xsetid xtrim zadd zincrby"},
+   "linsert lpush lpushx lset rpush rpushx xack xadd xautoclaim xclaim xdel xgroup xreadgroup "
+   "xsetid xtrim"},
   {kForeignEdit, kRedis,
    "arinsert armset arset vadd vsetattr xackdel xcfgset xdelex xidmprecord xnack"},
-  {kForeignRemoval, kAll,
-   "blmove brpoplpush hdel lmove lpop lrem ltrim rpop rpoplpush zpopmax zpopmin zrem "
-   "zremrangebylex zremrangebyrank zremrangebyscore"},
-  {kForeignEdit, kCurrent, "hpersist"},
-  {kForeignRemoval, kCurrent, "hexpire hexpireat hgetdel hgetex hpexpire hpexpireat hsetex"},
+  {kForeignRemoval, kAll, "blmove brpoplpush lmove lpop lrem ltrim rpop rpoplpush"},
   {kForeignRemoval, kRedis, "ardel ardelrange arring arseek vrem"},
-  {kForeignAnyKey, kAll, "blmpop blpop brpop bzmpop bzpopmax bzpopmin lmpop zmpop"},
-  {kForeignStore, kAll, "geosearchstore zdiffstore zinterstore zrangestore zunionstore"},
-  {kForeignOptionalStore, kAll, "georadius georadiusbymember sort"},
+  {kForeignAnyKey, kAll, "blmpop blpop brpop lmpop"},
+  {kForeignOptionalStore, kAll, "sort"},
   {kFunction, kAll, "function"},
 
   // The modules that come with Redis 8, by prefix. Each writes only its own type.

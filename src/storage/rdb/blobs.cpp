@@ -59,6 +59,31 @@ size_t match_back_length(std::string_view bytes, size_t size) {
   return 0;
 }
 
+// In a ziplist and a zipmap, the byte 254 announces a length of 32 bits. Takes one off the front.
+std::optional<size_t> take_zip_length(std::string_view& bytes) {
+  if (bytes.empty() || bytes[0] == '\xFF') return {};
+  const size_t size = bytes[0] == '\xFE' ? 5 : 1;
+  if (bytes.size() < size) return {};
+  const size_t length = unsigned_from(size == 1 ? bytes.substr(0, 1) : bytes.substr(1, 4));
+  bytes.remove_prefix(size);
+  return length;
+}
+
+// As `describe_entry`, for what follows the length of a ziplist's previous entry.
+std::optional<ListpackEntry> describe_ziplist_entry(std::string_view bytes) {
+  const uint64_t first = unsigned_from(bytes.substr(0, 1));
+  if (bytes.empty() || first == 0xFF) return {};
+  const uint64_t next = __builtin_bswap32(static_cast<uint32_t>(unsigned_from(bytes.substr(1, 4))));
+  if (first < 0x40) return ListpackEntry{1, first, {}};
+  if (first < 0x80) return ListpackEntry{2, ((first & 0x3F) << 8) | (next >> 24), {}};
+  if (first < 0xC0) return ListpackEntry{5, next, {}};
+  if (first > 0xF0 && first < 0xFE) return ListpackEntry{1, 0, first - 0xF1};
+  constexpr std::array<size_t, 4> kIntegerWidths = {2, 4, 8, 3};
+  if ((first != 0xFE && first % 16 != 0) || bytes.size() < 2) return {};
+  const size_t width = first == 0xFE ? 1 : kIntegerWidths[(first - 0xC0) / 16];
+  return ListpackEntry{1 + width, 0, signed_from(bytes.substr(1, width))};
+}
+
 }  // namespace
 
 bool visit_intset_blob(std::string_view blob, const MemberVisitor& visit) {
@@ -95,6 +120,42 @@ bool visit_listpack_blob(std::string_view blob, const MemberVisitor& visit) {
     rest.remove_prefix(size + trailer);
   }
   return stated_count == count || stated_count == kUncounted;
+}
+
+bool visit_ziplist_blob(std::string_view blob, const MemberVisitor& visit) {
+  constexpr size_t kHeader = 10;
+  if (blob.size() <= kHeader || load<uint32_t>(blob.data()) != blob.size() || blob.back() != '\xFF')
+    return false;
+  const size_t stated_count = load<uint16_t>(&blob[8]);
+  size_t count = 0;
+  size_t previous_size = 0;
+  for (auto rest = blob.substr(kHeader, blob.size() - kHeader - 1); !rest.empty(); ++count) {
+    const size_t before = rest.size();
+    if (take_zip_length(rest) != previous_size) return false;
+    const auto entry = describe_ziplist_entry(rest);
+    if (!entry || entry->header + entry->text_size > rest.size()) return false;
+    visit(entry->number ? Decimal(*entry->number).text()
+                        : rest.substr(entry->header, entry->text_size));
+    rest.remove_prefix(entry->header + entry->text_size);
+    previous_size = before - rest.size();
+  }
+  return stated_count == count || stated_count == UINT16_MAX;
+}
+
+// After a byte of count come fields and values. A value's length is followed by a byte that counts
+// the unused ones after it.
+bool visit_zipmap_blob(std::string_view blob, const MemberVisitor& visit) {
+  if (blob.size() < 2 || blob.back() != '\xFF') return false;
+  bool is_value = false;
+  for (auto rest = blob.substr(1, blob.size() - 2); !rest.empty(); is_value = !is_value) {
+    const std::optional<size_t> length = take_zip_length(rest);
+    const size_t header = is_value ? 1 : 0;
+    const size_t unused = unsigned_from(rest.substr(0, header));
+    if (!length || header + *length + unused > rest.size()) return false;
+    visit(rest.substr(header, *length));
+    rest.remove_prefix(header + *length + unused);
+  }
+  return true;
 }
 
 }  // namespace venn::rdb

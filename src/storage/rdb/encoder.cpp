@@ -6,11 +6,12 @@
 
 #include "venn/core/set/set.h"
 #include "venn/storage/crc64.h"
+#include "venn/core/set/value_types.h"
 
 namespace venn::rdb {
 
-Encoder::Encoder(Sink sink, size_t buffer_size)
-    : sink_(std::move(sink)), buffer_(buffer_size, '\0'), next_(buffer_.data()) {}
+Encoder::Encoder(Sink sink, size_t buffer_size, Dialect dialect)
+    : sink_(std::move(sink)), dialect_(dialect), buffer_(buffer_size, '\0'), next_(buffer_.data()) {}
 
 void Encoder::raw(std::string_view bytes) {
   if (bytes.size() > room()) [[unlikely]] {
@@ -79,19 +80,20 @@ void Encoder::string_value(std::string_view text) {
   string(text);
 }
 
-// Every set is written as a plain list of members: each reader picks an encoding by its own limits.
+// Every collection is written as a plain list: each reader picks an encoding by its own limits.
 void Encoder::value(const Value& value) {
-  switch (value.type()) {
-    case ValueType::kString:
-      string_value(value.payload());
-      break;
-    case ValueType::kSet:
-    case ValueType::kSortedSet:
-    case ValueType::kHash:
-      length(SetView(&value).size());
-      members(value, 0, SIZE_MAX);
-      break;
+  if (value.is_string()) {
+    string_value(value.payload());
+    return;
   }
+  collection_header(value);
+  members(value, 0, SIZE_MAX);
+}
+
+void Encoder::collection_header(const Value& collection) {
+  if (!collection.is_set() && collection.has_member_deadlines() && dialect_ == Dialect::kRedis)
+    fixed(collection.member_deadlines().earliest());
+  length(size_of(collection));
 }
 
 void Encoder::type_of(const Value& value) {
@@ -106,12 +108,18 @@ void Encoder::type_of(const Value& value) {
       fixed(Type::kSortedSet);
       break;
     case ValueType::kHash:
-      fixed(value.has_member_deadlines() ? Type::kHashWithDeadlines : Type::kHash);
+      if (!value.has_member_deadlines()) {
+        fixed(Type::kHash);
+      } else {
+        dialect_ == Dialect::kRedis ? fixed(Type::kTimedHash) : fixed(kValkeyTimedHashNumber);
+      }
       break;
   }
 }
 
 uint64_t Encoder::members(const Value& set, uint64_t cursor, size_t count) {
+  if (set.type() == ValueType::kSortedSet) return scored_members(set, cursor, count);
+  if (set.type() == ValueType::kHash) return fields(set, cursor, count);
   const SetView view(&set);
   if (!set.has_member_deadlines()) {
     return view.scan(
@@ -123,6 +131,31 @@ uint64_t Encoder::members(const Value& set, uint64_t cursor, size_t count) {
     length(deadline == kForever ? 0 : static_cast<uint64_t>(deadline));
     const std::optional<int64_t> number = parse_integer(text);
     number ? integer(*number) : string(text);
+  });
+}
+
+// The cursor is a rank.
+uint64_t Encoder::scored_members(const Value& set, uint64_t cursor, size_t count) {
+  const SortedSetView view(&set);
+  Ranks left{cursor, view.size() - cursor};
+  view.visit(left.take(count, false), false, [&](std::string_view member, double score) {
+    string(member);
+    fixed(score);
+  });
+  return left.count == 0 ? 0 : left.first;
+}
+
+uint64_t Encoder::fields(const Value& hash, uint64_t cursor, size_t count) {
+  const MemberDeadlines* deadlines = SetView(&hash).deadlines();
+  return HashView(&hash).scan(cursor, count, [&](std::string_view field, std::string_view text) {
+    const int64_t deadline =
+        deadlines == nullptr ? kForever : SetView(&hash).deadline_of(field).value_or(kForever);
+    if (deadlines != nullptr && dialect_ == Dialect::kRedis)
+      length(deadline == kForever ? 0 : static_cast<uint64_t>(deadline - deadlines->earliest() + 1));
+    string(field);
+    string_value(text);
+    if (deadlines != nullptr && dialect_ == Dialect::kValkey)
+      fixed(deadline == kForever ? int64_t{-1} : deadline);
   });
 }
 

@@ -152,7 +152,7 @@ class SnapshotReader {
   }
 
   void read_key(uint8_t type_number, Deadline deadline) {
-    const auto type = native_type(type_number);
+    const auto type = native_type(type_number, dialect_);
     if (!type) {
       skip_foreign_key(type_number, deadline);
       return;

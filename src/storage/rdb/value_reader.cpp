@@ -7,12 +7,14 @@
 
 namespace venn::rdb {
 
-std::optional<Type> native_type(uint8_t number) {
-  for (const Type type :
-       {Type::kString, Type::kSet, Type::kIntset, Type::kListpackSet, Type::kSetWithDeadlines}) {
-    if (number == static_cast<uint8_t>(type)) return type;
-  }
-  return {};
+std::optional<Type> native_type(uint8_t number, Dialect dialect) {
+  using enum Type;
+  const auto type = static_cast<Type>(number);
+  if (dialect == Dialect::kValkey && number >= kValkeyTimedHashNumber)
+    return number == kValkeyTimedHashNumber ? std::optional(kValkeyTimedHash) : std::nullopt;
+  const bool is_known = type == kString || type == kSet || type == kIntset || type == kListpackSet ||
+                        type == kSetWithDeadlines || ColumnReader::reads(type);
+  return is_known && type != kValkeyTimedHash ? std::optional(type) : std::nullopt;
 }
 
 Value::Ptr ValueReader::read(Type type, std::string_view label) {
@@ -23,6 +25,10 @@ Value::Ptr ValueReader::read(Type type, std::string_view label) {
 }
 
 void ValueReader::skip(Type type) {
+  if (ColumnReader::reads(type)) {
+    columns_.skip(type);
+    return;
+  }
   const bool has_deadlines = type == Type::kSetWithDeadlines;
   const bool is_counted = type == Type::kSet || has_deadlines;
   for (uint64_t left = is_counted ? decoder_.length() : 1; left > 0; --left) {
@@ -34,6 +40,10 @@ void ValueReader::skip(Type type) {
 void ValueReader::start(Type type, std::string_view label) {
   if (type == Type::kString) {
     built_ = Value::make(label, Encoding::kString, decoder_.string());
+    return;
+  }
+  if (ColumnReader::reads(type)) {
+    columns_.start(type, label);
     return;
   }
   if (type == Type::kSetWithDeadlines) {
@@ -48,6 +58,7 @@ void ValueReader::start(Type type, std::string_view label) {
 }
 
 bool ValueReader::step() {
+  if (columns_.is_started()) return columns_.step();
   if (built_) {
     if (built_->is_set()) read_some_with_deadlines();
     return built_->is_set() && unread_members_ > 0;
@@ -61,7 +72,10 @@ bool ValueReader::step() {
   return false;
 }
 
-Value::Ptr ValueReader::finish() { return built_ ? std::move(built_) : loader_.finish(); }
+Value::Ptr ValueReader::finish() {
+  if (columns_.is_started()) return columns_.finish();
+  return built_ ? std::move(built_) : loader_.finish();
+}
 
 void ValueReader::read_blob(Type type) {
   const auto visit = [this](std::string_view member) { loader_.add(member); };

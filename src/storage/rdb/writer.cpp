@@ -65,7 +65,9 @@ void write_snapshot(File& file, const Keyspace& keyspace, const SkippedKeys& ski
       },
       kBufferSize);
   const bool has_deadlines = keyspace.count_expiring_sets() != 0;
-  out.raw(has_deadlines ? kVennSignature : kSignature);
+  const bool has_timed_hashes = keyspace.count_with_member_deadlines(ValueType::kHash) != 0;
+  const std::string_view plain_signature = has_timed_hashes ? kTimedHashSignature : kSignature;
+  out.raw(has_deadlines ? kVennSignature : plain_signature);
   write_field(out, kWriterField, has_deadlines ? "2" : "1");
   const int64_t now = keyspace.shared().environment.clock.unix_milliseconds();
   write_field(out, "ctime", std::to_string(now / 1000));

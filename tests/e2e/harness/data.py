@@ -1,6 +1,7 @@
 """Filling a server with data, and comparing what servers hold."""
 
 import hashlib
+import itertools
 import random
 
 from .poll import until
@@ -10,6 +11,17 @@ YEAR_2100_MS = 4_102_444_800_000
 
 def names(count, prefix="user"):
     return [f"{prefix}:{n}".encode() for n in range(count)]
+
+
+def scored(members):
+    """Gives ZADD's arguments, with every form of score."""
+    scores = itertools.cycle([0, 7, -300, 70_000, 2**40, 72.49, "inf", "-inf", 1e-300])
+    return [word for member in members for word in (next(scores), member)]
+
+
+def valued(fields):
+    """Gives HSET's arguments."""
+    return [word for field in fields for word in (field, field)]
 
 
 def fill(client):
@@ -25,6 +37,7 @@ def fill(client):
         "strings": names(5000),
         "mixed": [*range(1000), "a", b"\0\xff\r\n", "long" * 5000],
     }
+    columns = {name: sets[name] for name in ("listpack", "mixed")}
     strings = {
         "empty": "",
         "int8": -7,
@@ -40,6 +53,8 @@ def fill(client):
         [
             *(("SADD", f"set:{name}", *members) for name, members in sets.items()),
             *(("SET", f"string:{name}", value) for name, value in strings.items()),
+            *(("ZADD", f"zset:{name}", *scored(members)) for name, members in columns.items()),
+            *(("HSET", f"hash:{name}", *valued(members)) for name, members in columns.items()),
             ("PFADD", "hll:sparse", *names(50)),
             ("PFADD", "hll:dense", *names(5000)),
             ("SETBIT", "bitmap", 100_000, 1),
@@ -53,17 +68,37 @@ def fill(client):
     )
 
 
+def _fields_of(client, key, deadlines):
+    listed = client("HGETALL", key)
+    fields = listed[::2]
+    times = client.ask("HPEXPIRETIME", key, "FIELDS", len(fields), *fields)
+    if not isinstance(times, list):  # Redis 7.0
+        times = [-1] * len(fields)
+    times = [time if deadlines else time > 0 for time in times]
+    return sorted(zip(fields, listed[1::2], times, strict=True))
+
+
+def _value_of(client, key, kind, deadlines):
+    if kind == "zset":
+        # Adding zero drops the sign of a negative one, as a listpack does.
+        listed = client("ZRANGE", key, 0, -1, "WITHSCORES")
+        return listed[::2], [float(score) + 0.0 for score in listed[1::2]]
+    if kind == "hash":
+        return _fields_of(client, key, deadlines)
+    return sorted(client("SMEMBERS", key)) if kind == "set" else client("GET", key)
+
+
 def contents(server, deadlines=True):
-    """Maps each set's and string's (database, key) to its type, a digest, and its deadline."""
+    """Maps each (database, key) of Venn's types to its type, a digest, and its deadline."""
     client = server.client()
     found = {}
     for database in client.info("keyspace"):
         client("SELECT", database.removeprefix("db"))
         for key in client.scan("SCAN"):
             kind, deadline = client.pipeline([("TYPE", key), ("PEXPIRETIME", key)])
-            if kind not in ("set", "string"):
+            if kind not in ("set", "string", "zset", "hash"):
                 continue
-            value = sorted(client("SMEMBERS", key)) if kind == "set" else client("GET", key)
+            value = _value_of(client, key, kind, deadlines)
             digest = hashlib.sha256(repr(value).encode()).hexdigest()[:16]
             found[database, key] = (kind, digest, deadline if deadlines else deadline > 0)
     client.close()

@@ -30,10 +30,46 @@ _TABLE = """
  3 (SREM unstored members|SMOVE unstored unstored member)
  4 DEL unstored
  8 OBJECT ENCODING unstored
+22 ZADD sorted [[(NX|XX)]] [[(GT|LT)]] [CH] scored
+ 6 (ZADD sorted [(NX|XX)] [(GT|LT)] INCR|ZINCRBY sorted) score member
+ 4 ZREM sorted members
+ 6 (ZCARD sorted|ZSCORE sorted member|ZMSCORE sorted members|ZCOUNT sorted bound bound)
+ 3 (ZRANK|ZREVRANK) sorted member [WITHSCORE]
+ 5 (ZRANGE|ZREVRANGE) sorted place place [REV] [WITHSCORES] [[[LIMIT offset offset]]]
+ 5 (ZRANGEBYSCORE|ZREVRANGEBYSCORE) sorted bound bound [WITHSCORES] [LIMIT offset place]
+ 4 ZRANGE sorted bound bound BYSCORE [REV] [WITHSCORES] [LIMIT offset place]
+ 3 ZRANGESTORE sorted sorted (place place|bound bound BYSCORE [LIMIT offset place]) [REV]
+ 3 (ZREMRANGEBYRANK sorted place place|ZREMRANGEBYSCORE sorted bound bound)
+ 3 ((ZPOPMIN|ZPOPMAX) sorted [count]|ZMPOP (1|2 sorted) sorted (MIN|MAX) [COUNT count])
+ 2 ZRANDMEMBER sorted [(count|offset) [WITHSCORES]]
+ 2 ZSCAN sorted 0 [MATCH glob] [COUNT (7|100|5000|0)]
+ 6 (ZUNION|ZINTER) combination [WITHSCORES]
+ 6 (ZUNIONSTORE|ZINTERSTORE) sorted combination
+ 3 (ZDIFF operands [WITHSCORES]|ZDIFFSTORE sorted operands|ZINTERCARD operands [LIMIT count])
+ 2 (SORT|SORT_RO) sorted [(ALPHA|BY NOSORT)] [DESC] [LIMIT offset offset]
+ 3 ZADD tied ties
+ 3 (ZRANGEBYLEX|ZREVRANGEBYLEX) tied edge edge [LIMIT offset place]
+ 3 (ZRANGE tied edge edge BYLEX [REV] [[WITHSCORES]]|(ZLEXCOUNT|ZLEXCOUNT|ZREMRANGEBYLEX) tied edge edge)
+ 2 OBJECT ENCODING (tied|record|own)
+14 (HSET|HSET|HMSET) hash pairs
+ 3 HDEL hash members
+ 5 ((HGET|HEXISTS|HSTRLEN) hash member|HMGET hash members|HLEN hash)
+ 4 (HGETALL|HKEYS|HVALS) hash
+ 5 (HSETNX hash member value|HINCRBY hash member integer|HINCRBYFLOAT hash member float)
+ 2 HRANDFIELD hash [(count|offset) [WITHVALUES]]
+ 2 HSCAN hash 0 [MATCH glob] [COUNT (7|100|5000|0)] [NOVALUES]
+ 4 (HEXPIRE hash seconds|HPEXPIRE hash milliseconds) [(NX|XX|GT|LT)] fields
+ 4 (HEXPIREAT hash date|HPEXPIREAT hash instant) [(NX|XX|GT|LT)] fields
+ 6 (HTTL|HPTTL|HEXPIRETIME|HPEXPIRETIME|HPERSIST|HGETDEL) hash fields
+ 3 HGETEX hash [(expiry|PERSIST)] fields
+ 4 HSETEX hash [(FNX|FXX)] [(expiry|KEEPTTL)] FIELDS (1|2 member value) member value
+ 4 (HSET own pairs|HSETEX own expiry FIELDS 1 member value|HDEL own members|DEL own)
+ 1 HSET record (W|X) small
+ 2 SORT (set|sorted) BY R:*->W [DESC] GET R:*->X GET # [GET R:*]
  3 (DEL|UNLINK) key [key]
  3 ((EXISTS|TOUCH) key+|TYPE key)
  2 (KEYS glob|DBSIZE|RANDOMKEY)
- 1 SCAN 0 [MATCH glob] [COUNT (1|100|0)] [TYPE (SET|STRING|LIST)]
+ 1 SCAN 0 [MATCH glob] [COUNT (1|100|0)] [TYPE (SET|STRING|ZSET|HASH|LIST)]
  2 (RENAME|RENAMENX) key key
  2 (COPY key key [DB database] [REPLACE]|MOVE key database)
  3 (SORT|SORT_RO) set [ALPHA] [(ASC|DESC)] [LIMIT offset offset] [GET #] [GET W:*]
@@ -81,7 +117,7 @@ _TABLE = """
 """
 
 # Commands whose replies two correct servers need not share.
-UNPREDICTABLE = {b"SPOP", b"SRANDMEMBER", b"RANDOMKEY", b"SCAN", b"SSCAN"}
+UNPREDICTABLE = {*b"SPOP SRANDMEMBER ZRANDMEMBER HRANDFIELD RANDOMKEY SCAN SSCAN ZSCAN HSCAN".split()}
 
 _INTEGERS = [0, 1, -1, 63, 64, -64, -65, 2**15, -(2**15) - 1, 2**31, 2**32, 2**63 - 1, -(2**63)]
 _NEAR_INTEGERS = ["+1", "01", "-0", " 1", "1 ", "1.5", 2**63, -(2**63) - 1]
@@ -89,6 +125,7 @@ _STRINGS = ["", "a", "b", "x" * 64, "x" * 65, "y" * 3000, b"\xff\0\r\n"]
 _BAD_ARGUMENTS = ["", "x", "-1", "0", "1.5", "NX", 2**64, -(2**63)]
 _GLOBS = ["*", "s*", "*1", "?", "user:1*", "*[0-3]", "[^u]*", "*:?5", "\\a", "-*", "*x*x*"]
 _FLOATS = [0.1, -0.25, 3, 1e3, "5.0e-3", 1e20, "inf", "nan", "0x10"]
+_SCORES = [0, "-0", 1, 2, -3, 0.1, 72.49, "inf", "-inf", 1e21, 1.5e-7, 2**53, 2**62, 5e-324, "+7"]
 _SCRIPTS = [
     "if redis.call('SISMEMBER', KEYS[1], ARGV[1]) == 0 then "
     "return redis.call('SADD', KEYS[1], ARGV[1]) end",
@@ -125,6 +162,25 @@ class Workload:
             "counter": lambda: self._key("h"),
             # Only single members ever reach these sets, so their encodings must be Redis's.
             "unstored": lambda: f"unstored{rng.randrange(3)}",
+            "sorted": lambda: self._key("z"),
+            "hash": lambda: self._key("f"),
+            # A range of texts has a meaning only where all scores are equal.
+            "tied": lambda: f"tied{rng.randrange(2)}",
+            "ties": lambda: self._paired(lambda member: (0, member)),
+            "scored": lambda: self._paired(lambda member: (self._score(), member)),
+            "pairs": lambda: self._paired(lambda member: (member, self._short_value())),
+            "fields": lambda: self._expand("FIELDS (1|2 member|4 member member member) member"),
+            "own": lambda: "own",
+            "record": lambda: f"R:{rng.randrange(20)}",
+            "score": self._score,
+            "bound": lambda: pick(["", "", "("]) + str(self._score()),
+            "edge": lambda: pick([b"-", b"+", *(e + as_bytes(*self._members(1)) for e in (b"[", b"("))]),
+            "place": lambda: pick([0, -1, rng.randint(-50, 50), rng.randint(-999, 999)]),
+            "operands": lambda: self._expand("(1 sorted|2 sorted sorted|3 set sorted sorted)"),
+            "combination": lambda: self._expand(
+                "(operands|2 (set|sorted) sorted WEIGHTS score score) "
+                "[AGGREGATE (SUM|MIN|MAX|COUNT)]"
+            ),
             "weight": lambda: f"W:{rng.randrange(20)}",
             "database": lambda: pick([0, 0, 0, 0, 0, 0, 1, 16]),
             "member": lambda: self._members(1)[0],
@@ -184,7 +240,9 @@ class Workload:
     def _command(self):
         command = self._expand(self._rng.choices(self._templates, self._weights)[0])
         # A spoilt SORT may be valid yet leave its order open, so its bad forms are in the table.
-        if self._rng.random() < 0.08 and not command[0].startswith(b"SORT"):
+        # So may a spoilt write leave the scores of a tied set unequal.
+        is_fragile = command[0].startswith(b"SORT") or b" ".join(command[:2]).startswith(b"ZADD tied")
+        if self._rng.random() < 0.08 and not is_fragile:
             self._spoil(command)
         return command
 
@@ -193,6 +251,8 @@ class Workload:
         bad = as_bytes(self._rng.choice(_BAD_ARGUMENTS))
         # OBJECT keeps its key, as other keys may rightly differ in encoding.
         first = 3 if command[0] == b"OBJECT" else 1
+        if command[1:2] in ([b"tied0"], [b"tied1"]):
+            first = 2
         at = self._rng.randint(first, len(command))
         if self._rng.random() < 0.3:
             del command[at:]
@@ -220,8 +280,18 @@ class Workload:
     def _key(self, kind=None):
         """Picks a key that usually, but not always, holds the kind of value asked for."""
         if kind is None or self._rng.random() < 0.03:
-            kind = self._rng.choice("ssvh")
+            kind = self._rng.choice("ssvhzf")
         return f"{kind}{self._rng.randrange(8 if kind == 's' else 4)}"
+
+    def _score(self):
+        rng = self._rng
+        return rng.choice([rng.choice(_SCORES), rng.randrange(20), rng.randrange(10**4) / 100])
+
+    def _short_value(self):
+        return self._fields["value" if self._rng.random() < 0.02 else "offset"]()
+
+    def _paired(self, pair):
+        return [word for member in self._fields["members"]() for word in pair(member)]
 
     def _members(self, count):
         """Picks from ranges narrow enough that sets overlap."""

@@ -2,6 +2,7 @@
 
 #include "venn/core/algebra/expression.h"
 #include "venn/engine/execution/call.h"
+#include <functional>
 
 // Jobs that answer from sets, however large, and change nothing.
 namespace venn::jobs {
@@ -14,9 +15,16 @@ Job reply_with_set(Call& call, SetView set);
 Job reply_with_members(Call& call, Expression expression, size_t limit);
 Job reply_with_count(Call& call, Expression expression, size_t limit);
 
-// These write `count` members, without a header.
-Job write_distinct_draws(Call& call, SetView set, size_t count);
-// As an array.
-Job reply_with_repeated_draws(Call& call, SetView set, size_t count);
+// Writes the score or the value that a member has.
+using WriteCell = std::function<void(std::string_view member)>;
+
+// Writes `count` members, without a header.
+Job write_distinct_draws(Call& call, SetView set, size_t count, WriteCell cell = {});
+
+// Replies with one member, or null.
+Job reply_with_draw(Call& call, SetView set);
+int64_t take_draw_count(Arguments& args);
+// Replies with an array. A negative count allows repeats.
+Job reply_with_draws(Call& call, SetView set, int64_t count, WriteCell cell = {});
 
 }  // namespace venn::jobs

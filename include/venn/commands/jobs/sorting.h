@@ -9,6 +9,7 @@
 namespace venn::jobs {
 
 // In a pattern, "#" is the member, and otherwise its first star stands for the member in a key.
+// That holds a string or, if "->field" follows, a hash.
 struct SortPlan {
   Sorter::Options range;
   bool is_alphabetic = false;

@@ -4,26 +4,30 @@
 
 #include "venn/commands/keys/expiry_option.h"
 
-// The arguments of the commands on members' deadlines. Their errors are those of Redis's HEXPIRE
-// family, with members in place of fields. Each reads all that follows the key.
+// The arguments of the commands on the deadlines of a set's members or a hash's fields. The errors
+// for sets are those of Redis's HEXPIRE family, with members in place of fields. Each reads all that
+// follows the key.
 namespace venn {
 
-// MEMBERS, a count, and that many.
-Texts take_members(Arguments& args);
+// MEMBERS or FIELDS, a count, and that many.
+Texts take_members(Arguments& args, ValueType type);
 
-struct SaddexArguments {
-  explicit SaddexArguments(Call& call);
+// Those of SADDEX, HSETEX and HGETEX.
+struct TimedWriteArguments {
+  enum class Form : uint8_t { kSaddex, kHsetex, kHgetex };
 
-  Texts members;
+  TimedWriteArguments(Call& call, Form form);
+
+  Texts members;  // for HSETEX, each is followed by its value
   int64_t deadline = kForever;
-  bool keeps_deadlines = false;
+  bool has_timeless_option = false;   // KEEPTTL or, for HGETEX, PERSIST
   std::optional<bool> needs_present;  // of every member
 };
 
 struct SexpireArguments {
   enum class Condition : uint8_t { kAlways, kIfNone, kIfAny, kIfLater, kIfSooner };
 
-  SexpireArguments(Call& call, TimeForm form);
+  SexpireArguments(Call& call, ValueType type, TimeForm form);
   bool allows(int64_t current) const;
 
   int64_t deadline;

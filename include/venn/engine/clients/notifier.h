@@ -21,7 +21,7 @@ class Notifier final : ChangeFeed::Listener, Observers::Listener {
   void select(unsigned classes);
 
  private:
-  enum class Type : uint8_t { kMissing, kString, kSet };
+  using Type = std::optional<ValueType>;  // nothing for a missing key
 
   struct Noted {
     size_t database;
@@ -30,17 +30,25 @@ class Notifier final : ChangeFeed::Listener, Observers::Listener {
     Type before;
     Type after;
     bool expires;
+    std::vector<std::string> members;  // those that changed, if any channel would name them
   };
 
   void on_change(const Change& change) override;
   void after_step(const Call& call, bool is_finished) override;
+  bool names_members(Type type) const;
+  void note_before(const Change& change, const Value* value);
+  std::vector<std::string> changed_members(const Change& change, Type type) const;
+  void announce_expiry(const Change& change);
   void announce(const Noted& change, const Call& call);
   void announce_write(const Noted& change, const Call& call);
   void publish(unsigned its_class, std::string_view event, size_t database, std::string_view key);
+  void publish_members(std::string_view event, size_t database, std::string_view key,
+                       std::span<const std::string> members);
 
   Channels& channels_;
   unsigned classes_ = 0;
-  Type before_ = Type::kMissing;  // of the key that is about to change
+  Type before_;  // of the key that is about to change
+  std::vector<std::optional<int64_t>> deadlines_before_;  // of its members that are: see SetView
   std::vector<Noted> noted_;
 };
 

@@ -22,7 +22,7 @@ struct Translation {
   std::string cause = {};  // of a halt
 };
 
-// Says what a write from a primary, or in a log, means for sets and strings. The writer may hold
+// Says what a write from a primary, or in a log, means for Venn's types. The writer may hold
 // keys of other types, which Venn has skipped: a key that a write needs, and that is missing here,
 // is one of those.
 class Translator {

@@ -21,7 +21,7 @@ struct SetOptionWords {
   Texts expiry;                 // a form such as PXAT, and its number
 };
 
-// The key after the last STORE of SORT, GEORADIUS or GEORADIUSBYMEMBER.
+// The key after the last STORE of SORT.
 std::optional<std::string_view> stored_key(Texts request);
 
 // The number after COPY's DB.

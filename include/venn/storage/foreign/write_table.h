@@ -5,7 +5,7 @@
 
 namespace venn {
 
-// What a write from Redis or Valkey means for sets and strings. A primary sends only the writes
+// What a write from Redis or Valkey means for Venn's types. A primary sends only the writes
 // that changed something, so every condition in one has held.
 enum class Meaning : uint8_t {
   // These run as they are, and so halt the stream if Venn has no such command.
@@ -40,6 +40,8 @@ enum class Meaning : uint8_t {
   kForeignOptionalStore,  // likewise, for the key after STORE
   kFunction,
 
+  // These always halt.
+  kMakesSortedSet,  // in a way that Venn cannot compute
   kNeverSafe,
 };
 

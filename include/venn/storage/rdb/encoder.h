@@ -18,7 +18,8 @@ class Encoder {
   using Sink = std::function<void(std::string_view)>;
 
   // The buffer holds at least 16 bytes.
-  Encoder(Sink sink, size_t buffer_size);
+  // The dialect matters only to hashes whose fields have deadlines.
+  Encoder(Sink sink, size_t buffer_size, Dialect dialect = Dialect::kRedis);
   Encoder(const Encoder&) = delete;
   Encoder& operator=(const Encoder&) = delete;
 
@@ -32,7 +33,9 @@ class Encoder {
   void length(uint64_t length);
   void string(std::string_view text);
   void compressed_header(size_t compressed_size, size_t size);
-  // Writes about `count` of a set's members from the cursor on, and returns the next cursor.
+  // What a collection's record has before its members.
+  void collection_header(const Value& collection);
+  // Writes about `count` of its members from the cursor on, and returns the next cursor.
   uint64_t members(const Value& set, uint64_t cursor, size_t count);
   void type_of(const Value& value);
   void value(const Value& value);
@@ -43,12 +46,15 @@ class Encoder {
 
  private:
   size_t room() const { return static_cast<size_t>(end_of(buffer_) - next_); }
+  uint64_t scored_members(const Value& set, uint64_t cursor, size_t count);
+  uint64_t fields(const Value& hash, uint64_t cursor, size_t count);
   void integer(int64_t number);
   void string_value(std::string_view text);
   void flush();
   void emit(std::string_view bytes);
 
   Sink sink_;
+  Dialect dialect_;
   std::string buffer_;
   char* next_;
   uint64_t emitted_ = 0;

@@ -6,7 +6,7 @@
 // The constants of Redis's snapshot format. See docs/persistence.md.
 namespace venn::rdb {
 
-// It holds sets and strings, and Valkey and every Redis from 5.0 on load it.
+// It holds every type but for deadlines on members, and Valkey and every Redis from 5.0 on load it.
 inline constexpr uint16_t kVersion = 9;
 inline constexpr std::string_view kSignature = "REDIS0009";
 
@@ -20,6 +20,15 @@ inline constexpr std::string_view kVennSignature = "VENNDB002";
 // After version 11 the two gave the same type numbers to different things.
 enum class Dialect : uint8_t { kRedis, kValkey };
 inline constexpr uint16_t kFirstValkeyVersion = 80;
+
+inline Dialect dialect_of(uint16_t version) {
+  return version >= kFirstValkeyVersion && version < kVennVersion ? Dialect::kValkey : Dialect::kRedis;
+}
+
+// The first versions in which a hash's fields have deadlines: Redis 7.4's and Valkey 9.0's.
+inline constexpr uint16_t kTimedHashVersion = 12;
+inline constexpr std::string_view kTimedHashSignature = "REDIS0012";
+inline constexpr std::string_view kValkeySignature = "VALKEY080";
 
 // A record starts with one of these, or with a value's type.
 enum class Opcode : uint8_t {
@@ -36,17 +45,29 @@ enum class Opcode : uint8_t {
   kEnd = 0xFF,
 };
 
-// The types that Venn holds. The others are in foreign.cpp.
+// The types that Venn holds, by Redis's numbers. The others are in foreign/rdb_types.cpp.
 enum class Type : uint8_t {
   kString = 0,
   kSet = 2,
+  kSortedSetOfTexts = 3,  // its scores are printed
   kHash = 4,
   kSortedSet = 5,
+  kZipmapHash = 9,
   kIntset = 11,
+  kZiplistSortedSet = 12,
+  kZiplistHash = 13,
+  kListpackHash = 16,
+  kListpackSortedSet = 17,
   kListpackSet = 20,
+  // Hashes whose fields have deadlines. The first two come from Redis 7.4's release candidates.
+  kEarlyTimedHash = 22,
+  kEarlyTimedListpackHash = 23,
+  kTimedHash = 24,
+  kTimedListpackHash = 25,
   kSetWithDeadlines = 160,
-  kHashWithDeadlines = 161,
+  kValkeyTimedHash = 161,  // which is stored as kValkeyTimedHashNumber
 };
+inline constexpr uint8_t kValkeyTimedHashNumber = 22;
 
 // The first byte of a length, or of a string. Below kLength14 it is the length itself.
 enum Prefix : uint8_t {

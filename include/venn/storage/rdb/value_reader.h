@@ -5,18 +5,19 @@
 
 #include "venn/core/set/set_loader.h"
 #include "venn/storage/rdb/decoder.h"
+#include "venn/storage/rdb/column_reader.h"
 
 namespace venn::rdb {
 
 // Nothing if Venn lacks the type.
-std::optional<Type> native_type(uint8_t number);
+std::optional<Type> native_type(uint8_t number, Dialect dialect = Dialect::kRedis);
 
-// Builds strings and sets from their RDB forms. A label must last until its value is built, and so
+// Builds values from their RDB forms. A label must last until its value is built, and so
 // must not be a view into the decoder.
 class ValueReader {
  public:
   ValueReader(Decoder& decoder, const SetContext& context)
-      : decoder_(decoder), context_(context), loader_(context) {}
+      : decoder_(decoder), context_(context), loader_(context), columns_(decoder, context) {}
 
   Value::Ptr read(Type type, std::string_view label);
   void skip(Type type);
@@ -35,6 +36,7 @@ class ValueReader {
   Decoder& decoder_;
   SetContext context_;
   SetLoader loader_;
+  ColumnReader columns_;
   uint64_t unread_members_ = 0;
   Value::Ptr built_;  // a value that does not go through the loader
 };

@@ -184,6 +184,8 @@ void keysizes(Fields& out, const Keyspace& data) {
   for (const Database& db : data) {
     add_sizes(out, db, "strings_sizes", db.counts().by_size(ValueType::kString));
     add_sizes(out, db, "sets_items", db.counts().by_size(ValueType::kSet));
+    add_sizes(out, db, "zsets_items", db.counts().by_size(ValueType::kSortedSet));
+    add_sizes(out, db, "hashes_items", db.counts().by_size(ValueType::kHash));
   }
 }
 

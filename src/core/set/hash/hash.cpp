@@ -47,6 +47,16 @@ bool Hash::assign(std::string_view field, std::string_view text, OldDeadline old
   return assign_large(field, text, old);
 }
 
+void Hash::append(std::string_view field, std::string_view text) {
+  const size_t longest = std::max(field.size(), text.size());
+  if (!value_->has_pieces() &&
+      context_.limits.fits_hash_listpack(view().size() + 1, longest, value_->payload().size())) {
+    PairList::insert(value_, PairList(*value_).end(), field, text);
+  } else {
+    assign(field, text);
+  }
+}
+
 bool Hash::assign_large(std::string_view field, std::string_view text, OldDeadline old) {
   FieldTable& large = table();
   const Hashtable::Probe probe = large.probe(field);

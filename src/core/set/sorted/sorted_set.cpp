@@ -101,9 +101,9 @@ SortedSet::Found SortedSet::find(std::string_view member) const {
 }
 
 void SortedSet::store_score(std::string_view member, const Found& found, double score) {
+  if (found.score == score && std::signbit(*found.score) == std::signbit(score)) return;
   if (!value_->has_pieces()) {
-    if (found.score || context_.limits.fits_sorted_listpack(view().size() + 1, member.size(),
-                                                            value_->payload().size())) {
+    if (found.score || fits_one_more(member)) {
       store_small(member, found, score);
       return;
     }
@@ -137,7 +137,7 @@ void SortedSet::store_small(std::string_view member, const Found& found, double 
 
 bool SortedSet::assign(std::string_view member, double score) {
   const Found found = find(member);
-  if (score != found.score) store_score(member, found, score);
+  store_score(member, found, score);
   return !found.score;
 }
 
@@ -170,6 +170,24 @@ void SortedSet::remove(Ranks ranks) {
     return --left > 0;
   });
   large.order.erase_ranks(ranks.first, ranks.count);
+}
+
+bool SortedSet::fits_one_more(std::string_view member) const {
+  return context_.limits.fits_sorted_listpack(view().size() + 1, member.size(),
+                                              value_->payload().size());
+}
+
+void SortedSet::make_room_for(double score) {
+  if (score == 0 && std::signbit(score) && !value_->has_pieces()) become_large();
+}
+
+void SortedSet::append(std::string_view member, double score) {
+  make_room_for(score);
+  if (!value_->has_pieces() && fits_one_more(member)) {
+    PairList::insert(value_, PairList(*value_).end(), member, ScoreCell(score).bytes());
+  } else {
+    assign(member, score);
+  }
 }
 
 void SortedSet::compact() {

@@ -90,6 +90,8 @@ class Hash {
   bool assign(std::string_view field, std::string_view text,
               OldDeadline old = OldDeadline::kCleared);
   bool remove(std::string_view field);
+  // For a load. A listpack takes the field unchecked: see `is_valid_listpack`.
+  void append(std::string_view field, std::string_view text);
 
   // These three are as Set's.
   size_t set_deadlines(Texts fields, int64_t deadline);

@@ -33,6 +33,13 @@ struct ScoredTable : Hashtable {
 
 // Neighbouring places in a sorted set's order, of which the lowest score's is 0.
 struct Ranks {
+  // Splits off up to `most`, from the bottom or the top.
+  Ranks take(size_t most, bool from_top) {
+    const size_t taken = std::min(most, count);
+    count -= taken;
+    return {from_top ? first + count : std::exchange(first, first + taken), taken};
+  }
+
   size_t first = 0;
   size_t count = 0;
 };
@@ -68,10 +75,8 @@ class SortedSetView {
   template <typename Visit>
   void visit(Ranks ranks, bool descends, Visit&& visit) const {
     while (ranks.count > 0) {
-      const size_t count = std::min(ranks.count, kBatch);
-      const Ranks batch{descends ? ranks.first + ranks.count - count : ranks.first, count};
+      const Ranks batch = ranks.take(kBatch, descends);
       table() != nullptr ? visit_large(batch, descends, visit) : visit_small(batch, descends, visit);
-      ranks = {descends ? ranks.first : ranks.first + count, ranks.count - count};
     }
   }
 
@@ -151,13 +156,19 @@ class SortedSet {
   void update(std::string_view member, Decide&& decide) {
     const Found found = find(member);
     const std::optional<double> score = decide(found.score);
-    if (score && score != found.score) store_score(member, found, *score);
+    if (score) store_score(member, found, *score);
   }
   // True if the member is new.
   bool assign(std::string_view member, double score);
   bool remove(std::string_view member);
   // The ranks must exist.
   void remove(Ranks ranks);
+
+  // These two are for a set that is being computed or loaded, and is compacted at the end.
+  // The first comes before a score is stored: a listpack would drop the sign of a negative zero.
+  void make_room_for(double score);
+  // A listpack takes the member as its last, unchecked: see `is_valid_listpack`.
+  void append(std::string_view member, double score);
 
   // Takes the most compact encoding that fits, as Set::compact does.
   void compact();
@@ -173,6 +184,7 @@ class SortedSet {
   Found find(std::string_view member) const;
   void store_score(std::string_view member, const Found& found, double score);
   void store_small(std::string_view member, const Found& found, double score);
+  bool fits_one_more(std::string_view member) const;
   void become_large();
 
   Value::Ptr& value_;
