@@ -80,9 +80,11 @@ class Hashtable {
     const std::optional<uint32_t> number = dictionary().find(probe.hashed);
     return number ? std::optional(MemberId{*number, IdKind::kString}) : std::nullopt;
   }
-  // Inserts it, and returns what it is. `known` is what `identify` has just said.
+  // Inserts it, and returns what it is. `known` saves a lookup, if `identify` has just given it.
   MemberId add(const Probe& probe, std::optional<MemberId> known) {
-    const MemberId member = known ? *known : MemberId{strings_.intern(probe.hashed), IdKind::kString};
+    if (probe.is_id) known = identify(probe);
+    const MemberId member =
+        known ? *known : MemberId{strings_.intern(probe.hashed), IdKind::kString};
     half(member.kind).insert(member.id);
     return member;
   }
