@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <iterator>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -65,6 +66,19 @@ class DeadlineTree {
     take_under(root_, now, most, due);
     note_removed(due.size());
     return due;
+  }
+
+  // As CountedTree's.
+  template <typename Enter>
+  void visit_pieces(const Enter& enter) const {
+    if (size_ != 0) enter_under(root_.node, enter, false);
+  }
+
+  // Calls `use(address, keys, deadline_at)` for the first leaf that has a key from this one on.
+  template <typename Use>
+  void with_leaf_from(const Key& key, const Use& use) const {
+    if (const Node* leaf = size_ != 0 ? leaf_from(*root_.node, key) : nullptr)
+      use(leaf, std::span(leaf->keys), [&](size_t at) { return leaf->times[at].get(); });
   }
 
   // Frees a few leaves. False when none was left. No lookup may follow.
@@ -258,6 +272,21 @@ class DeadlineTree {
     size_ -= count;
     if (size_ == 0) root_ = {};
     while (size_ != 0 && root_.node->branches.size() == 1) root_ = Branch(root_.node->branches[0]);
+  }
+
+  template <typename Enter>
+  static void enter_under(const Shared<Node>& node, const Enter& enter, bool is_shared) {
+    is_shared |= node.is_shared();
+    if (!enter(node.get(), is_shared)) return;
+    for (const Branch& each : node->branches) enter_under(each.node, enter, is_shared);
+  }
+
+  static const Node* leaf_from(const Node& node, const Key& key) {
+    if (node.is_leaf()) return node.keys.back() >= key ? &node : nullptr;
+    for (size_t index = node.branch_for(key); index < node.branches.size(); ++index) {
+      if (const Node* leaf = leaf_from(*node.branches[index].node, key)) return leaf;
+    }
+    return nullptr;
   }
 
   static void dismantle_last(Shared<Node>& node) {

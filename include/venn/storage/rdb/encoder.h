@@ -32,6 +32,8 @@ class Encoder {
   void raw(std::string_view bytes);
   void length(uint64_t length);
   void string(std::string_view text);
+  // Compressed, if that pays.
+  void string_value(std::string_view text);
   void compressed_header(size_t compressed_size, size_t size);
   // What a collection's record has before its members.
   void collection_header(const Value& collection);
@@ -49,7 +51,6 @@ class Encoder {
   uint64_t scored_members(const Value& set, uint64_t cursor, size_t count);
   uint64_t fields(const Value& hash, uint64_t cursor, size_t count);
   void integer(int64_t number);
-  void string_value(std::string_view text);
   void flush();
   void emit(std::string_view bytes);
 

@@ -5,16 +5,6 @@
 
 namespace venn {
 
-bool FieldTable::finish_loading() {
-  bytes_apart = 0;
-  for (const IdKind kind : {IdKind::kInteger, IdKind::kString}) {
-    values.half(kind).for_each_leaf([&](const Shared<ColumnLeaf<TextCell>>& leaf) {
-      for (const TextCell& cell : leaf->cells()) bytes_apart += cell.memory_usage();
-    });
-  }
-  return values.matches(*this);
-}
-
 std::optional<std::string_view> HashView::find(std::string_view field) const {
   if (const FieldTable* large = table()) {
     const std::optional<MemberId> id = large->identify(large->probe(field));
@@ -126,7 +116,8 @@ void Hash::clear_deadline(MemberId field) {
 }
 
 void Hash::become_large() {
-  Value::Ptr large = Value::make(value_->label(), std::make_unique<FieldTable>(context_.dictionary));
+  Value::Ptr large =
+      Value::make(value_->label(), std::make_unique<FieldTable>(context_.dictionary));
   view().scan(0, SIZE_MAX, [&](std::string_view field, std::string_view text) {
     Hash(large, context_).assign(field, text);
   });

@@ -14,22 +14,6 @@ bool pair_precedes(const PairList::Pair& pair, double score, std::string_view me
 
 }  // namespace
 
-bool ScoredTable::finish_loading() {
-  if (!scores.matches(*this)) return false;
-  std::vector<ScoredId> entries;
-  entries.reserve(size());
-  for (const IdKind kind : {IdKind::kInteger, IdKind::kString}) {
-    scores.half(kind).for_each_leaf([&](const Shared<ColumnLeaf<double>>& leaf) {
-      for (size_t i = 0; i < leaf->size(); ++i)
-        entries.push_back({leaf->cells()[i], {leaf->ids()[i], kind}});
-    });
-  }
-  if (std::ranges::any_of(entries, [](const ScoredId& each) { return std::isnan(each.score); }))
-    return false;
-  order.build(std::move(entries));
-  return true;
-}
-
 bool SortedSetView::is_valid_listpack(std::string_view payload) {
   std::optional<PairList::Pair> previous;
   const auto is_wrong = [&](const PairList::Pair& pair) {
@@ -66,7 +50,8 @@ size_t SortedSetView::count_below(double score, bool or_equal) const {
   const auto passes = [=](double each) { return or_equal ? each <= score : each < score; };
   if (const ScoredTable* large = table())
     return large->order.count([&](const ScoredId& entry) { return passes(entry.score); });
-  return count_small([&](const PairList::Pair& pair) { return passes(ScoreCell::read(pair.cell)); });
+  return count_small(
+      [&](const PairList::Pair& pair) { return passes(ScoreCell::read(pair.cell)); });
 }
 
 size_t SortedSetView::count_below(std::string_view member, bool or_equal) const {
@@ -82,7 +67,8 @@ size_t SortedSetView::count_below(std::string_view member, bool or_equal) const 
 
 size_t SortedSetView::count_before(double score, std::string_view member) const {
   if (const ScoredTable* large = table()) return large->order.count_before(score, member);
-  return count_small([&](const PairList::Pair& pair) { return pair_precedes(pair, score, member); });
+  return count_small(
+      [&](const PairList::Pair& pair) { return pair_precedes(pair, score, member); });
 }
 
 void SortedSet::prepare_for(size_t count) {

@@ -85,6 +85,13 @@ class CountedTree {
   void for_each_leaf(const Visit& visit) const {
     if (size() != 0) visit_under(root_, visit);
   }
+  // Calls `enter(address, is_shared)` for the root, and for the children of each piece for which it
+  // returns true.
+  template <typename Enter>
+  void visit_pieces(const Enter& enter) const {
+    if (size() != 0) enter_under(root_, enter, false);
+  }
+
   // It must not be empty, and its keys must come after all that the tree has.
   void append(Shared<Leaf> leaf) {
     Branch added{leaf->first(), leaf->size(), std::move(leaf), {}};
@@ -238,6 +245,17 @@ class CountedTree {
       return;
     }
     for (const Branch& each : branch.node->branches) visit_under(each, visit);
+  }
+
+  template <typename Enter>
+  static void enter_under(const Branch& branch, const Enter& enter, bool is_shared) {
+    if (branch.leaf) {
+      enter(branch.leaf.get(), is_shared || branch.leaf.is_shared());
+      return;
+    }
+    is_shared |= branch.node.is_shared();
+    if (!enter(branch.node.get(), is_shared)) return;
+    for (const Branch& each : branch.node->branches) enter_under(each, enter, is_shared);
   }
 
   static void dismantle_last(Branch& branch) {

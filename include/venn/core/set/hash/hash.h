@@ -23,8 +23,6 @@ struct FieldTable : Hashtable {
     return Hashtable::memory_usage() + values.memory_usage() + bytes_apart;
   }
   bool dismantle_some() { return values.dismantle_some() || Hashtable::dismantle_some(); }
-  // For a loader that has filled the fields and the values. False if those are unfit for use.
-  bool finish_loading();
 
   Column<TextCell> values;
   size_t bytes_apart = 0;  // of the values that do not lie in their cells

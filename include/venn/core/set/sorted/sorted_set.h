@@ -24,8 +24,6 @@ struct ScoredTable : Hashtable {
   bool dismantle_some() {
     return order.dismantle_some() || scores.dismantle_some() || Hashtable::dismantle_some();
   }
-  // For a loader that has filled the members and the scores. False if those are unfit for use.
-  bool finish_loading();
 
   Column<double> scores;
   ScoreOrder order;
