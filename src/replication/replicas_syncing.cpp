@@ -10,6 +10,7 @@
 #include "venn/replication/replicas.h"
 #include "venn/resp/messages.h"
 #include "venn/resp/output_buffer.h"
+#include <tuple>
 
 namespace venn {
 
@@ -20,8 +21,11 @@ void Replicas::start_due_snapshot() {
   if (first == replicas_.end() || export_ || persistence_.is_busy()) return;
   const auto form_for = [&](const Replica& replica) {
     const bool is_venn = replica.kind == ServerKind::kVenn;
-    return std::pair(is_venn ? SnapshotFormat::kVenn : SnapshotFormat::kRdb,
-                     gets_eof_mark(replica));
+    const bool needs_own_dialect = replica.is_server && replica.kind == ServerKind::kValkey &&
+                                   persistence_.has_field_deadlines();
+    return std::tuple(is_venn ? SnapshotFormat::kVenn : SnapshotFormat::kRdb,
+                      needs_own_dialect ? rdb::Dialect::kValkey : rdb::Dialect::kRedis,
+                      gets_eof_mark(replica));
   };
   const auto form = form_for(*first);
   const StreamPosition position = history_.mark_snapshot();
@@ -38,12 +42,12 @@ void Replicas::start_due_snapshot() {
       replica.link->send(
           encode_status(fmt::format("FULLRESYNC {} {}", position.id, position.offset)));
   }
-  const auto [format, is_marked] = form;
+  const auto [format, dialect, is_marked] = form;
   Export& started =
       export_.emplace(Export{nullptr, is_marked ? random_id(environment_.random) : ""});
   try {
     started.output =
-        persistence_.start_export({format, position}, !is_marked,
+        persistence_.start_export({format, position, false, dialect}, !is_marked,
                                   [&started](const auto& failure) { started.outcome = failure; });
   } catch (const StorageError& error) {
     end_export(error.what());

@@ -14,6 +14,8 @@ struct WriteOptions {
   std::optional<StreamPosition> position = {};
   // Whether a server that starts from it is to go on from that position.
   bool resumes = false;
+  // For RDB, if some hash has fields with deadlines. Any other is the same for both.
+  Dialect dialect = Dialect::kRedis;
 };
 
 // Writes the same bytes each time, for as long as the data stays as it is.

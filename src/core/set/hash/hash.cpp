@@ -5,16 +5,6 @@
 
 namespace venn {
 
-bool FieldTable::finish_loading() {
-  bytes_apart = 0;
-  for (const IdKind kind : {IdKind::kInteger, IdKind::kString}) {
-    values.half(kind).for_each_leaf([&](const Shared<ColumnLeaf<TextCell>>& leaf) {
-      for (const TextCell& cell : leaf->cells()) bytes_apart += cell.memory_usage();
-    });
-  }
-  return values.matches(*this);
-}
-
 std::optional<std::string_view> HashView::find(std::string_view field) const {
   if (const FieldTable* large = table()) {
     const std::optional<MemberId> id = large->identify(large->probe(field));
@@ -45,6 +35,16 @@ bool Hash::assign(std::string_view field, std::string_view text, OldDeadline old
     become_large();
   }
   return assign_large(field, text, old);
+}
+
+void Hash::append(std::string_view field, std::string_view text) {
+  const size_t longest = std::max(field.size(), text.size());
+  if (!value_->has_pieces() &&
+      context_.limits.fits_hash_listpack(view().size() + 1, longest, value_->payload().size())) {
+    PairList::insert(value_, PairList(*value_).end(), field, text);
+  } else {
+    assign(field, text);
+  }
 }
 
 bool Hash::assign_large(std::string_view field, std::string_view text, OldDeadline old) {

@@ -14,22 +14,6 @@ bool pair_precedes(const PairList::Pair& pair, double score, std::string_view me
 
 }  // namespace
 
-bool ScoredTable::finish_loading() {
-  if (!scores.matches(*this)) return false;
-  std::vector<ScoredId> entries;
-  entries.reserve(size());
-  for (const IdKind kind : {IdKind::kInteger, IdKind::kString}) {
-    scores.half(kind).for_each_leaf([&](const Shared<ColumnLeaf<double>>& leaf) {
-      for (size_t i = 0; i < leaf->size(); ++i)
-        entries.push_back({leaf->cells()[i], {leaf->ids()[i], kind}});
-    });
-  }
-  if (std::ranges::any_of(entries, [](const ScoredId& each) { return std::isnan(each.score); }))
-    return false;
-  order.build(std::move(entries));
-  return true;
-}
-
 bool SortedSetView::is_valid_listpack(std::string_view payload) {
   std::optional<PairList::Pair> previous;
   const auto is_wrong = [&](const PairList::Pair& pair) {
@@ -103,9 +87,9 @@ SortedSet::Found SortedSet::find(std::string_view member) const {
 }
 
 void SortedSet::store_score(std::string_view member, const Found& found, double score) {
+  if (found.score == score && std::signbit(*found.score) == std::signbit(score)) return;
   if (!value_->has_pieces()) {
-    if (found.score || context_.limits.fits_sorted_listpack(view().size() + 1, member.size(),
-                                                            value_->payload().size())) {
+    if (found.score || fits_one_more(member)) {
       store_small(member, found, score);
       return;
     }
@@ -139,7 +123,7 @@ void SortedSet::store_small(std::string_view member, const Found& found, double 
 
 bool SortedSet::assign(std::string_view member, double score) {
   const Found found = find(member);
-  if (score != found.score) store_score(member, found, score);
+  store_score(member, found, score);
   return !found.score;
 }
 
@@ -172,6 +156,24 @@ void SortedSet::remove(Ranks ranks) {
     return --left > 0;
   });
   large.order.erase_ranks(ranks.first, ranks.count);
+}
+
+bool SortedSet::fits_one_more(std::string_view member) const {
+  return context_.limits.fits_sorted_listpack(view().size() + 1, member.size(),
+                                              value_->payload().size());
+}
+
+void SortedSet::make_room_for(double score) {
+  if (score == 0 && std::signbit(score) && !value_->has_pieces()) become_large();
+}
+
+void SortedSet::append(std::string_view member, double score) {
+  make_room_for(score);
+  if (!value_->has_pieces() && fits_one_more(member)) {
+    PairList::insert(value_, PairList(*value_).end(), member, ScoreCell(score).bytes());
+  } else {
+    assign(member, score);
+  }
 }
 
 void SortedSet::compact() {

@@ -23,8 +23,6 @@ struct FieldTable : Hashtable {
     return Hashtable::memory_usage() + values.memory_usage() + bytes_apart;
   }
   bool dismantle_some() { return values.dismantle_some() || Hashtable::dismantle_some(); }
-  // For a loader that has filled the fields and the values. False if those are unfit for use.
-  bool finish_loading();
 
   Column<TextCell> values;
   size_t bytes_apart = 0;  // of the values that do not lie in their cells
@@ -90,6 +88,8 @@ class Hash {
   bool assign(std::string_view field, std::string_view text,
               OldDeadline old = OldDeadline::kCleared);
   bool remove(std::string_view field);
+  // For a load. A listpack takes the field unchecked: see `is_valid_listpack`.
+  void append(std::string_view field, std::string_view text);
 
   // These three are as Set's.
   size_t set_deadlines(Texts fields, int64_t deadline);
