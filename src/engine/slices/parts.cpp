@@ -7,13 +7,14 @@ namespace venn {
 
 Job run_in_parts(Call& call) {
   using enum Parts::Join;
-  constexpr size_t kItemsInAPart = 256;
+  // Over the default thresholds, so that a part rules out the encodings that the whole would.
+  constexpr size_t kItemsInAPart = 520;
   const Handler& handler = call.command.handler;
   const Parts& parts = handler.parts;
-  const Texts repeated = call.request.first(1U + parts.repeated);
+  const size_t leading = parts.count_repeated != nullptr ? parts.count_repeated(call.request) : parts.repeated;
+  const Texts repeated = call.request.first(1 + leading);
   Texts items = call.request.subspan(repeated.size());
-  if (items.size() % parts.group != 0 ||
-      (parts.are_all_valid != nullptr && !parts.are_all_valid(call.request))) {
+  if (items.size() % parts.group != 0) {
     handler.run(call);
     co_return;
   }

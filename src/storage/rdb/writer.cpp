@@ -33,6 +33,12 @@ void write_held_strings(Encoder& out, const Keyspace& keyspace) {
   native::write_strings(out, dictionary, held.result()).finish();
 }
 
+// The oldest version that holds the data.
+std::string_view plain_signature(const Keyspace& keyspace, Dialect dialect) {
+  if (keyspace.count_with_member_deadlines(ValueType::kHash) == 0) return kSignature;
+  return dialect == Dialect::kValkey ? kValkeySignature : kTimedHashSignature;
+}
+
 }  // namespace
 
 void write_field(Encoder& out, std::string_view name, std::string_view value) {
@@ -50,7 +56,7 @@ void write_deadline(Encoder& out, Deadline deadline) {
 // Overdue keys are written too: the deletion that follows in a log or a stream settles them.
 void SnapshotWriter::write(Encoder::Sink sink) const {
   const bool is_native = options_.format == SnapshotFormat::kVenn;
-  Encoder out(std::move(sink), kSnapshotBufferSize);
+  Encoder out(std::move(sink), kSnapshotBufferSize, options_.dialect);
   native::ValueWriter compact(out, true);
   write_header(out);
   if (is_native) write_held_strings(out, stored_.keyspace);
@@ -88,7 +94,7 @@ void SnapshotWriter::write_header(Encoder& out) const {
     out.raw(kNativeSignature);
     write_field(out, kWriterField, "3");
   } else {
-    out.raw(has_deadlines ? kVennSignature : kSignature);
+    out.raw(has_deadlines ? kVennSignature : plain_signature(keyspace, options_.dialect));
     write_field(out, kWriterField, has_deadlines ? "2" : "1");
   }
   write_field(out, "ctime", std::to_string(now_ / 1000));

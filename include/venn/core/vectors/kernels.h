@@ -75,9 +75,17 @@ struct VectorKernels {
   // These return the end of what they wrote.
   Run* (*intersect_runs)(std::span<const Run> few, std::span<const Run> many, Run* out);
   Run* (*unite_runs)(std::span<const Run> few, std::span<const Run> many, Run* out);
+  Run* (*subtract_runs)(std::span<const Run> left, std::span<const Run> right, Run* out);
   uint16_t* (*filter_by_runs)(Values values, std::span<const Run> runs, bool wanted, uint16_t* out);
   size_t (*count_run_values)(std::span<const Run> runs);
   size_t (*count_shared_runs)(std::span<const Run> few, std::span<const Run> many);
+
+  // Sets a bit, from the `first` on, for each score in a closed range. This and the next touch the
+  // word after the last that they need of `bits`.
+  void (*mark_in_range)(std::span<const double> scores, double least, double greatest, size_t first,
+                        uint64_t* bits);
+  // Keeps the Nth one of the bitmap `places` if the Nth of `bits` is set. Returns how many it kept.
+  size_t (*deposit_bits)(const uint64_t* bits, const uint64_t* places, uint64_t* out);
 
   // Each three packed bytes hold a 6-bit register for each plane. `count` is a multiple of 64.
   void (*raise_planes)(const uint8_t* packed, size_t count, std::array<uint8_t*, 4> planes);

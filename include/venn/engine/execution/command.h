@@ -135,8 +135,8 @@ struct Parts {
   Join join = Join::kUndivided;
   uint8_t repeated = 0;  // the leading arguments, which each part gets
   uint8_t group = 1;     // the arguments of one item
-  // Whether every part will be accepted, where one could be refused for its own arguments.
-  bool (*are_all_valid)(Texts request) = nullptr;
+  // Where options make those more. It throws if some part would be refused.
+  size_t (*count_repeated)(Texts request) = nullptr;
 };
 
 // A plain function, or a coroutine for work that may be heavy. A container has neither.
