@@ -5,6 +5,7 @@
 #include "venn/core/set/member_deadlines.h"
 #include "venn/core/set/value_types.h"
 #include "venn/platform/storage_error.h"
+#include "venn/storage/log/frame.h"
 #include "venn/storage/rdb/reader.h"
 #include "venn/storage/rdb/writer.h"
 
@@ -56,6 +57,8 @@ uint64_t convert_to_rdb(File& snapshot, const std::string& name, const SetContex
     out.value(*value);
   };
   ByteReader bytes(snapshot, name);
+  if (bytes.next_is(kLogName))
+    throw StorageError(name + " is a log, and only a snapshot can be converted: SAVE writes one");
   rdb::visit_snapshot(bytes, sets, {on_field, on_key});
   out.fixed(rdb::Opcode::kEnd);
   out.finish();

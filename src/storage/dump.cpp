@@ -106,7 +106,7 @@ void Dumper::compress_block() {
 
 Steps dump_compactly(const Value& value, rdb::Encoder::Sink sink) {
   rdb::Encoder out(std::move(sink), kDumpBufferSize);
-  native::ValueWriter writer(out, false);
+  native::ValueWriter writer(out);
   const StringTable& strings = value.table().strings();
   out.fixed(native::ValueWriter::type_for(value).value_or(rdb::Type::kSetOfTables));
   for (Steps part = native::write_strings(out, strings.dictionary(), strings.numbers());
@@ -150,7 +150,8 @@ rdb::Type Restorer::checked_type() const {
   // Replication tells by the version who can be sent a payload.
   if (type == rdb::Type::kSetWithDeadlines && version_of(payload_) != rdb::kVennVersion)
     throw StorageError(kBadBody);
-  if (number >= rdb::kValkeyTimedHashNumber && type && version_of(payload_) < rdb::kTimedHashVersion)
+  if (number >= rdb::kValkeyTimedHashNumber && type &&
+      version_of(payload_) < rdb::kTimedHashVersion)
     throw StorageError(kBadBody);
   if (type) return *type;
   if (const rdb::ForeignForm* form = rdb::foreign_form(number, dialect))

@@ -49,8 +49,16 @@ def edited_copies(client, rng):
         client("HDEL", f"hash:{n}", rng.choice(members))
 
 
+def chain_of_copies(client, _rng):
+    members = names(30_000)
+    client("SADDEX", 0, "EX", 10_000, "MEMBERS", len(members), *members)
+    for n in range(60):
+        client("SEXPIRE", n, 20_000, "MEMBERS", 500, *members[n * 500 : n * 500 + 500])
+        client("COPY", n, n + 1)
+
+
 def intersection_of_unions(client, rng):
-    client.pipeline(("SADD", n, *rng.sample(range(1 << 24), 3000), "x") for n in range(101))
+    client.pipeline(("SADD", n, *rng.sample(range(1 << 24), 1000), "x") for n in range(101))
     client("SUNIONSTORE", "big", *range(101))
     expression = "&".join(f"(k1|k{n})" for n in range(2, 102))
     client("SQUERYSTORE", "result", expression, 101, "big", *range(100))
@@ -76,7 +84,8 @@ def data_bytes(client):
 
 
 @pytest.mark.parametrize(
-    "build", [differences, days, runs, edited_copies, intersection_of_unions, small_keys]
+    "build",
+    [differences, days, runs, edited_copies, chain_of_copies, intersection_of_unions, small_keys],
 )
 def test_every_copy_is_about_as_small_as_the_original(servers, limited, build):
     primary = servers.start(under=limited, appendonly="yes", maxmemory="200mb")
@@ -173,11 +182,14 @@ def test_a_snapshot_is_converted_for_the_way_back(servers, server, client, kind)
     assert contents(servers.start(kind=kind, dir=folder)) == contents(server)
 
 
-def test_a_conversion_loses_no_deadline_unasked(servers):
+@pytest.mark.parametrize(("kind", "advice"), [("rdb", "--without-deadlines"), ("aof", "is a log")])
+def test_a_conversion_loses_nothing_unasked(servers, kind, advice):
     target = servers.folder() / "dump.rdb"
-    refusal = programs.attempt(programs.CHECKER, FIXTURES / "venn-format-2.rdb", "--to-rdb", target)
+    refusal = programs.attempt(
+        programs.CHECKER, FIXTURES / f"venn-format-2.{kind}", "--to-rdb", target
+    )
     assert refusal.returncode == 2
-    assert "--without-deadlines" in refusal.stdout
+    assert advice in refusal.stdout
     assert list(target.parent.iterdir()) == []
 
 

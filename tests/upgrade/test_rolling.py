@@ -19,6 +19,16 @@ def servers(tmp_path, monkeypatch):
         yield servers
 
 
+class OnlySetsAndStrings:
+    """A client that leaves out the types that 0.2.0 lacks."""
+
+    def __init__(self, client):
+        self.client = client
+
+    def pipeline(self, commands):
+        self.client.pipeline(command for command in commands if command[0][0] not in "HZ")
+
+
 def write(client, tag):
     client("SADD", f"{tag}:a", *names(3000))
     client("SADD", f"{tag}:b", *names(2000), *range(1000))
@@ -28,7 +38,7 @@ def write(client, tag):
 
 def test_a_new_replica_follows_and_then_leads(servers):
     old = servers.start(kind="earlier")
-    fill(old.client())
+    fill(OnlySetsAndStrings(old.client()))
     write(old.client(), "before")
     new = servers.replica_of(old)
     write(old.client(), "streamed")
@@ -55,7 +65,7 @@ def test_deadlines_reach_a_new_replica(servers):
 @pytest.mark.parametrize("storage", [{"save": "3600 1"}, {"appendonly": "yes"}])
 def test_a_folder_opens(servers, storage):
     old = servers.start(kind="earlier", **storage)
-    fill(old.client())
+    fill(OnlySetsAndStrings(old.client()))
     write(old.client(), "stored")
     expected = contents(old)
     old.stop()

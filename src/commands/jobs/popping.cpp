@@ -4,7 +4,7 @@
 
 #include "venn/commands/jobs/member_effects.h"
 #include "venn/commands/jobs/set_replies.h"
-#include "venn/core/set/lottery.h"
+#include "venn/core/set/sampler.h"
 #include "venn/engine/slices/last_step.h"
 
 namespace venn::jobs {
@@ -13,19 +13,19 @@ namespace {
 // Up to this many are removed in place, in one step.
 constexpr size_t kFewToPop = 8192;
 
-void draw_into(std::vector<std::string>& members, Lottery& lottery, Reply& reply) {
-  lottery.draw().with_text([&](std::string_view text) {
+void draw_into(std::vector<std::string>& members, Sampler& sampler, Reply& reply) {
+  sampler.draw().with_text([&](std::string_view text) {
     reply.bulk(text);
     members.emplace_back(text);
   });
 }
 
 void pop_few(Call& call, std::string_view key, SetView from, size_t count) {
-  Lottery lottery(from, count, call.random());
-  while (!lottery.prepare_some()) {
+  Sampler sampler(from, count, call.random());
+  while (!sampler.prepare_some()) {
   }
   std::vector<std::string> drawn;
-  while (drawn.size() < count) draw_into(drawn, lottery, call.reply);
+  while (drawn.size() < count) draw_into(drawn, sampler, call.reply);
   if (count == from.size()) {
     call.log_as({"DEL", key});
     call.db.erase(key);
@@ -155,11 +155,11 @@ class Division {
 
 Job draw_and_divide(Call& call, SetView from, size_t count, Division& division) {
   constexpr size_t kBatch = 256;
-  Lottery lottery(from, count, call.random());
-  while (!lottery.prepare_some()) co_await call.pause();
+  Sampler sampler(from, count, call.random());
+  while (!sampler.prepare_some()) co_await call.pause();
   std::vector<std::string> batch;
   for (size_t drawn = 1; drawn <= count; ++drawn) {
-    draw_into(batch, lottery, call.reply);
+    draw_into(batch, sampler, call.reply);
     if (batch.size() == kBatch || drawn == count) {
       division.note_drawn(batch);
       batch.clear();

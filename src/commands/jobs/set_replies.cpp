@@ -1,7 +1,7 @@
 #include "venn/commands/jobs/set_replies.h"
 
 #include "venn/core/algebra/evaluation.h"
-#include "venn/core/set/lottery.h"
+#include "venn/core/set/sampler.h"
 
 namespace venn::jobs {
 namespace {
@@ -71,10 +71,10 @@ Job reply_with_count(Call& call, Expression expression, size_t limit) {
 }
 
 Job write_distinct_draws(Call& call, SetView set, size_t count, WriteCell cell) {
-  Lottery lottery(set, count, call.random());
-  while (!lottery.prepare_some()) co_await call.pause();
+  Sampler sampler(set, count, call.random());
+  while (!sampler.prepare_some()) co_await call.pause();
   for (size_t drawn = 0; drawn < count; ++drawn) {
-    write_drawn(call.reply, lottery.draw(), cell);
+    write_drawn(call.reply, sampler.draw(), cell);
     co_await call.pause_after_member();
   }
 }

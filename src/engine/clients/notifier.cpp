@@ -1,9 +1,10 @@
 #include "venn/engine/clients/notifier.h"
 
+#include <set>
+
 #include <fmt/format.h>
 
 #include "venn/config/event_classes.h"
-#include <set>
 
 namespace venn {
 
@@ -137,7 +138,8 @@ bool Notifier::join_parts(const Call& call, bool is_finished) {
 }
 
 void Notifier::after_step(const Call& call, bool is_finished) {
-  const bool is_in_parts = call.command.handler.parts.repeated != 0 && call.command.is_job(call.request);
+  const bool is_in_parts =
+      call.command.handler.parts.repeated != 0 && call.command.is_job(call.request);
   if (is_in_parts && !join_parts(call, is_finished)) return;
   for (const Noted& change : std::exchange(noted_, {})) {
     // A read that keeps its answer in the key has changed nothing that a client could see.

@@ -11,7 +11,8 @@ Job run_in_parts(Call& call) {
   constexpr size_t kItemsInAPart = 520;
   const Handler& handler = call.command.handler;
   const Parts& parts = handler.parts;
-  const size_t leading = parts.count_repeated != nullptr ? parts.count_repeated(call.request) : parts.repeated;
+  const size_t leading =
+      parts.count_repeated != nullptr ? parts.count_repeated(call.request) : parts.repeated;
   const Texts repeated = call.request.first(1 + leading);
   Texts items = call.request.subspan(repeated.size());
   if (items.size() % parts.group != 0) {

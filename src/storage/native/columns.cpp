@@ -210,27 +210,13 @@ class Patcher {
 
 }  // namespace
 
-// The pieces under one that is known were noted with it.
-Bases::Choice Bases::choose_for(const Value& value) {
-  Choice choice;
-  std::unordered_map<uint64_t, size_t> votes;
-  const auto enter = [&](const void* piece, bool is_shared) {
-    if (!is_shared) return true;
-    const auto [entry, is_new] = holders_.emplace(piece, values_.size() + 1);
-    choice.may_be_a_base |= is_new;
-    if (!is_new && ++votes[entry->second] > votes[choice.number]) choice.number = entry->second;
-    return is_new;
-  };
+void visit_shared_pieces(const Value& value,
+                         const std::function<bool(const void*, const void*)>& enter) {
   for (const IdKind kind : kIdKinds) {
     with_column(value, [&](const auto& column) { column.half(kind).visit_pieces(enter); });
     if (value.has_member_deadlines())
       value.member_deadlines().with_tree(kind, [&](const auto& tree) { tree.visit_pieces(enter); });
   }
-  if (choice.number != 0) choice.base = values_[choice.number - 1];
-  if (choice.base != nullptr && choice.base->type() != value.type())
-    choice = {.may_be_a_base = choice.may_be_a_base};
-  if (choice.may_be_a_base) values_.push_back(&value);
-  return choice;
 }
 
 Steps write_differences(rdb::Encoder& out, const Value& value, const Value* base) {

@@ -3,6 +3,7 @@
 #include "venn/core/set/hashtable.h"
 #include "venn/core/set/intset.h"
 #include "venn/core/set/value_types.h"
+#include "venn/storage/native/columns.h"
 
 namespace venn::native {
 
@@ -18,9 +19,9 @@ std::optional<Type> ValueWriter::type_for(const Value& value) {
   return is_wide ? std::optional(Type::kIntset) : std::nullopt;
 }
 
-Steps ValueWriter::write(const Value& value) {
+Steps ValueWriter::write(const Value& value, Descent descent) {
   if (value.has_pieces())
-    return type_for(value) == Type::kColumns ? write_columns(value) : write_tables(value);
+    return type_for(value) == Type::kColumns ? write_columns(value, descent) : write_tables(value);
   if (value.is_string()) {
     write_shared_string(value.payload());
     return {};
@@ -39,15 +40,14 @@ Steps ValueWriter::write_tables(const Value& value) {
   for (Steps half = strings_.write(table.strings().numbers()); half.step();) co_yield {};
 }
 
-Steps ValueWriter::write_columns(const Value& value) {
-  const Bases::Choice choice = writes_many_ ? bases_.choose_for(value) : Bases::Choice();
+Steps ValueWriter::write_columns(const Value& value, Descent descent) {
   out_.fixed(value.type());
-  out_.length(choice.number);
-  out_.fixed(choice.may_be_a_base);
-  if (value.is_set() && choice.base == nullptr) {
+  out_.length(descent.base_number);
+  out_.fixed(descent.is_a_base);
+  if (value.is_set() && descent.base == nullptr) {
     for (Steps members = write_tables(value); members.step();) co_yield {};
   }
-  for (Steps rest = write_differences(out_, value, choice.base); rest.step();) co_yield {};
+  for (Steps rest = write_differences(out_, value, descent.base); rest.step();) co_yield {};
 }
 
 void ValueWriter::write_shared_string(std::string_view text) {
@@ -82,7 +82,7 @@ Steps ValueReader::read_tables(Hashtable& table) {
 Steps ValueReader::read_columns(std::string_view label, Value::Ptr& value) {
   const auto type = in_.bytes().take<ValueType>();
   const uint64_t base = in_.length();
-  const bool may_be_a_base = in_.bytes().take<uint8_t>() != 0;
+  const bool is_a_base = in_.bytes().take<uint8_t>() != 0;
   if (base > bases_.size()) in_.bytes().fail("a key refers to a value that has not come");
   if (base != 0) {
     value = bases_[base - 1]->clone(label);
@@ -98,7 +98,7 @@ Steps ValueReader::read_columns(std::string_view label, Value::Ptr& value) {
     for (Steps members = read_tables(value->table()); members.step();) co_yield {};
   }
   for (Steps rest = apply_differences(in_, dictionary_, context_, value); rest.step();) co_yield {};
-  if (may_be_a_base) bases_.push_back(value->clone(""));
+  if (is_a_base) bases_.push_back(value->clone(""));
   compact(value, context_);
 }
 

@@ -57,24 +57,37 @@ void write_deadline(Encoder& out, Deadline deadline) {
 void SnapshotWriter::write(Encoder::Sink sink) const {
   const bool is_native = options_.format == SnapshotFormat::kVenn;
   Encoder out(std::move(sink), kSnapshotBufferSize, options_.dialect);
-  native::ValueWriter compact(out, true);
+  native::ValueWriter compact(out);
+  native::CopyOrder copies;
+  const auto select = [&](size_t database) {
+    out.fixed(Opcode::kDatabase);
+    out.length(database);
+  };
+  const auto write_key = [&](const Database& database, const Value& value,
+                             native::Descent descent) {
+    write_deadline(out, database.deadline(value));
+    write_usage(out, value);
+    const auto type = is_native ? native::ValueWriter::type_for(value) : std::nullopt;
+    type ? out.fixed(*type) : out.type_of(value);
+    out.string(value.label());
+    type ? compact.write(value, descent).finish() : out.value(value);
+  };
   write_header(out);
   if (is_native) write_held_strings(out, stored_.keyspace);
   for (const Database& database : stored_.keyspace) {
     if (database.size() == 0) continue;
-    out.fixed(Opcode::kDatabase);
-    out.length(database.index());
+    select(database.index());
     out.fixed(Opcode::kSizes);
     out.length(database.size());
     out.length(database.deadlines().size());
     database.keys().scan(0, SIZE_MAX, [&](const Value& value) {
-      write_deadline(out, database.deadline(value));
-      write_usage(out, value);
-      const auto type = is_native ? native::ValueWriter::type_for(value) : std::nullopt;
-      type ? out.fixed(*type) : out.type_of(value);
-      out.string(value.label());
-      type ? compact.write(value).finish() : out.value(value);
+      const bool waits = is_native && value.has_pieces() && copies.add(value, database.index());
+      if (!waits) write_key(database, value, {});
     });
+  }
+  for (const auto& [value, database, descent] : copies.take()) {
+    select(database);
+    write_key(stored_.keyspace[database], *value, descent);
   }
   out.fixed(Opcode::kEnd);
   out.finish();

@@ -4,7 +4,7 @@
 #include <gtest/gtest.h>
 
 #include "core/set/mirrored_set.h"
-#include "venn/core/set/lottery.h"
+#include "venn/core/set/sampler.h"
 
 namespace venn::test {
 namespace {
@@ -188,15 +188,15 @@ TEST_P(SetOfShape, PickIsUniformEvenAfterMostIsRemoved) {
 }
 
 Names draw_lots(SetView set, size_t count, Random& random) {
-  Lottery lottery(set, count, random);
-  while (!lottery.prepare_some()) {
+  Sampler sampler(set, count, random);
+  while (!sampler.prepare_some()) {
   }
   Names drawn;
-  while (drawn.size() < count) drawn.push_back(text_of(lottery.draw()));
+  while (drawn.size() < count) drawn.push_back(text_of(sampler.draw()));
   return drawn;
 }
 
-TEST_P(SetOfShape, LotteryDrawsDistinctMembers) {
+TEST_P(SetOfShape, SamplerDrawsDistinctMembers) {
   const MirroredSet set(members(0, 3000));
   for (const size_t count : {1U, 180U, 200U, 3000U}) {
     Names drawn = draw_lots(set.view(), count, random);
@@ -205,7 +205,7 @@ TEST_P(SetOfShape, LotteryDrawsDistinctMembers) {
   }
 }
 
-TEST(Lottery, EveryOrderedPairIsEquallyLikely) {
+TEST(Sampler, EveryOrderedPairIsEquallyLikely) {
   Random random(1);
   // The smaller set is shuffled, and the larger is drawn from with repeats thrown back.
   for (const size_t size : {12U, 32U}) {

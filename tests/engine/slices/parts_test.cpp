@@ -58,11 +58,11 @@ TEST_F(LongRequests, GiveTheRepliesOfShortOnes) {
         with_many("MGET", "k", 2000, kCount), with_many("EXISTS k1", "k", 0, kCount),
         with_many("TOUCH", "k", 10, kCount), with_many("PFADD h", "e", 0, kCount),
         with_many("PFADD h", "e", 0, kCount), with_many("SADD k1", "m", 0, kCount),
-        with_many("ZADD z CH", "1 m", 0, 3000) + " 2 m1", with_many("ZADD y", "1 m", 0, 3000) + " x m",
-        with_many("ZMSCORE z", "m", 0, kCount), with_many("ZREM z", "m", 9, kCount),
-        with_many("HSET f", "m", 0, 3000, " v"), with_many("HMSET f", "m", 2000, 3000, " w"),
-        with_many("HMGET f", "m", 9, kCount), with_many("HDEL f", "m", 9, kCount),
-        with_many("UNLINK s y", "k", 100, kCount)}) {
+        with_many("ZADD z CH", "1 m", 0, 3000) + " 2 m1",
+        with_many("ZADD y", "1 m", 0, 3000) + " x m", with_many("ZMSCORE z", "m", 0, kCount),
+        with_many("ZREM z", "m", 9, kCount), with_many("HSET f", "m", 0, 3000, " v"),
+        with_many("HMSET f", "m", 2000, 3000, " w"), with_many("HMGET f", "m", 9, kCount),
+        with_many("HDEL f", "m", 9, kCount), with_many("UNLINK s y", "k", 100, kCount)}) {
     // A script's commands are never divided.
     server.engine.flush_before_replies();
     TestServer undivided(logged(), server.files.image());
@@ -102,7 +102,9 @@ TEST_F(LongRequests, AreNotCutByTheirKeysDeadline) {
 
 TEST_F(LongRequests, MakeOneEvent) {
   Client listener(server);
-  listener("CONFIG SET notify-keyspace-events EA\nSUBSCRIBE __keyevent@0__:sadd __keyevent@0__:srem __keyevent@0__:del");
+  listener(
+      "CONFIG SET notify-keyspace-events EA\nSUBSCRIBE __keyevent@0__:sadd __keyevent@0__:srem "
+      "__keyevent@0__:del");
   server.use_tiny_slices();
   worker(with_many("SADD s", "m", 0, kCount) + "\n" + with_many("SREM s", "m", 0, 2 * kCount));
   std::string heard;

@@ -71,7 +71,7 @@ class DeadlineTree {
   // As CountedTree's.
   template <typename Enter>
   void visit_pieces(const Enter& enter) const {
-    if (size_ != 0) enter_under(root_.node, enter, false);
+    if (size_ != 0) enter_under(root_.node, enter, nullptr);
   }
 
   // Calls `use(address, keys, deadline_at)` for the first leaf that has a key from this one on.
@@ -275,10 +275,10 @@ class DeadlineTree {
   }
 
   template <typename Enter>
-  static void enter_under(const Shared<Node>& node, const Enter& enter, bool is_shared) {
-    is_shared |= node.is_shared();
-    if (!enter(node.get(), is_shared)) return;
-    for (const Branch& each : node->branches) enter_under(each.node, enter, is_shared);
+  static void enter_under(const Shared<Node>& node, const Enter& enter, const void* parent) {
+    const void* const shared = parent != nullptr || node.is_shared() ? node.get() : nullptr;
+    if (shared != nullptr && !enter(shared, parent)) return;
+    for (const Branch& each : node->branches) enter_under(each.node, enter, shared);
   }
 
   static const Node* leaf_from(const Node& node, const Key& key) {

@@ -52,7 +52,8 @@ class Execution {
 //                               kExclusive        their readers too, and those that see all keys
 //   external     its last step  kNoWriters        their writers
 //
-// A transaction is an EXEC, a request that runs in `Parts`, or a command that says kLocksKeys.
+// A transaction is an EXEC, a request of thousands of arguments (see `Parts`), or a job on a long
+// bitmap (kLocksKeys). It works on the live keys, and has no snapshot.
 // A write is told which members of its inputs have changed, and decides them again. Any other
 // change spoils it, as a flush does a read of many keys. It then begins again, with stronger locks:
 // a write's second attempt has kNoWriters on its keys, and any third has it on the keyspace, which

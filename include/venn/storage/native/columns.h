@@ -1,8 +1,6 @@
 #pragma once
 
-#include <cstdint>
-#include <unordered_map>
-#include <vector>
+#include <functional>
 
 #include "venn/core/set/set.h"
 #include "venn/core/steps.h"
@@ -12,21 +10,9 @@
 // with which it shares pieces, its *base*. The reader edits a clone of that, and so shares again.
 namespace venn::native {
 
-// Remembers which value had each shared piece of a column. The values must outlast it.
-class Bases {
- public:
-  struct Choice {
-    const Value* base = nullptr;
-    uint64_t number = 0;  // the base's, from 1
-    bool may_be_a_base = false;
-  };
-
-  Choice choose_for(const Value& value);
-
- private:
-  std::vector<const Value*> values_;
-  std::unordered_map<const void*, uint64_t> holders_;
-};
+// Calls `enter` for the shared pieces of a value's columns: see CountedTree::visit_pieces.
+void visit_shared_pieces(const Value& value,
+                         const std::function<bool(const void* piece, const void* parent)>& enter);
 
 // Writes the members that have gone, those that are new or have another cell, and the deadlines
 // that differ. A set with no base leaves its members to its tables.

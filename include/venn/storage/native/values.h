@@ -8,7 +8,7 @@
 
 #include "venn/core/set/set.h"
 #include "venn/core/steps.h"
-#include "venn/storage/native/columns.h"
+#include "venn/storage/native/copy_order.h"
 #include "venn/storage/native/id_tables.h"
 #include "venn/storage/native/string_pages.h"
 
@@ -19,22 +19,19 @@ namespace venn::native {
 // The values must last as long as the writer.
 class ValueWriter {
  public:
-  ValueWriter(rdb::Encoder& out, bool writes_many)
-      : out_(out), writes_many_(writes_many), integers_(out), strings_(out) {}
+  explicit ValueWriter(rdb::Encoder& out) : out_(out), integers_(out), strings_(out) {}
 
   // Nothing if RDB's record is as good.
   static std::optional<rdb::Type> type_for(const Value& value);
   // All but the type and the key. The value's strings must have been written.
-  Steps write(const Value& value);
+  Steps write(const Value& value, Descent descent = {});
 
  private:
   Steps write_tables(const Value& value);
-  Steps write_columns(const Value& value);
+  Steps write_columns(const Value& value, Descent descent);
   void write_shared_string(std::string_view text);
 
   rdb::Encoder& out_;
-  bool writes_many_;
-  Bases bases_;
   TableWriter integers_;
   TableWriter strings_;
   std::unordered_map<const void*, uint64_t> texts_;

@@ -85,11 +85,11 @@ class CountedTree {
   void for_each_leaf(const Visit& visit) const {
     if (size() != 0) visit_under(root_, visit);
   }
-  // Calls `enter(address, is_shared)` for the root, and for the children of each piece for which it
-  // returns true.
+  // Calls `enter(piece, parent)` with the address of each piece that a copy can reach, unless it
+  // returned false for the parent. That is null where no copy can reach it.
   template <typename Enter>
   void visit_pieces(const Enter& enter) const {
-    if (size() != 0) enter_under(root_, enter, false);
+    if (size() != 0) enter_under(root_, enter, nullptr);
   }
 
   // It must not be empty, and its keys must come after all that the tree has.
@@ -248,14 +248,15 @@ class CountedTree {
   }
 
   template <typename Enter>
-  static void enter_under(const Branch& branch, const Enter& enter, bool is_shared) {
+  static void enter_under(const Branch& branch, const Enter& enter, const void* parent) {
     if (branch.leaf) {
-      enter(branch.leaf.get(), is_shared || branch.leaf.is_shared());
+      if (parent != nullptr || branch.leaf.is_shared()) enter(branch.leaf.get(), parent);
       return;
     }
-    is_shared |= branch.node.is_shared();
-    if (!enter(branch.node.get(), is_shared)) return;
-    for (const Branch& each : branch.node->branches) enter_under(each, enter, is_shared);
+    const void* const shared =
+        parent != nullptr || branch.node.is_shared() ? branch.node.get() : nullptr;
+    if (shared != nullptr && !enter(shared, parent)) return;
+    for (const Branch& each : branch.node->branches) enter_under(each, enter, shared);
   }
 
   static void dismantle_last(Branch& branch) {

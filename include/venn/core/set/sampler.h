@@ -7,10 +7,10 @@ namespace venn {
 
 // Draws distinct members of an unchanging set. Every ordered outcome is equally likely, so the
 // first one drawn can fairly take the first prize. It takes at most 32 bytes for each draw.
-class Lottery {
+class Sampler {
  public:
   // `count` is how many will be drawn: at most the set's size.
-  Lottery(SetView set, size_t count, Random& random);
+  Sampler(SetView set, size_t count, Random& random);
 
   // Does a bounded part of the work that must precede the draws. Call it until it returns true.
   bool prepare_some();
