@@ -44,15 +44,18 @@ void prefetch_lookups(const Database& database, std::span<const Lookup> lookups)
     next.table = &value->table();
     next.probe = next.table->probe(*lookups[i].member);
     next.may_insert = lookups[i].may_insert;
-    next.table->prefetch_part(next.probe);
   }
   const auto found = std::span(members).first(count);
+  // A prefetch that misses the TLB holds up what follows it, so those two have loops to themselves,
+  // short enough for several to be under way.
+  for (const MemberLookup& each : found) each.table->prefetch_part(each.probe);
   for (MemberLookup& each : found) {
     // A column says by itself whether it has an integer.
     if (each.value->is_set() || !each.probe.is_id) each.table->prefetch_index(each.probe);
   }
+  for (const MemberLookup& each : found) each.table->prefetch_record(each.probe);
   for (const MemberLookup& each : found) {
-    each.table->prefetch_record(each.probe, each.may_insert);
+    each.table->prefetch_number(each.probe, each.may_insert);
     if (each.value->is_set()) continue;
     if (each.probe.is_id) prefetch_cell(*each.value, {each.probe.hashed.hash, IdKind::kInteger});
     if (const auto number = each.probe.likely_number)

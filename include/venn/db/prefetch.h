@@ -16,7 +16,7 @@ struct Lookup {
   bool may_insert = false;
 };
 
-inline constexpr size_t kMaxPrefetched = 32;
+inline constexpr size_t kMaxPrefetched = 64;
 
 // Brings what these lookups will read into cache. Each is a chain of dependent misses; taking them
 // a link at a time, side by side, makes the whole batch wait about as long as one lookup would.

@@ -115,8 +115,11 @@ class Hashtable {
       probe.likely_number = dictionary().prefetch_page(probe.hashed.hash);
     }
   }
-  void prefetch_record(const Probe& probe, bool may_insert) const {
-    if (probe.likely_number) strings_.prefetch_record(*probe.likely_number, may_insert);
+  [[gnu::always_inline]] void prefetch_record(const Probe& probe) const {
+    if (probe.likely_number) dictionary().prefetch_record(*probe.likely_number);
+  }
+  void prefetch_number(const Probe& probe, bool may_insert) const {
+    if (probe.likely_number) strings_.prefetch(*probe.likely_number, may_insert);
   }
 
   // Calls `use` with each member's probe, having overlapped the cache misses of a group of them.
@@ -129,9 +132,11 @@ class Hashtable {
     std::array<Probe, 32> probes;
     while (!members.empty()) {
       const auto group = std::span(probes).first(std::min(members.size(), probes.size()));
-      for (size_t i = 0; i < group.size(); ++i) prefetch_part(group[i] = probe(members[i]));
+      for (size_t i = 0; i < group.size(); ++i) group[i] = probe(members[i]);
+      for (const Probe& each : group) prefetch_part(each);
       for (Probe& each : group) prefetch_index(each);
-      for (const Probe& each : group) prefetch_record(each, may_insert);
+      for (const Probe& each : group) prefetch_record(each);
+      for (const Probe& each : group) prefetch_number(each, may_insert);
       for (const Probe& each : group) use(each);
       members = members.subspan(group.size());
     }

@@ -54,8 +54,7 @@ class StringTable {
   void insert_known(Texts members);
 
   // The last cache misses of a lookup, once its likely number is known.
-  void prefetch_record(uint32_t number, bool may_insert) const {
-    dictionary_->prefetch_record(number);
+  void prefetch(uint32_t number, bool may_insert) const {
     numbers_.prefetch(number);
     if (may_insert) dictionary_->references().prefetch(number);
   }
