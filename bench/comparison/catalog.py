@@ -65,7 +65,7 @@ CORE = [
                 replace(SISMEMBER, requests=50_000, pipeline=1), 1)),
         Row("pfadd", "PFADD, pipelined", PFADD, 2),
         Row("maxmemory", "SADD to new keys at `maxmemory`",
-            Evicting(f"SADD new:__rand_int__ {USER}", 500_000, pipeline=32), 1.5,
+            Evicting(f"SADD new:__rand_int__ {USER}", 500_000, pipeline=32), 2,
             data.keys_past_the_limit, tuple(EVICTING.split())),
     ]),
     Group("reads", "Reads", [

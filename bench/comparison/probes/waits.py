@@ -48,6 +48,11 @@ def on_new_keys(command: str, size: int) -> Requests:
     return build
 
 
+def long_sadd(server: Server, context: Context) -> bytes:
+    server.client.call("DEL", "dest")
+    return encode(["SADD", "dest", *(f"new:{n}" for n in range(context.scale(500_000)))])
+
+
 def unlink_small_tables(server: Server, _context: Context) -> bytes:
     """Each set is small enough to be freed at once, and each member is an allocation."""
     template = encode(["SADD", "table:####", *(f"{number:0200}" for number in range(1000))])
