@@ -81,6 +81,8 @@ std::vector<Setting> make_settings() {
      "Without a password, refuse clients from other machines."},
     {"enable-protected-configs", kAtStart, choice(&C::enable_protected_configs, {"no", "yes", "local"}),
      "Whether CONFIG SET may change dir and dbfilename: no, yes or local."},
+    {"enable-test-clock", kAtStart, yes_no(&C::enable_test_clock),
+     "Allow CLOCK ADVANCE, which moves the server's time. For tests only."},
 
     {"maxclients", kLive, integer(&C::maxclients, 1, UINT32_MAX),
      "Most clients at once."},

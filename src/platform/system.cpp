@@ -35,7 +35,8 @@ Bits kernel_entropy() {
 }  // namespace
 
 int64_t SystemClock::unix_microseconds() {
-  return std::chrono::system_clock::now().time_since_epoch() / std::chrono::microseconds(1);
+  const auto now = std::chrono::system_clock::now().time_since_epoch();
+  return (now / std::chrono::microseconds(1)) + lead_microseconds();
 }
 
 int64_t SystemClock::steady_nanoseconds() {

@@ -29,6 +29,7 @@ NOT_GENERATED = {
     "test_migrate_command.py has it": "MIGRATE",
     "test_failover.py has it": "FAILOVER",
     "test_monitoring.py has it": "LATENCY MODULE",
+    "test_clock.py has it": "CLOCK",
     "test_hot_keys.py has it": "HOTKEYS",
     "test_waitaof.py has it": "WAITAOF",
     "test_member_expiry.py has it": "SADDEX SEXPIRE SPEXPIRE SEXPIREAT SPEXPIREAT STTL SPTTL "

@@ -12,7 +12,9 @@ namespace venn::test {
 // Time passes only when a test says so, or by `tick` nanoseconds at each look at the steady clock.
 class FakeClock : public Clock {
  public:
-  int64_t unix_microseconds() override { return kStartMicroseconds + (nanoseconds_ / 1000); }
+  int64_t unix_microseconds() override {
+    return kStartMicroseconds + (nanoseconds_ / 1000) + lead_microseconds();
+  }
   int64_t steady_nanoseconds() override { return nanoseconds_ += tick; }
   void advance_milliseconds(int64_t count) { nanoseconds_ += count * 1'000'000; }
 

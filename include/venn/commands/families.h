@@ -36,6 +36,7 @@ Rows tracking();
 Rows pubsub();
 Rows scripts();
 Rows administration();
+Rows test_clock();
 Rows configuration();
 Rows users();
 Rows information();
@@ -90,6 +91,7 @@ inline std::vector<CommandFamily> all() {
       {{"pubsub", "@pubsub"}, pubsub()},
       {{"scripting", "@scripting"}, scripts()},
       {kServer, administration()},
+      {kServer, test_clock()},
       {kServer, configuration()},
       {kServer, users()},
       {kServer, information()},

@@ -146,6 +146,7 @@ struct Config {
   std::string requirepass;
   bool protected_mode = true;
   Permission enable_protected_configs = Permission::kNo;
+  bool enable_test_clock = false;
   std::string aclfile;
   int64_t acllog_max_len = 128;
   NewUserChannels acl_pubsub_default = NewUserChannels::kNone;

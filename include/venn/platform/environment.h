@@ -21,6 +21,16 @@ class Clock {
   int64_t unix_milliseconds() { return unix_microseconds() / 1000; }
   int64_t unix_seconds() { return unix_microseconds() / 1'000'000; }
   int64_t steady_milliseconds() { return steady_nanoseconds() / 1'000'000; }
+
+  // For users' tests. It moves Unix time alone, so deadlines come and no connection times out.
+  void advance_unix_time(int64_t milliseconds) { lead_microseconds_ += milliseconds * 1000; }
+
+ protected:
+  // How far Unix time has been advanced.
+  int64_t lead_microseconds() const { return lead_microseconds_; }
+
+ private:
+  int64_t lead_microseconds_ = 0;
 };
 
 // The allocator's own account, in bytes. Each includes the one before.

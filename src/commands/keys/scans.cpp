@@ -2,6 +2,7 @@
 
 #include "venn/commands/families.h"
 #include "venn/commands/jobs/scanning.h"
+#include "venn/commands/with_parts.h"
 #include "venn/core/set/value_types.h"
 
 namespace venn::families {
@@ -17,7 +18,7 @@ uint64_t take_cursor(Arguments& args) {
 }
 
 struct ScanOptions {
-  void take(Arguments& args, bool allows_type) {
+  void take(Arguments& args, bool is_of_keys) {
     while (!args.empty()) {
       if (args.accept("novalues"))
         throw CommandError("ERR NOVALUES option can only be used in HSCAN");
@@ -25,8 +26,10 @@ struct ScanOptions {
         const int64_t number = args.integer();
         if (number < 1) throw CommandError(errors::kSyntax);
         count = static_cast<size_t>(number);
-      } else if (allows_type && args.accept("type")) {
+      } else if (is_of_keys && args.accept("type")) {
         type = args.next();
+      } else if (is_of_keys && args.accept("member")) {
+        member = args.next();
       } else {
         args.expect("match");
         pattern = args.next();
@@ -37,9 +40,26 @@ struct ScanOptions {
   size_t count = 10;
   std::string_view pattern = "*";
   std::optional<std::string_view> type;
+  std::optional<std::string_view> member;
 };
 
-void scan(Call& call) {
+// It looks at the one deadline, since a lookup would first remove every member that is due.
+bool is_set_with(const Value& value, std::string_view member, int64_t now) {
+  if (value.type() != ValueType::kSet) return false;
+  const std::optional<int64_t> deadline = SetView(&value).deadline_of(member);
+  return deadline && *deadline > now;
+}
+
+// The filter tells what SISMEMBER would, so it takes the same rights. Passing over the key instead
+// would let a job that erases a member end as if it had.
+void demand_sismember(const Caller& caller, const CommandTable& commands, std::string_view key,
+                      std::string_view member) {
+  if (!caller.is_restricted()) return;
+  const std::array<std::string_view, 3> request{"sismember", key, member};
+  caller.user->demand(caller, *commands.resolve(request), request, User::Occasion::kArrival);
+}
+
+void scan(Call& call, const CommandTable& commands) {
   const uint64_t cursor = take_cursor(call.args);
   ScanOptions options;
   options.take(call.args, true);
@@ -51,6 +71,10 @@ void scan(Call& call) {
             !jobs::matches(options.pattern, value.label()))
           return;
         if (!call.caller.may_see(value.label())) return;
+        if (options.member) {
+          demand_sismember(call.caller, commands, value.label(), *options.member);
+          if (!is_set_with(value, *options.member, call.now())) return;
+        }
         call.reply.bulk(value.label());
         ++found;
       });
@@ -76,8 +100,9 @@ Job sscan(Call& call) {
 
 Rows scans() {
   static constexpr auto kRows = std::to_array<CommandRow>({
-      {"scan", -2, kRead | kSeesAllKeys, kNoKeys, scan,
-       "cursor [MATCH pattern] [COUNT count] [TYPE type]", "Walks through the keys."},
+      {"scan", -2, kRead | kSeesAllKeys, kNoKeys, with_parts<scan>,
+       "cursor [MATCH pattern] [COUNT count] [TYPE type] [MEMBER member]",
+       "Walks through the keys. MEMBER, Venn's own, keeps the sets that hold it."},
       {"keys", 2, kRead | kSeesAllKeys, kNoKeys, list_keys, "pattern",
        "Lists the keys that match a pattern.", "+@dangerous"},
       {"randomkey", 1, kRead | kSeesAllKeys, kNoKeys, randomkey, "",

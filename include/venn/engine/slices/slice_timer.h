@@ -20,6 +20,12 @@ class SliceTimer {
     unix_offset_ = (clock_.unix_microseconds() * 1000) - lap_start_;
   }
 
+  // The clock's, and with it that of the next command in this slice.
+  void advance_unix_time(int64_t milliseconds) {
+    clock_.advance_unix_time(milliseconds);
+    unix_offset_ += milliseconds * 1'000'000;
+  }
+
   // Nanoseconds since the last lap.
   int64_t lap() {
     const int64_t start = std::exchange(lap_start_, clock_.steady_nanoseconds());
