@@ -1,0 +1,52 @@
+package venntest_test
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"runtime"
+	"strings"
+	"testing"
+
+	"venn.example/venn/venntest"
+)
+
+func TestEachTestHasAServerThatEndsWithIt(t *testing.T) {
+	for range 2 {
+		var addr string
+		t.Run("turn", func(t *testing.T) {
+			server := venntest.Start(t)
+			addr = server.Addr
+			if turns, err := server.Redis.Incr(context.Background(), "turns").Result(); turns != 1 {
+				t.Fatalf("got %d (error: %v)", turns, err)
+			}
+		})
+		if _, err := net.Dial("tcp", addr); err == nil {
+			t.Fatalf("%s still answers", addr)
+		}
+	}
+}
+
+type failureRecorder struct {
+	testing.TB
+	failure chan string
+}
+
+func (r failureRecorder) Fatalf(format string, args ...any) {
+	r.failure <- fmt.Sprintf(format, args...)
+	runtime.Goexit()
+}
+
+func TestAServerThatCannotStartSaysWhy(t *testing.T) {
+	recorder := failureRecorder{t, make(chan string)}
+	expect := func(text string) {
+		if failure := <-recorder.failure; !strings.Contains(failure, text) {
+			t.Fatalf("got %q, want %q in it", failure, text)
+		}
+	}
+	go venntest.Start(recorder, "--maxclients", "many")
+	expect("maxclients")
+	t.Setenv("VENN_SERVER", "no-such-server")
+	go venntest.Start(recorder)
+	expect("set VENN_SERVER")
+}
