@@ -22,7 +22,7 @@ jobs:
       matrix:
         stages:
           - format layers python shell examples tidy
-          - test benchmarks
+          - test clients benchmarks
           - sanitize fuzz
     container:
       # Debian 12, with a Node.js that is new enough for the examples' linter.
@@ -47,7 +47,7 @@ jobs:
       - run: scripts/test-aarch64
 
   packaging:
-    name: image and .deb (${{ matrix.architecture }})
+    name: packages (${{ matrix.architecture }})
     runs-on: ${{ matrix.runner }}
     timeout-minutes: 30
     strategy:
