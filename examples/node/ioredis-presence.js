@@ -2,11 +2,13 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import Redis from "ioredis";
+import { Venn } from "venn-client";
 
 const redis = new Redis(Number(process.env.VENN_PORT ?? 6379));
+const venn = new Venn(redis);
 
-const heartbeat = (user, ms = 300_000) =>
-  redis.call("SADDEX", "online", "PX", ms, "MEMBERS", 1, user);
+const heartbeat = (user, milliseconds = 300_000) =>
+  venn.addExpiring("online", [user], { milliseconds });
 const friendsOnline = (user) => redis.sinter(`friends:${user}`, "online");
 
 await redis.sadd("friends:ann", "bob", "cat", "dan");

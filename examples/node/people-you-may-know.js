@@ -1,20 +1,17 @@
 // Whom the people that I follow follow, and I do not, ranked by how many of them do.
 import assert from "node:assert/strict";
 import Redis from "ioredis";
+import { any, Venn } from "venn-client";
 
 const redis = new Redis(Number(process.env.VENN_PORT ?? 6379));
+const venn = new Venn(redis);
 
 async function suggest(me, count) {
   const friends = await redis.smembers(`follows:${me}`);
-  if (friends.length === 0) return [];
-  const keys = [me, ...friends].map((user) => `follows:${user}`);
-  const theirs = `k2..k${keys.length}`;
-  const query = [`any(${theirs}) - k1`, keys.length, ...keys];
+  const theirs = friends.map((user) => `follows:${user}`);
   // One more than is wanted, since I may be among them.
-  const reply = await redis.call("SQUERYTOP", ...query, "BY", theirs, "LIMIT", count + 1);
-  const flat = reply.flat(); // RESP3 gives pairs, and RESP2 does not
-  const pairs = flat.flatMap((user, at) => (at % 2 === 0 ? [[user, flat[at + 1]]] : []));
-  return pairs.filter(([user]) => user !== me).slice(0, count);
+  const ranked = await venn.top(any(theirs).minus(`follows:${me}`), theirs, { limit: count + 1 });
+  return ranked.filter(({ member }) => member !== me).slice(0, count);
 }
 
 await redis.sadd("follows:ann", "bob", "cat", "dan");
@@ -23,8 +20,8 @@ await redis.sadd("follows:cat", "ann", "eve", "fay", "gus");
 await redis.sadd("follows:dan", "fay");
 
 assert.deepEqual(await suggest("ann", 2), [
-  ["fay", 3],
-  ["eve", 2],
+  { member: "fay", score: 3 },
+  { member: "eve", score: 2 },
 ]);
 assert.deepEqual(await suggest("gus", 2), []);
 

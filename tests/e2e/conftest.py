@@ -3,7 +3,6 @@
 import contextlib
 import fcntl
 import importlib.util
-import shutil
 import sys
 
 import pytest
@@ -72,31 +71,26 @@ def python_example():
 @pytest.fixture(scope="session")
 def node_example():
     """Gives the command that runs a program in examples/node."""
-    node, npm, folder = programs.installed("node"), programs.installed("npm"), EXAMPLES / "node"
-    installed, wanted = folder / "node_modules/.package-lock.json", folder / "package-lock.json"
-    with one_worker_at_a_time(wanted):
-        if not installed.exists() or installed.stat().st_mtime < wanted.stat().st_mtime:
-            install = programs.attempt(npm, "ci", "--no-audit", "--fetch-retries=0", cwd=folder)
-            if install.returncode:
-                programs.missing(f"the npm packages of examples/node:\n{install.stdout}")
-    return lambda name: [node, folder / f"{name}.js"]
+    node = programs.installed("node")
+    with one_worker_at_a_time(installer := programs.ROOT / "scripts/install-node-packages"):
+        install = programs.attempt(installer, env={"npm_config_fetch_retries": "0"})
+    if install.returncode:
+        programs.missing(f"the npm packages of the examples:\n{install.stdout}")
+    return lambda name: [node, EXAMPLES / "node" / f"{name}.js"]
 
 
 @pytest.fixture(scope="session")
 def go_example(tmp_path_factory):
     """Gives the command that runs a program in examples/go."""
-    go = shutil.which("go", path=programs.PEERS / "go/bin") or programs.installed("go")
-    source = shutil.copytree(EXAMPLES / "go", tmp_path_factory.mktemp("go") / "source")
-    with one_worker_at_a_time(installer := programs.ROOT / "scripts/go-redis-gopath"):
-        gopath = programs.attempt(installer)
-    env = {"CGO_ENABLED": "0"}
-    if gopath.returncode == 0:
-        env |= {"GO111MODULE": "off", "GOPATH": gopath.stdout.splitlines()[-1]}
-    elif programs.attempt(go, "mod", "tidy", cwd=source).returncode:
-        programs.missing(f"go-redis, from a module proxy or from Debian:\n{gopath.stdout}")
+    folder = tmp_path_factory.mktemp("go")
+    with one_worker_at_a_time(go := programs.ROOT / "scripts/go"):
+        setup = programs.attempt(go, "version")
+    if setup.returncode:
+        programs.missing(f"Go, and go-redis from Debian:\n{setup.stdout}")
 
     def build(name):
-        programs.run(go, "build", "-o", f"{name}.bin", f"./{name}", cwd=source, env=env)
-        return [source / f"{name}.bin"]
+        flags = ["-buildvcs=false", "-o", folder / name]
+        programs.run(go, "build", *flags, f"./{name}", cwd=EXAMPLES / "go")
+        return [folder / name]
 
     return build

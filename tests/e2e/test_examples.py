@@ -2,6 +2,7 @@
 
 import pytest
 
+from harness.cluster import Shards
 from harness.programs import run
 
 
@@ -53,9 +54,20 @@ def test_member_expiry_recipes(server, client, node_example, name):
     assert client.info()["expired_subkeys"] > 0
 
 
+@pytest.mark.venn_only
 def test_ring_spreads_tagged_keys_over_three_servers(servers, go_example):
     shards = [servers.start() for _ in range(3)]
     run(*go_example("ring"), env={"VENN_PORTS": ",".join(str(shard.port) for shard in shards)})
     sizes = [shard.client()("DBSIZE") for shard in shards]
     assert all(sizes)
     assert sum(sizes) == 60
+
+
+@pytest.mark.venn_only
+def test_go_finds_each_member_in_the_partition_that_node_chose(servers, node_example, go_example):
+    shards = Shards(servers)
+    env = {"VENN_PORTS": ",".join(map(str, shards.ports.values()))}
+    run(*node_example("ioredis-partitioned"), env=env)
+    run(*go_example("partitioned"), env=env)
+    sets = shards.sets()
+    assert sum(len(members) for key, members in sets.items() if key.endswith(b":active")) == 500

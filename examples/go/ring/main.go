@@ -1,4 +1,5 @@
 // Shards teams over the servers in VENN_PORTS (comma-separated) with go-redis's Ring.
+// Prefer Cluster mode, which redirects or refuses a request that a Ring would answer wrongly.
 package main
 
 import (
@@ -11,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/redis/go-redis/v9"
+
+	"venn.example/venn"
 )
 
 func main() {
@@ -20,6 +23,7 @@ func main() {
 		shards[fmt.Sprint("shard", n)] = "localhost:" + port
 	}
 	ring := redis.NewRing(&redis.RingOptions{Addrs: shards})
+	v := venn.New(ring)
 
 	for team := 0; team < 30; team++ {
 		// Only the {tag} is hashed, so a team's sets share a shard and can be intersected.
@@ -27,7 +31,7 @@ func main() {
 		online := fmt.Sprintf("{team:%d}:online", team)
 		ring.SAdd(ctx, members, "ann", "bob")
 		ring.SAdd(ctx, online, "bob", "cat")
-		both, err := ring.SInter(ctx, members, online).Result()
+		both, err := v.Members(ctx, venn.All(members, online)).Result()
 		if err != nil || !slices.Equal(both, []string{"bob"}) {
 			log.Fatalf("team %d: got %v (error: %v)", team, both, err)
 		}

@@ -7,9 +7,10 @@ import (
 	"fmt"
 	"log"
 	"os"
-	"slices"
 
 	"github.com/redis/go-redis/v9"
+
+	"venn.example/venn"
 )
 
 func main() {
@@ -20,19 +21,19 @@ func main() {
 	db.SAdd(ctx, "tag:web", 3, 8, 10, 11, 12)
 	db.SAdd(ctx, "tag:cli", 7)
 
-	query := []any{"k1 - k2", 4, "tag:go", "drafts", "tag:web", "tag:cli"}
-	ask := func(command string, options ...any) *redis.Cmd {
-		return db.Do(ctx, slices.Concat([]any{command}, query, options)...)
-	}
+	v := venn.New(db)
+	results := venn.Set("tag:go").Minus(venn.Set("drafts"))
 
-	sidebar, err := ask("SQUERYFACETS", "BY", "k3..k4").Int64Slice()
+	sidebar, err := v.Facets(ctx, results, []string{"tag:web", "tag:cli"}).Result()
 	check(err)
 
 	var pages [][]string
-	page, err := ask("SQUERY", "DESC", "LIMIT", 2).StringSlice()
+	next := venn.Page[string]{Descending: true, Limit: 2}
+	page, err := v.Page(ctx, results, next).Result()
 	for err == nil && len(page) > 0 {
 		pages = append(pages, page)
-		page, err = ask("SQUERY", "DESC", "AFTER", page[len(page)-1], "LIMIT", 2).StringSlice()
+		next.After = &page[len(page)-1]
+		page, err = v.Page(ctx, results, next).Result()
 	}
 	check(err)
 

@@ -9,6 +9,8 @@ import (
 	"slices"
 
 	"github.com/redis/go-redis/v9"
+
+	"venn.example/venn"
 )
 
 func main() {
@@ -18,8 +20,9 @@ func main() {
 	db.SAdd(ctx, "follows:bob", "dan", "eve", "fay")
 	db.SAdd(ctx, "follows:me", "dan")
 
-	query := db.Do(ctx, "SQUERY", "(k1 & k2) - k3", 3, "follows:ann", "follows:bob", "follows:me")
-	if users, err := query.StringSlice(); err != nil || !slices.Equal(users, []string{"eve"}) {
+	shared := venn.All("follows:ann", "follows:bob").Minus(venn.Set("follows:me"))
+	users, err := venn.New(db).Members(ctx, shared).Result()
+	if err != nil || !slices.Equal(users, []string{"eve"}) {
 		log.Fatalf("got %v (error: %v)", users, err)
 	}
 }
