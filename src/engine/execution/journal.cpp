@@ -39,6 +39,16 @@ void Journal::record(Effects effects) {
   add_to_targets([&](Effects& target) { target.append(effects); });
 }
 
+void Journal::record(size_t database, Texts effect, const Effects& result) {
+  if (result.empty() || !wants_results()) {
+    record(database, effect);
+    return;
+  }
+  part_targets();
+  if (targets_.log) pending_.add(database, effect);
+  if (targets_.replicas) pending_.for_replicas_->append(result);
+}
+
 void Journal::part_targets() {
   if (pending_.for_replicas_) return;
   pending_.for_replicas_ = std::make_unique<Effects>();
@@ -55,7 +65,9 @@ void Journal::on_change(const Change& change) {
     pending_.swaps_databases_ = true;
     return;
   }
-  std::vector<std::string_view> deletion = {change.members.empty() ? "DEL" : "SREM", change.key};
+  std::vector<std::string_view> deletion = {
+      change.members.empty() ? "DEL" : removal_command(*change.database.find(change.key)),
+      change.key};
   deletion.insert(deletion.end(), change.members.begin(), change.members.end());
   // After a swap the key is in this database only for those who have seen it. That never pauses.
   if (pending_.swaps_databases_ && !pending_.empty()) {
