@@ -134,10 +134,10 @@ func TestPipelinesAndTransactions(t *testing.T) {
 func TestRequiredKeys(t *testing.T) {
 	inShop(t, func(t *testing.T, v *venn.Client, rdb *redis.Client, _ *venntest.Server) {
 		gives(t, v.Count(ctx, venn.Set("tue").Minus(venn.Required("out"))), 2)
-		fails(t, v.Store(ctx, "mail", venn.Set("tue").Minus(venn.Required("owt")), 0).Err(), "'owt'")
+		fails(t, v.Store(ctx, "mail", venn.Set("tue").Minus(venn.Required("owt")), 0).Err(), `"owt"`)
 		equal(t, rdb.Exists(ctx, "mail").Val(), 0)
-		fails(t, v.Count(ctx, venn.Required(venn.Any("mon", "wed", "tue"))).Err(), "'wed'")
-		fails(t, v.Count(ctx, venn.Required(venn.Score("aeg").Gte(18))).Err(), "'aeg'")
+		fails(t, v.Count(ctx, venn.Required(venn.Any("mon", "wed", "tue"))).Err(), `"wed"`)
+		fails(t, v.Count(ctx, venn.Required(venn.Score("aeg").Gte(18))).Err(), `"aeg"`)
 	})
 }
 

@@ -61,7 +61,7 @@ func TestReplaceIsAllOrNothing(t *testing.T) {
 		source := func(yield func(string, error) bool) {
 			yield("1", nil)
 			yield("2", nil)
-			equal(t, must(v.SetsHolding(ctx, "1", "*")), nil)
+			equal(t, len(must(v.SetsHolding(ctx, "1", "*"))), 0)
 			yield("3", mishap.happen())
 		}
 		fails(t, errorOf(v.Replace(cancellable, "list", source, venn.BatchSize(2))), mishap.want)

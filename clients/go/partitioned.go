@@ -64,8 +64,9 @@ func (c *Client) CreatePartitioned(ctx context.Context, family string, partition
 		return nil, fmt.Errorf("%w: %q", ErrFamilyExists, family)
 	}
 	pipe := c.rdb.Pipeline()
-	for _, scope := range p.scopes {
-		pipe.Set(ctx, scope.marker, "", 0)
+	for at, scope := range p.scopes {
+		// A query refuses a string among its keys, and RemoveEverywhere could empty a set.
+		pipe.ZAdd(ctx, scope.marker, redis.Z{Member: "partition", Score: float64(at)})
 	}
 	if _, err := pipe.Exec(ctx); err != nil {
 		return nil, err
@@ -149,7 +150,7 @@ func (p *Partitioned) write(ctx context.Context, command, name string, groups ma
 		return 0, err
 	}
 	if at := slices.Index(found, 0); at >= 0 {
-		return 0, fmt.Errorf("venn: required key '%s' does not exist", markers[at])
+		return 0, fmt.Errorf("venn: required key %q does not exist", markers[at])
 	}
 	return total(p.integers(ctx, requests))
 }

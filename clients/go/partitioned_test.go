@@ -62,15 +62,16 @@ func compare(t *testing.T, users *venn.Partitioned, lone *venn.Client) {
 
 func TestThreeShardsAnswerAsOneNodeThroughARebalance(t *testing.T) {
 	t.Parallel()
-	rdb, shards := startCluster(t)
+	rdb, shards := startCluster(t, 30)
 	lone := venntest.Start(t)
-	must(venn.New(rdb).CreatePartitioned(ctx, "users", 32))
+	must(venn.New(rdb).CreatePartitioned(ctx, "users", 16))
 	users := must(venn.New(rdb).OpenPartitioned(ctx, "users"))
 	fill(t, users, lone.Redis)
 
 	keysBefore := shards[0].Redis.DBSize(ctx).Val()
 	done := make(chan error, 1)
-	go func() { done <- exec.Command("redis-cli", "--cluster", "rebalance", shards[0].Addr).Run() }()
+	rebalance := exec.Command("redis-cli", "--cluster", "rebalance", shards[0].Addr, "--cluster-threshold", "0.01")
+	go func() { done <- rebalance.Run() }()
 	for len(done) == 0 {
 		compare(t, users, lone.Venn)
 	}
@@ -82,7 +83,7 @@ func TestThreeShardsAnswerAsOneNodeThroughARebalance(t *testing.T) {
 	equal(t, must(users.Remove(ctx, "both", "user:4", "user:5")), 1)
 	fails(t, errorOf(users.Count(ctx, venn.Required("both"))), `required set "both"`)
 	shards[1].Redis.FlushAll(ctx)
-	fails(t, errorOf(users.Count(ctx, venn.Set("mon"))), "required key '{users:")
+	fails(t, errorOf(users.Count(ctx, venn.Set("mon"))), `required key "{users:`)
 }
 
 func TestAMissingShardFailsReadsAndWrites(t *testing.T) {

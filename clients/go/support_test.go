@@ -58,22 +58,29 @@ func numbered(format string, count int) []string {
 	return texts
 }
 
-// startCluster starts three shards, of which the first has 1,000 slots more than its share.
-func startCluster(t *testing.T) (*redis.ClusterClient, []*venntest.Server) {
+// The first shard has four slots over its share, those of partitions of the family "users". A
+// rebalance moves just them.
+var slotsOfShards = []string{
+	"2580 3610 6709 7739 10922-16383",
+	"0-2579 2581-3609 3611-5460",
+	"5461-6708 6710-7738 7740-10921",
+}
+
+func startCluster(t *testing.T, redirects int) (*redis.ClusterClient, []*venntest.Server) {
 	flags := []string{"--cluster-enabled", "yes"}
 	var listeners []net.Listener
 	var ports []string
-	for at, slots := range []string{"0-6460", "6461-11422", "11423-16383"} {
+	for at, slots := range slotsOfShards {
 		listeners = append(listeners, must(net.Listen("tcp", "127.0.0.1:0")))
 		ports = append(ports, strconv.Itoa(listeners[at].Addr().(*net.TCPAddr).Port))
-		flags = append(flags, "--cluster-shard", fmt.Sprint("shard", at), "127.0.0.1", ports[at], slots)
+		flags = append(flags, strings.Fields(fmt.Sprintf("--cluster-shard shard%d 127.0.0.1 %s %s", at, ports[at], slots))...)
 	}
 	var shards []*venntest.Server
 	for at, port := range ports {
 		listeners[at].Close()
 		shards = append(shards, venntest.Start(t, append(flags, "--port", port)...))
 	}
-	rdb := redis.NewClusterClient(&redis.ClusterOptions{Addrs: []string{shards[0].Addr}, MaxRedirects: 8})
+	rdb := redis.NewClusterClient(&redis.ClusterOptions{Addrs: []string{shards[0].Addr}, MaxRedirects: redirects})
 	t.Cleanup(func() { rdb.Close() })
 	return rdb, shards
 }
@@ -92,7 +99,7 @@ func startRing(t *testing.T) (*redis.Ring, []*venntest.Server) {
 func forEachSharding(t *testing.T, test func(*testing.T, redis.UniversalClient, []*venntest.Server)) {
 	t.Run("cluster", func(t *testing.T) {
 		t.Parallel()
-		rdb, shards := startCluster(t)
+		rdb, shards := startCluster(t, 1)
 		test(t, rdb, shards)
 	})
 	t.Run("ring", func(t *testing.T) {

@@ -1,4 +1,4 @@
-"""The packages, installed outside the checkout as their READMEs say, run those READMEs' examples."""
+"""The packages, installed outside the checkout as their READMEs say, run the examples there."""
 
 import json
 import re
@@ -63,24 +63,23 @@ def run_node_program(project, server):
     assert run("node", "first.mjs", cwd=project, env=env) == printed
 
 
-def test_npm_pack_with_the_binary_package_in_each_test_runner(project, server, portable):
+def install_packed(project, *others):
     (project / "package.json").write_text("{}")
     run("npm", "pack", "--ignore-scripts", NODE_CLIENT, cwd=project)
-    packed = next(project.glob("venn-client-*.tgz"))
-    # The package's own tests have ioredis 6.
-    run(*NPM_INSTALL, packed, portable[1], "ioredis@5", "jest@30", "vitest@3", cwd=project)
-    run_node_program(project, server)
+    run(*NPM_INSTALL, next(project.glob("venn-client-*.tgz")), *others, cwd=project)
 
-    test = examples("node", "js")[2]
-    for_jest = re.sub(r"import (.*) from (.*);", r"const \1 = require(\2);", test)
-    for runner, name, source in [
-        (["node", "--test"], "node.test.mjs", test),
-        (["npx", "vitest", "run"], "vitest.test.mjs", test.replace("node:test", "vitest")),
-        (["npx", "jest"], "jest.test.js", for_jest.replace("node:test", "@jest/globals")),
-    ]:
-        (project / name).write_text(source)
-        output = run(*runner, name, cwd=project, env={"VENN_SERVER": "", "NO_COLOR": "1"})
-        assert re.search(r"pass 1\b|Tests:? +1 passed", output), output
+
+def run_node_test(project, runner, name, source):
+    """With no VENN_SERVER, so that the helper has to find the binary package."""
+    (project / name).write_text(source)
+    output = run(*runner, name, cwd=project, env={"VENN_SERVER": "", "NO_COLOR": "1"})
+    assert re.search(r"pass 1\b|Tests:? +1 passed", output), output
+
+
+def test_npm_pack_with_the_binary_package(project, server, portable):
+    install_packed(project, portable[1], "ioredis@5")  # the package's own tests have 6
+    run_node_program(project, server)
+    run_node_test(project, ["node", "--test"], "readme.test.mjs", examples("node", "js")[2])
 
     shutil.copy(Path(__file__).with_name("typed.mts"), project)
     tsc = [NODE_CLIENT / "node_modules/.bin/tsc", "--noEmit", "--strict", "--module", "node16"]
@@ -88,6 +87,18 @@ def test_npm_pack_with_the_binary_package_in_each_test_runner(project, server, p
     run(*tsc, *types, "--skipLibCheck", "typed.mts", cwd=project)
 
 
+@pytest.mark.other_tools
+def test_jest_and_vitest(project, portable):
+    install_packed(project, portable[1], "ioredis", "jest@30", "vitest@3")
+    test = examples("node", "js")[2]
+    run_node_test(
+        project, ["npx", "vitest", "run"], "a.test.mjs", test.replace("node:test", "vitest")
+    )
+    test = re.sub(r"import (.*) from (.*);", r"const \1 = require(\2);", test)
+    run_node_test(project, ["npx", "jest"], "b.test.js", test.replace("node:test", "@jest/globals"))
+
+
+@pytest.mark.other_tools
 def test_pnpm_from_a_git_url(project, server, repository):
     """npm cannot install a folder of a repository."""
     (project / "package.json").write_text("{}")

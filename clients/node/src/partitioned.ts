@@ -60,12 +60,12 @@ export class Partitioned {
 
   static async create(connection: Connection, family: string, partitions: number) {
     const created = new Partitioned(connection, family, partitions);
-    const put = (key: string, ...args: Argument[]) =>
-      connection.send(onKey("set", key, args, Boolean));
     const record = connection.scope.keyOf(`{${family}}:partitioning`);
-    if (!(await put(record, `crc32/${partitions}`, "NX")))
+    if (!(await connection.send(onKey("set", record, [`crc32/${partitions}`, "NX"], Boolean))))
       throw new Error(`the partitioned family ${JSON.stringify(family)} exists already`);
-    await Promise.all(created.#all.map((partition) => put(created.#marker(partition), "")));
+    // A query refuses a string among its keys, and removeEverywhere could empty a set.
+    const mark = (at: number) => onKey("zadd", created.#marker(at), [at, "partition"], numberOf);
+    await Promise.all(created.#all.map((at) => connection.send(mark(at))));
     return created;
   }
 
@@ -238,7 +238,7 @@ export class Partitioned {
     const write = async ([partition, args]: [number, Argument[]]) => {
       const { keyOf, marker } = this.#scope(partition);
       if (!(await this.#connection.send(exists(marker))))
-        throw new Error(`required key '${marker}' does not exist`);
+        throw new Error(`required key ${JSON.stringify(marker)} does not exist`);
       return this.#connection.send(onKey(command, keyOf(name), args, numberOf));
     };
     return sum(await Promise.all([...groups].map(write)));

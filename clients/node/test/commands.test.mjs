@@ -104,7 +104,7 @@ for (const options of [
         assert.equal(await venn.importRoaring("copy", 32, new Uint8Array(bitmap)), 2);
         assert.deepEqual(await venn.page("copy"), ["65535", "4000000000"]);
         const misspelt = (venn) => [venn.count("ids"), venn.count(required("idz"))];
-        await assert.rejects(venn[batch](misspelt), /idz' does not exist/);
+        await assert.rejects(venn[batch](misspelt), /idz" does not exist/);
       });
     }
   });
@@ -113,10 +113,10 @@ for (const options of [
 test("a required key that is missing fails the command, and nothing is stored", async (t) => {
   const { venn, redis } = await shop(t);
   assert.equal(await venn.count(set("tue").minus(required("out"))), 2);
-  await assert.rejects(venn.store("mail", set("tue").minus(required("owt"))), /'owt'/);
+  await assert.rejects(venn.store("mail", set("tue").minus(required("owt"))), /"owt"/);
   assert.equal(await redis.exists("mail"), 0);
-  await assert.rejects(venn.count(required(any("mon", "wed", "tue"))), /'wed'/);
-  await assert.rejects(venn.count(required(score("aeg").gte(18))), /'aeg'/);
+  await assert.rejects(venn.count(required(any("mon", "wed", "tue"))), /"wed"/);
+  await assert.rejects(venn.count(required(score("aeg").gte(18))), /"aeg"/);
 });
 
 test("WATCH stops a transaction", async (t) => {

@@ -43,7 +43,7 @@ test("three shards answer as one node does, through a rebalance", async (t) => {
     connect(t),
     connectToShards(t, { keyPrefix: "app:" }),
   ]);
-  await venn.createPartitioned("users", 32);
+  await venn.createPartitioned("users", 16);
   const users = await venn.openPartitioned("users");
   for (const [name, members] of Object.entries(SETS))
     assert.equal(await users.add(name, members), await lone.redis.sadd(name, members));
@@ -53,7 +53,13 @@ test("three shards answer as one node does, through a rebalance", async (t) => {
   assert.deepEqual(await answersOf(users), expected);
 
   const keysBefore = await shards[0].redis.dbsize();
-  const rebalance = ["--cluster", "rebalance", `127.0.0.1:${shards[0].port}`];
+  const rebalance = [
+    "--cluster",
+    "rebalance",
+    `127.0.0.1:${shards[0].port}`,
+    "--cluster-threshold",
+    "0.01",
+  ];
   let isMoving = true;
   await Promise.all([
     promisify(execFile)("redis-cli", rebalance).finally(() => (isMoving = false)),
@@ -68,7 +74,7 @@ test("three shards answer as one node does, through a rebalance", async (t) => {
   assert.equal(await users.remove("both", ["user:4", "user:5"]), 1);
   await assert.rejects(users.count(required("both")), /required set "both"/);
   await shards[1].redis.flushall();
-  await assert.rejects(users.count("mon"), /required key 'app:{users:\d+}\/32'/);
+  await assert.rejects(users.count("mon"), /required key "app:{users:\d+}\/16"/);
   await assert.rejects(users.add("mon", EVERYONE), /required key/);
 });
 

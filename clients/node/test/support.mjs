@@ -24,12 +24,20 @@ async function freePorts(count) {
   return ports;
 }
 
-/** The same with three shards, of which the first has 1,000 slots more than its share. */
+// The first shard has four slots over its share, those of partitions of the family "users". A
+// rebalance moves just them.
+const SLOTS = [
+  "2580 3610 6709 7739 10922-16383",
+  "0-2579 2581-3609 3611-5460",
+  "5461-6708 6710-7738 7740-10921",
+];
+
+/** The same with three shards. */
 export async function connectToShards(t, options = {}) {
   const ports = await freePorts(3);
-  const lines = ["0-6460", "6461-11422", "11423-16383"].flatMap((slots, at) => [
-    ...["--cluster-shard", `shard${at}`, "127.0.0.1", String(ports[at]), slots],
-  ]);
+  const lines = SLOTS.flatMap((slots, at) =>
+    `--cluster-shard shard${at} 127.0.0.1 ${ports[at]} ${slots}`.split(" "),
+  );
   const start = (port) =>
     startServer({ args: ["--port", String(port), "--cluster-enabled", "yes", ...lines] });
   const shards = await Promise.all(ports.map(start));
