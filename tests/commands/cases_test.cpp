@@ -13,7 +13,10 @@ namespace {
 bool has_no_order(const std::string& request) {
   const std::set<std::string> names = {"SMEMBERS", "SINTER",      "SUNION", "SDIFF", "SSCAN",
                                        "SPOP",     "SRANDMEMBER", "SQUERY", "KEYS"};
-  return names.contains(request.substr(0, request.find(' ')));
+  const bool is_page =
+      request.starts_with("SQUERY") &&
+      (request.find(" BY ") != std::string::npos || request.find(" OFFSET ") != std::string::npos);
+  return !is_page && names.contains(request.substr(0, request.find(' ')));
 }
 
 // Returns the number of requests that it checked.

@@ -159,6 +159,35 @@ TEST_F(MemberExpiry, WhatALargePopLeavesKeepsItsDeadlines) {
   expect_copies_of("s");
 }
 
+TEST_F(MemberExpiry, AStoreCarriesDeadlinesAtTheCostOfTheirNumber) {
+  for (const std::string prefix : {"", "user:"}) {
+    writer.fill("a", prefix, 0, 6000);
+    writer.fill("b", prefix, 5700, 6000);
+  }
+  for (const std::string prefix : {"", "user:"}) {
+    writer("SPEXPIREAT a 4000000000000" + listed(prefix, 5600, 300));
+    writer("SPEXPIREAT b 5000000000000" + listed(prefix, 5800, 300));
+  }
+  const auto a = stored(primary, "a");
+  const auto b = stored(primary, "b");
+  std::map<std::string, std::map<std::string, int64_t>> expected = {{"SUNIONSTORE", b}};
+  for (const auto& [member, deadline] : a) {
+    const int64_t other = b.contains(member) ? b.at(member) : 0;
+    expected["SUNIONSTORE"][member] = std::max(deadline, other);
+    if (other == 0) expected["SDIFFSTORE"][member] = deadline;
+    if (other != 0) expected["SINTERSTORE"][member] = std::min(deadline, other);
+  }
+  primary.use_tiny_slices();
+  for (const auto& [verb, members] : expected) {
+    int pauses = 0;
+    for (writer.send(verb + " out a b"); writer.session.has_job(); ++pauses)
+      primary.engine.run_slice();
+    EXPECT_LT(pauses, 50) << verb;
+    EXPECT_TRUE(stored(primary, "out") == members) << verb;
+    writer.receive();
+  }
+}
+
 TEST_F(MemberExpiry, RestoreLeavesOutWhatIsDueByThen) {
   writer("SADDEX s PX 10" + listed("u", 0, 300) + "\nSADDEX s PX 50 MEMBERS 1 7\nSADD s plain");
   const std::string restore = "RESTORE copy 0 " + quote(writer.ask("DUMP s").text) + " REPLACE";

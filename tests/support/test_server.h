@@ -59,7 +59,7 @@ struct Answer {
       : type(bytes.at(0)), text(bytes.substr(1, bytes.find("\r\n") - 1)) {
     bytes.remove_prefix(text.size() + 3);
     const int64_t size = parse_integer(text).value_or(-1);
-    if (size < 0 || type == ':' || type == '+') return;
+    if (size < 0 || type == ':' || type == '+' || type == ',') return;
     if (type == '$' || type == '=') {
       text = bytes.substr(0, static_cast<size_t>(size));
       bytes.remove_prefix(text.size() + 2);

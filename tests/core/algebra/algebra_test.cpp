@@ -106,6 +106,25 @@ TEST_P(AlgebraOperator, FollowsTheModelForHundredsOfInputs) {
   }
 }
 
+// Tiny sets in bundles, sets within a few chunks, and scattered ids that mostly repeat.
+TEST(Algebra, FollowsTheModelForWideUnions) {
+  Random random(1);
+  for (const auto& [count, draws, among] :
+       {std::array<size_t, 3>{600, 3, 40}, {600, 6, 5000}, {40, 400, 1500}}) {
+    for (const Shape shape :
+         {Shape::kSparseIds, Shape::kWideIds, Shape::kExtremeIds, Shape::kMixed}) {
+      std::vector<MirroredSet> sets;
+      std::vector<Expression> operands;
+      while (sets.size() < count) {
+        sets.push_back(random_set(shape, draws, among, random));
+        operands.emplace_back(sets.back().view());
+      }
+      EXPECT_EQ(first_wrong_result({Operator::kUnion, operands}, sets, 50), "")
+          << count << " of " << draws << ' ' << name_of(shape);
+    }
+  }
+}
+
 TEST(Algebra, FollowsTheModelWhenManySmallResultsAreSubtracted) {
   Random random(1);
   std::vector<MirroredSet> sets;

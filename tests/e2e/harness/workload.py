@@ -117,7 +117,9 @@ _TABLE = """
 """
 
 # Commands whose replies two correct servers need not share.
-UNPREDICTABLE = {*b"SPOP SRANDMEMBER ZRANDMEMBER HRANDFIELD RANDOMKEY SCAN SSCAN ZSCAN HSCAN".split()}
+UNPREDICTABLE = {
+    *b"SPOP SRANDMEMBER ZRANDMEMBER HRANDFIELD RANDOMKEY SCAN SSCAN ZSCAN HSCAN".split()
+}
 
 _INTEGERS = [0, 1, -1, 63, 64, -64, -65, 2**15, -(2**15) - 1, 2**31, 2**32, 2**63 - 1, -(2**63)]
 _NEAR_INTEGERS = ["+1", "01", "-0", " 1", "1 ", "1.5", 2**63, -(2**63) - 1]
@@ -174,7 +176,9 @@ class Workload:
             "record": lambda: f"R:{rng.randrange(20)}",
             "score": self._score,
             "bound": lambda: pick(["", "", "("]) + str(self._score()),
-            "edge": lambda: pick([b"-", b"+", *(e + as_bytes(*self._members(1)) for e in (b"[", b"("))]),
+            "edge": lambda: pick(
+                [b"-", b"+", *(e + as_bytes(*self._members(1)) for e in (b"[", b"("))]
+            ),
             "place": lambda: pick([0, -1, rng.randint(-50, 50), rng.randint(-999, 999)]),
             "operands": lambda: self._expand("(1 sorted|2 sorted sorted|3 set sorted sorted)"),
             "combination": lambda: self._expand(
@@ -241,7 +245,9 @@ class Workload:
         command = self._expand(self._rng.choices(self._templates, self._weights)[0])
         # A spoilt SORT may be valid yet leave its order open, so its bad forms are in the table.
         # So may a spoilt write leave the scores of a tied set unequal.
-        is_fragile = command[0].startswith(b"SORT") or b" ".join(command[:2]).startswith(b"ZADD tied")
+        is_fragile = command[0].startswith(b"SORT") or b" ".join(command[:2]).startswith(
+            b"ZADD tied"
+        )
         if self._rng.random() < 0.08 and not is_fragile:
             self._spoil(command)
         return command
