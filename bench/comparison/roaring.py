@@ -22,7 +22,8 @@ and 0.5 µs for each command. Dense, sparse and long-run collections are generat
 
 KEY_BYTES = 64
 COMMAND_SECONDS = 0.5e-6
-TARGET = 1.5
+TARGET = 1.3
+TARGET_OF_COUNTS = 1.1
 WINDOW_SECONDS = 0.02
 
 Collection: TypeAlias = list[list[int]]
@@ -56,7 +57,8 @@ def main() -> int:
             for work, own, peer, ratio in _compare(
                 options.server.absolute(), options.peer.absolute(), sets
             ):
-                verdict = "met" if ratio <= TARGET else "**missed**"
+                target = TARGET_OF_COUNTS if work.startswith("SINTERCARD") else TARGET
+                verdict = "met" if ratio <= target else "**missed**"
                 print(f"| {name} | {work} | {own} | {peer} | {times(ratio)} | {verdict} |")
     except (ServerError, OSError, ValueError, subprocess.SubprocessError) as fault:
         parser.exit(1, f"{parser.prog}: {fault}\n")

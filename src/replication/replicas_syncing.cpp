@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <tuple>
 #include <vector>
 
 #include <fmt/format.h>
@@ -10,7 +11,6 @@
 #include "venn/replication/replicas.h"
 #include "venn/resp/messages.h"
 #include "venn/resp/output_buffer.h"
-#include <tuple>
 
 namespace venn {
 

@@ -150,7 +150,8 @@ rdb::Type Restorer::checked_type() const {
   // Replication tells by the version who can be sent a payload.
   if (type == rdb::Type::kSetWithDeadlines && version_of(payload_) != rdb::kVennVersion)
     throw StorageError(kBadBody);
-  if (number >= rdb::kValkeyTimedHashNumber && type && version_of(payload_) < rdb::kTimedHashVersion)
+  if (number >= rdb::kValkeyTimedHashNumber && type &&
+      version_of(payload_) < rdb::kTimedHashVersion)
     throw StorageError(kBadBody);
   if (type) return *type;
   if (const rdb::ForeignForm* form = rdb::foreign_form(number, dialect))

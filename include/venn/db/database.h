@@ -28,7 +28,8 @@ class Database {
   // For a new database that is about to be loaded.
   void reserve(size_t keys) { keys_.reserve(keys); }
   const Deadlines& deadlines() const { return deadlines_; }
-  // The sets and hashes in which some member has a deadline, each with the moment before its earliest.
+  // The sets and hashes in which some member has a deadline, each with the moment before its
+  // earliest.
   const Deadlines& expiring_sets() const { return expiring_sets_; }
   bool has_deadlines() const { return deadlines_.size() + expiring_sets_.size() != 0; }
   bool may_have_due_members(int64_t now) const {

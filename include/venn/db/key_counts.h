@@ -24,7 +24,7 @@ class KeyCounts {
 
     ValueType type;
     Encoding encoding;
-    uint8_t size_bits;  // of its number of members, or of bytes
+    uint8_t size_bits;   // of its number of members, or of bytes
     bool has_deadlines;  // on some member
   };
 

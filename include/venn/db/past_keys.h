@@ -20,7 +20,8 @@ class PastKeys final : ChangeFeed::Listener {
   PastKeys(DatabaseHandle database, Filter filter, Remembers remembers, bool& is_lost);
   ~PastKeys() override;
 
-  // The string or hash that was at the key, if any. It lasts until the database or this next changes.
+  // The string or hash that was at the key, if any. It lasts until the database or this next
+  // changes.
   const Value* read(std::string_view key);
 
   // Visits about `count` more of the keys, each only once. False when all have been visited.

@@ -11,7 +11,8 @@ namespace {
 
 constexpr size_t kItemsPerPause = 128;
 
-// The strings and the fields of hashes that a plan's patterns name, as they were when the sort began.
+// The strings and the fields of hashes that a plan's patterns name, as they were when the sort
+// began.
 class NamedStrings {
  public:
   NamedStrings(Call& call, const SortPlan& plan) : database_(call.db) {

@@ -12,8 +12,9 @@ namespace {
 
 jobs::WriteCell cell_writer(Reply& reply, const Value* value) {
   return [&reply, value](std::string_view member) {
-    value->type() == ValueType::kHash ? reply.bulk_or_null(HashView(value).find(member))
-                                      : reply.real(SortedSetView(value).score_of(member).value_or(0));
+    value->type() == ValueType::kHash
+        ? reply.bulk_or_null(HashView(value).find(member))
+        : reply.real(SortedSetView(value).score_of(member).value_or(0));
   };
 }
 
@@ -35,7 +36,8 @@ Job draw_with_column(Call& call, ValueType type) {
   const int64_t count = jobs::take_draw_count(call.args);
   const bool with_cells = call.args.accept(type == ValueType::kHash ? "withvalues" : "withscores");
   call.args.expect_end();
-  if (with_cells && std::abs(count) > INT64_MAX / 2) throw CommandError("ERR value is out of range");
+  if (with_cells && std::abs(count) > INT64_MAX / 2)
+    throw CommandError("ERR value is out of range");
   const Value* value = call.db.read(key, type);
   return jobs::reply_with_draws(call, SetView(value), count,
                                 with_cells ? cell_writer(call.reply, value) : nullptr);

@@ -1,9 +1,9 @@
 #include "venn/commands/sets/deadline_arguments.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <string>
+
+#include <fmt/format.h>
 
 namespace venn {
 namespace {
@@ -97,7 +97,8 @@ void check_first_time(const TimedWriteArguments& so_far, std::string_view timele
 
 Texts take_timed_members(Arguments& args, const DeadlineTerms& terms, size_t width) {
   if (args.size() < 2) throw CommandError("ERR wrong number of arguments");
-  return take_counted_members(args, take_member_count(args, terms, "ERR invalid number of {1}"), width);
+  return take_counted_members(args, take_member_count(args, terms, "ERR invalid number of {1}"),
+                              width);
 }
 
 std::optional<SexpireArguments::Condition> accept_deadline_condition(Arguments& args) {

@@ -10,9 +10,11 @@ namespace {
 
 bool add_with_deadline(Call& call, std::string_view key, const TimedWriteArguments& options) {
   const Texts members = options.members;
-  if (is_already_due(call, options.deadline)) return remove_as_due(call, ValueType::kSet, key, members) != 0;
+  if (is_already_due(call, options.deadline))
+    return remove_as_due(call, ValueType::kSet, key, members) != 0;
   const bool has_added = call.db.add_members(key, members) != 0;
-  if (!options.has_timeless_option && change_deadlines(call, ValueType::kSet, key, members, options.deadline) != 0)
+  if (!options.has_timeless_option &&
+      change_deadlines(call, ValueType::kSet, key, members, options.deadline) != 0)
     return true;
   if (has_added) log_members(call, "SADD", key, members);
   // Two heartbeats in one millisecond get the same answer.
@@ -61,10 +63,10 @@ Rows member_expiry() {
        "Sets when members expire."},
       {"sttl", -5, kShowsDeadlines, kOneKey, show_member_deadlines<kSet, kInSeconds>, kMembers,
        "Gives members' time to live in seconds."},
-      {"spttl", -5, kShowsDeadlines, kOneKey, show_member_deadlines<kSet, kInMilliseconds>, kMembers,
-       "Gives members' time to live in milliseconds."},
-      {"sexpiretime", -5, kShowsDeadlines, kOneKey, show_member_deadlines<kSet, kAtSeconds>, kMembers,
-       "Gives when members expire, in Unix seconds."},
+      {"spttl", -5, kShowsDeadlines, kOneKey, show_member_deadlines<kSet, kInMilliseconds>,
+       kMembers, "Gives members' time to live in milliseconds."},
+      {"sexpiretime", -5, kShowsDeadlines, kOneKey, show_member_deadlines<kSet, kAtSeconds>,
+       kMembers, "Gives when members expire, in Unix seconds."},
       {"spexpiretime", -5, kShowsDeadlines, kOneKey, show_member_deadlines<kSet, kAtMilliseconds>,
        kMembers, "Gives when members expire, in Unix milliseconds."},
       {"spersist", -5, kClearsDeadlines, kAlteredKey, persist_members<kSet>, kMembers,

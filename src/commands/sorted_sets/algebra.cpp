@@ -53,7 +53,8 @@ Combination take_combination(Arguments& args, Operator op, size_t inputs, bool* 
   const bool combines = op != Operator::kDifference;
   while (!args.empty()) {
     if (combines && args.size() > inputs && args.accept("weights")) {
-      for (double& weight : weights) weight = to_score(args.next(), "ERR weight value is not a float");
+      for (double& weight : weights)
+        weight = to_score(args.next(), "ERR weight value is not a float");
     } else if (combines && args.accept("aggregate")) {
       aggregate = take_aggregate(args);
     } else if (with_scores != nullptr && args.accept("withscores")) {
@@ -186,7 +187,8 @@ Job zintercard(Call& call) {
     if (call.args.size() < 2 || !call.args.accept("limit")) throw CommandError(errors::kSyntax);
     limit = take_limit_value(call.args);
   }
-  return jobs::reply_with_count(call, Expression::over(Operator::kIntersection, inputs.sets), limit);
+  return jobs::reply_with_count(call, Expression::over(Operator::kIntersection, inputs.sets),
+                                limit);
 }
 
 }  // namespace

@@ -163,7 +163,8 @@ Rows sorted_sets() {
       {"zrevrank", -3, kRead | kOnMembers, kOneKey, zrank<true>, "key member [WITHSCORE]",
        "Gives a member's place, from the highest score."},
       {"zrandmember", -2, kRead, kOneKey, draw_with_column<ValueType::kSortedSet>,
-       "key [count [WITHSCORES]]", "Returns members drawn uniformly. A negative count allows repeats."},
+       "key [count [WITHSCORES]]",
+       "Returns members drawn uniformly. A negative count allows repeats."},
       {"zscan", -3, kRead, kOneKey, scan_with_column<ValueType::kSortedSet>,
        "key cursor [MATCH pattern] [COUNT count]", "Walks through the members and their scores."},
   });

@@ -34,7 +34,8 @@ void keep_outside(const SortedRange& range, SortedSetView current, Texts members
 // Works on a clone, which takes the set's place at the end. A range of scores decides each member
 // alone, so it can catch up with writers. Any other begins again, and keeps them waiting.
 // With a range, it replies with the number removed.
-Job remove_many_ranks(Call& call, SortedSetView set, Ranks ranks, std::optional<SortedRange> range) {
+Job remove_many_ranks(Call& call, SortedSetView set, Ranks ranks,
+                      std::optional<SortedRange> range) {
   const std::string key(set.value()->label());
   const bool takes_all = ranks.count == set.size();
   Draft<> draft(call.shared.reclaimer,
@@ -45,10 +46,11 @@ Job remove_many_ranks(Call& call, SortedSetView set, Ranks ranks, std::optional<
     co_await call.pause();
   }
   const auto current = [&] { return SortedSetView(call.db.find_live(key)); };
-  Job ending = reach_last_step(call, [&](Texts members) {  // NOLINT(misc-const-correctness): awaited
-    call.must_restart |= !range || range->kind() != RangeKind::kScore;
-    if (range && !call.must_restart) keep_outside(*range, current(), members, rest);
-  });
+  Job ending =
+      reach_last_step(call, [&](Texts members) {  // NOLINT(misc-const-correctness): awaited
+        call.must_restart |= !range || range->kind() != RangeKind::kScore;
+        if (range && !call.must_restart) keep_outside(*range, current(), members, rest);
+      });
   co_await ending;
   const size_t removed = current().size() - rest.view().size();
   if (removed != 0) call.db.swap_edited(draft.value, removed);

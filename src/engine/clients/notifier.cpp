@@ -1,9 +1,10 @@
 #include "venn/engine/clients/notifier.h"
 
+#include <set>
+
 #include <fmt/format.h>
 
 #include "venn/config/event_classes.h"
-#include <set>
 
 namespace venn {
 

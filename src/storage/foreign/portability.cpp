@@ -1,8 +1,9 @@
 #include "venn/storage/foreign/portability.h"
 
+#include <algorithm>
+
 #include "venn/storage/foreign/write_options.h"
 #include "venn/storage/rdb/format.h"
-#include <algorithm>
 
 namespace venn {
 namespace {

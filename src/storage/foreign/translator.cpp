@@ -67,7 +67,8 @@ Translation Translator::translate(size_t database, Texts request) {
       if (!skipped_.any()) return {};
       return halted(request, "a script may read the keys that were skipped");
     case kMakesSortedSet:
-      return halted(request, "it writes a sorted set, and Venn has no geospatial or blocking commands");
+      return halted(request,
+                    "it writes a sorted set, and Venn has no geospatial or blocking commands");
     case kNeverSafe:
       return halted(request, "without it, the data would be wrong");
     default:

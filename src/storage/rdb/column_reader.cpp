@@ -27,7 +27,8 @@ BlobVisit blob_format_of(Type type) {
   using enum Type;
   if (type == kZipmapHash) return visit_zipmap_blob;
   if (type == kZiplistHash || type == kZiplistSortedSet) return visit_ziplist_blob;
-  const bool is_listpack = type == kListpackHash || type == kListpackSortedSet || is_timed_blob(type);
+  const bool is_listpack =
+      type == kListpackHash || type == kListpackSortedSet || is_timed_blob(type);
   return is_listpack ? visit_listpack_blob : nullptr;
 }
 
@@ -83,7 +84,8 @@ ColumnReader::Entry ColumnReader::read_entry() {
   if (type_ == kEarlyTimedHash) entry.deadline = to_field_deadline(decoder_.length());
   if (type_ == kTimedHash) {
     const uint64_t later = decoder_.length();  // by one more than it is
-    if (later != 0) entry.deadline = to_field_deadline(static_cast<uint64_t>(earliest_) + later - 1);
+    if (later != 0)
+      entry.deadline = to_field_deadline(static_cast<uint64_t>(earliest_) + later - 1);
   }
   member_ = decoder_.string();
   if (type_ == kSortedSet) return {.score = decoder_.bytes().take<double>()};
@@ -142,7 +144,8 @@ void ColumnReader::add(const Entry& entry) {
 
 void ColumnReader::complete() {
   const bool is_sorted_set = is_sorted_set_record(type_);
-  const auto is_valid = is_sorted_set ? SortedSetView::is_valid_listpack : HashView::is_valid_listpack;
+  const auto is_valid =
+      is_sorted_set ? SortedSetView::is_valid_listpack : HashView::is_valid_listpack;
   if (added_ > 1 && !value_->has_pieces() && !is_valid(value_->payload())) {
     if (!is_sorted_set) fail("holds a member twice");
     // Redis writes a skiplist from the top down.

@@ -5,13 +5,16 @@
 #include <liblzf/lzf.h>
 
 #include "venn/core/set/set.h"
-#include "venn/storage/crc64.h"
 #include "venn/core/set/value_types.h"
+#include "venn/storage/crc64.h"
 
 namespace venn::rdb {
 
 Encoder::Encoder(Sink sink, size_t buffer_size, Dialect dialect)
-    : sink_(std::move(sink)), dialect_(dialect), buffer_(buffer_size, '\0'), next_(buffer_.data()) {}
+    : sink_(std::move(sink)),
+      dialect_(dialect),
+      buffer_(buffer_size, '\0'),
+      next_(buffer_.data()) {}
 
 void Encoder::raw(std::string_view bytes) {
   if (bytes.size() > room()) [[unlikely]] {
@@ -151,7 +154,8 @@ uint64_t Encoder::fields(const Value& hash, uint64_t cursor, size_t count) {
     const int64_t deadline =
         deadlines == nullptr ? kForever : SetView(&hash).deadline_of(field).value_or(kForever);
     if (deadlines != nullptr && dialect_ == Dialect::kRedis)
-      length(deadline == kForever ? 0 : static_cast<uint64_t>(deadline - deadlines->earliest() + 1));
+      length(deadline == kForever ? 0
+                                  : static_cast<uint64_t>(deadline - deadlines->earliest() + 1));
     string(field);
     string_value(text);
     if (deadlines != nullptr && dialect_ == Dialect::kValkey)

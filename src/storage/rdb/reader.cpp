@@ -186,7 +186,8 @@ class SnapshotReader {
 
   void read_key(uint8_t type_number, Deadline deadline) {
     const bool is_compact = is_native_ && native::ValueReader::reads(type_number);
-    const auto type = is_compact ? static_cast<Type>(type_number) : native_type(type_number, dialect_);
+    const auto type =
+        is_compact ? static_cast<Type>(type_number) : native_type(type_number, dialect_);
     if (!type) {
       skip_foreign_key(type_number, deadline);
       return;

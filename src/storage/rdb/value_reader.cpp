@@ -12,8 +12,9 @@ std::optional<Type> native_type(uint8_t number, Dialect dialect) {
   const auto type = static_cast<Type>(number);
   if (dialect == Dialect::kValkey && number >= kValkeyTimedHashNumber)
     return number == kValkeyTimedHashNumber ? std::optional(kValkeyTimedHash) : std::nullopt;
-  const bool is_known = type == kString || type == kSet || type == kIntset || type == kListpackSet ||
-                        type == kSetWithDeadlines || ColumnReader::reads(type);
+  const bool is_known = type == kString || type == kSet || type == kIntset ||
+                        type == kListpackSet || type == kSetWithDeadlines ||
+                        ColumnReader::reads(type);
   return is_known && type != kValkeyTimedHash ? std::optional(type) : std::nullopt;
 }
 

@@ -1,8 +1,9 @@
 #pragma once
 
+#include <functional>
+
 #include "venn/core/algebra/expression.h"
 #include "venn/engine/execution/call.h"
-#include <functional>
 
 // Jobs that answer from sets, however large, and change nothing.
 namespace venn::jobs {

@@ -3,8 +3,8 @@
 #include <charconv>
 #include <string_view>
 
-#include "venn/engine/execution/arguments.h"
 #include "venn/core/bytes.h"
+#include "venn/engine/execution/arguments.h"
 
 namespace venn {
 

@@ -2,8 +2,8 @@
 
 #include "venn/engine/execution/call.h"
 
-// Handlers that sorted sets and hashes share. They do what a set's do, with a score or a value after
-// each member.
+// Handlers that sorted sets and hashes share. They do what a set's do, with a score or a value
+// after each member.
 namespace venn {
 
 // ZRANDMEMBER and HRANDFIELD.

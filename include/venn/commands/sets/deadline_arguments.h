@@ -5,8 +5,8 @@
 #include "venn/commands/keys/expiry_option.h"
 
 // The arguments of the commands on the deadlines of a set's members or a hash's fields. The errors
-// for sets are those of Redis's HEXPIRE family, with members in place of fields. Each reads all that
-// follows the key.
+// for sets are those of Redis's HEXPIRE family, with members in place of fields. Each reads all
+// that follows the key.
 namespace venn {
 
 // MEMBERS or FIELDS, a count, and that many.

@@ -47,7 +47,7 @@ class Notifier final : ChangeFeed::Listener, Observers::Listener {
 
   Channels& channels_;
   unsigned classes_ = 0;
-  Type before_;  // of the key that is about to change
+  Type before_;                                           // of the key that is about to change
   std::vector<std::optional<int64_t>> deadlines_before_;  // of its members that are: see SetView
   std::vector<Noted> noted_;
 };

@@ -25,7 +25,8 @@ enum class Dialect : uint8_t { kRedis, kValkey };
 inline constexpr uint16_t kFirstValkeyVersion = 80;
 
 inline Dialect dialect_of(uint16_t version) {
-  return version >= kFirstValkeyVersion && version < kVennVersion ? Dialect::kValkey : Dialect::kRedis;
+  return version >= kFirstValkeyVersion && version < kVennVersion ? Dialect::kValkey
+                                                                  : Dialect::kRedis;
 }
 
 // The first versions in which a hash's fields have deadlines: Redis 7.4's and Valkey 9.0's.

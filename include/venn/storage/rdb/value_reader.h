@@ -4,8 +4,8 @@
 #include <string_view>
 
 #include "venn/core/set/set_loader.h"
-#include "venn/storage/rdb/decoder.h"
 #include "venn/storage/rdb/column_reader.h"
+#include "venn/storage/rdb/decoder.h"
 
 namespace venn::rdb {
 

@@ -74,7 +74,8 @@ class SortedSetView {
   void visit(Ranks ranks, bool descends, Visit&& visit) const {
     while (ranks.count > 0) {
       const Ranks batch = ranks.take(kBatch, descends);
-      table() != nullptr ? visit_large(batch, descends, visit) : visit_small(batch, descends, visit);
+      table() != nullptr ? visit_large(batch, descends, visit)
+                         : visit_small(batch, descends, visit);
     }
   }
 
