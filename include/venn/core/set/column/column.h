@@ -120,32 +120,10 @@ class Column {
     half(member.kind).edit(up_to(member.id), [&](Leaf& leaf) { leaf.erase(member.id); });
   }
 
-  // Whether it has a cell for each of the table's members, and no other. For a column that was
-  // loaded leaf by leaf.
-  bool matches(const Hashtable& table) const {
-    return matches(table, IdKind::kInteger) && matches(table, IdKind::kString);
-  }
-
   // Frees a bounded part. False when nothing was left. No lookup may follow.
   bool dismantle_some() { return halves_[0].dismantle_some() || halves_[1].dismantle_some(); }
 
  private:
-  bool matches(const Hashtable& table, IdKind kind) const {
-    const Half& tree = half(kind);
-    if (tree.size() != table.half(kind).size()) return false;
-    const Leaf* leaf = nullptr;
-    size_t rank = 0;
-    size_t index = 0;
-    return table.half(kind).visit_from(0, [&](uint64_t id) {
-      if (leaf == nullptr || index == leaf->size()) {
-        leaf = &tree.leaf_at(rank).leaf;
-        index = 0;
-      }
-      ++rank;
-      return leaf->ids()[index++] == id;
-    });
-  }
-
   std::array<Half, 2> halves_;
 };
 
