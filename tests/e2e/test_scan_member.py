@@ -15,7 +15,8 @@ def test_finds_it_in_every_encoding_and_in_no_other_type(client):
     client("SADD", "listpack", 7, "ann", "")
     client("SADD", "table", "ann", *range(1000))
     client("SET", "string", 7)
-    client("PFADD", "counter", 7)
+    client("ZADD", "sorted", 1, 7)
+    client("HSET", "hash", 7, 7)
     assert holders(client, 7) == ["intset", "listpack", "table"]
     assert holders(client, "ann") == ["listpack", "table"]
     assert holders(client, "") == ["listpack"]

@@ -1,44 +1,27 @@
-#include <charconv>
+#include <array>
 
 #include "venn/commands/families.h"
 #include "venn/commands/jobs/scanning.h"
+#include "venn/commands/keys/scan_arguments.h"
 #include "venn/commands/with_parts.h"
 #include "venn/core/set/value_types.h"
 
 namespace venn::families {
 namespace {
 
-uint64_t take_cursor(Arguments& args) {
-  std::string_view text = args.next();
-  if (text.starts_with('+')) text.remove_prefix(1);
-  uint64_t cursor = 0;
-  const auto [end, error] = std::from_chars(text.data(), end_of(text), cursor);
-  if (error != std::errc() || end != end_of(text)) throw CommandError("ERR invalid cursor");
-  return cursor;
-}
-
-struct ScanOptions {
-  void take(Arguments& args, bool is_of_keys) {
+struct KeyScanOptions : MemberScanOptions {
+  explicit KeyScanOptions(Arguments& args) {
     while (!args.empty()) {
-      if (args.accept("novalues"))
-        throw CommandError("ERR NOVALUES option can only be used in HSCAN");
-      if (args.accept("count")) {
-        const int64_t number = args.integer();
-        if (number < 1) throw CommandError(errors::kSyntax);
-        count = static_cast<size_t>(number);
-      } else if (is_of_keys && args.accept("type")) {
+      if (args.accept("type")) {
         type = args.next();
-      } else if (is_of_keys && args.accept("member")) {
+      } else if (args.accept("member")) {
         member = args.next();
       } else {
-        args.expect("match");
-        pattern = args.next();
+        take_one(args, false);
       }
     }
   }
 
-  size_t count = 10;
-  std::string_view pattern = "*";
   std::optional<std::string_view> type;
   std::optional<std::string_view> member;
 };
@@ -60,9 +43,8 @@ void demand_sismember(const Caller& caller, const CommandTable& commands, std::s
 }
 
 void scan(Call& call, const CommandTable& commands) {
-  const uint64_t cursor = take_cursor(call.args);
-  ScanOptions options;
-  options.take(call.args, true);
+  const uint64_t cursor = take_scan_cursor(call.args);
+  const KeyScanOptions options(call.args);
   size_t found = 0;
   const uint64_t next =
       call.db.stored().keys().scan(cursor, options.count, [&](const Value& value) {
@@ -89,9 +71,9 @@ Job randomkey(Call& call) {
 
 Job sscan(Call& call) {
   const auto key = call.args.next();
-  const uint64_t cursor = take_cursor(call.args);
+  const uint64_t cursor = take_scan_cursor(call.args);
   const SetView set = call.db.read_set(key);
-  ScanOptions options;
+  MemberScanOptions options;
   if (!set.empty()) options.take(call.args, false);
   return jobs::scan_set(call, set, cursor, options.count, options.pattern);
 }

@@ -6,6 +6,7 @@
 #include "venn/commands/jobs/storing.h"
 #include "venn/commands/keys/expiry_option.h"
 #include "venn/commands/sets/query_arguments.h"
+#include "venn/commands/sets/required_keys.h"
 
 namespace venn::families {
 namespace {
@@ -52,6 +53,7 @@ Job squerystore(Call& call) {
   const auto text = call.args.next();
   const Texts keys = take_counted_keys(call.args);
   const Texts without_options = call.request.first(call.request.size() - call.args.size());
+  take_required_keys(call, keys);
   ExpiryOption expiry;
   if (expiry.accept(call.args) && expiry.form && expiry.form->is_absolute)
     throw CommandError(errors::kSyntax);
@@ -98,7 +100,7 @@ Rows set_algebra() {
       {"sdiffcard", -3, kRead, kCounted, count_of<kDifference>, "numkeys key... [LIMIT limit]",
        "Counts a difference."},
       {"squerystore", -5, kWrite | kGrows, kDestinationAndCounted, squerystore,
-       "destination expression numkeys key... [EX seconds | PX milliseconds]",
+       "destination expression numkeys key... [REQUIRE range] [EX seconds | PX milliseconds]",
        "Stores a set expression. Venn's own."},
   });
   return kRows;

@@ -4,6 +4,7 @@
 #include "venn/commands/jobs/set_replies.h"
 #include "venn/commands/jobs/storing.h"
 #include "venn/commands/sets/query_arguments.h"
+#include "venn/commands/sets/required_keys.h"
 #include "venn/core/algebra/expression_parser.h"
 #include "venn/core/floats.h"
 
@@ -14,7 +15,9 @@ namespace {
 class Query {
  public:
   explicit Query(Call& call)
-      : call_(call), text_(call.args.next()), keys_(take_counted_keys(call.args)) {}
+      : call_(call), text_(call.args.next()), keys_(take_counted_keys(call.args)) {
+    take_required_keys(call, keys_);
+  }
 
   Expression expression() { return read_expression(call_, text_, inputs()); }
   std::vector<SetView> range(std::string_view text) {
@@ -187,26 +190,28 @@ Rows set_queries() {
   constexpr KeyPositions kCountedAfterExpression{.count_at = 2};
   static constexpr auto kRows = std::to_array<CommandRow>({
       {"squery", -4, kRead, kCountedAfterExpression, squery,
-       "expression numkeys key... [BY scores] [ASC | DESC] [AFTER [score] member] [OFFSET offset] "
+       "expression numkeys key... [REQUIRE range] [BY scores] [ASC | DESC] [AFTER [score] member] "
+       "[OFFSET offset] "
        "[LIMIT limit] [WITHSCORES]",
        "Lists the members of a set expression, or a page of them in order or by score. Venn's "
        "own."},
       {"squerycard", -4, kRead, kCountedAfterExpression, squerycard,
-       "expression numkeys key... [LIMIT limit]", "Counts a set expression. Venn's own."},
+       "expression numkeys key... [REQUIRE range] [LIMIT limit]",
+       "Counts a set expression. Venn's own."},
       {"squerytop", -4, kRead, kCountedAfterExpression, squerytop,
-       "expression numkeys key... (BY range) (LIMIT limit) [JACCARD sizes]",
+       "expression numkeys key... [REQUIRE range] (BY range) (LIMIT limit) [JACCARD sizes]",
        "Ranks the members of a set expression by how many of some sets hold them. Venn's own."},
       {"squeryfacets", -4, kRead, kCountedAfterExpression, squeryfacets,
-       "expression numkeys key... (BY range)",
+       "expression numkeys key... [REQUIRE range] (BY range)",
        "Counts the members of a set expression in each of some sets. Venn's own."},
       {"squerystats", -4, kRead, kCountedAfterExpression, squerystats,
-       "expression numkeys key... (OF scores) [BY range]",
+       "expression numkeys key... [REQUIRE range] (OF scores) [BY range]",
        "Gives the count, sum, least and greatest of a set expression's scores. Venn's own."},
       {"squeryexport", -5, kRead, kCountedAfterExpression, squeryexport,
-       "expression numkeys key... (ROARING32 | ROARING64)",
+       "expression numkeys key... [REQUIRE range] (ROARING32 | ROARING64)",
        "Returns a set expression as a Roaring bitmap. Venn's own."},
       {"squerydraw", -4, kRead, kCountedAfterExpression, squerydraw,
-       "expression numkeys key... (COUNT count) [SEED seed]",
+       "expression numkeys key... [REQUIRE range] (COUNT count) [SEED seed]",
        "Draws distinct members of a set expression, checkably if seeded. Venn's own."},
   });
   return kRows;
