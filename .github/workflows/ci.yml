@@ -22,7 +22,7 @@ jobs:
       matrix:
         stages:
           - format layers python shell examples tidy
-          - test clients benchmarks
+          - test clients other_tools benchmarks
           - sanitize fuzz
     container:
       # Debian 12, with a Node.js that is new enough for the examples' linter.
