@@ -55,6 +55,11 @@ func TestQueries(t *testing.T) {
 
 		many := append(numbered("follows:%d", 20000), "tue")
 		gives(t, v.Top(ctx, venn.Any(many...), many, 1), []venn.Scored{pair("10", 1)})
+		chain := venn.Set("mon")
+		for _, key := range many[18000:] {
+			chain = chain.Minus(venn.Set(key))
+		}
+		gives(t, v.Page(ctx, chain, venn.Page[string]{}), []string{"9", "ann"})
 		gives(t, v.Count(ctx, venn.Expr{}), 0)
 		gives(t, v.Facets(ctx, week, nil), []int64{})
 	})

@@ -8,6 +8,9 @@ import (
 	"strings"
 )
 
+// Up to so many operands a difference is a chain, which is quicker. Past that a range is shorter.
+const longestChain = 8
+
 // A scope says where the keys of a command are. It is zero outside a partition.
 type scope struct {
 	prefix string
@@ -107,20 +110,36 @@ func (q *query) write(e Expr, required bool) string {
 	case kindAll:
 		if len(e.operands) == 0 {
 			q.fault = errors.New("venn: All needs at least one operand")
+			return q.nothing()
 		}
-		return "all(" + q.list(e.operands, required) + ")"
+		return "all(" + q.list(intersected(e), required) + ")"
 	case kindAtLeast:
 		return fmt.Sprintf("atleast(%d,%s)", e.count, q.list(e.operands, required))
 	case kindExactly:
 		return fmt.Sprintf("exactly(%d,%s)", e.count, q.list(e.operands, required))
 	case kindMinus:
+		if len(e.operands) <= longestChain {
+			return q.chain(e.operands, "-", required)
+		}
 		return "(" + q.write(e.operands[0], required) + "-any(" + q.list(e.operands[1:], required) + "))"
 	case kindXor:
-		parts := convert(e.operands, func(operand Expr) string { return q.write(operand, required) })
-		return "(" + strings.Join(parts, "^") + ")"
+		return q.chain(e.operands, "^", required)
 	default:
 		return "any(" + q.list(e.operands, required) + ")"
 	}
+}
+
+func (q *query) chain(operands []Expr, operator string, required bool) string {
+	parts := convert(operands, func(operand Expr) string { return q.write(operand, required) })
+	return "(" + strings.Join(parts, operator) + ")"
+}
+
+// The server plans one intersection as a whole, and joins the two ends of a range of scores.
+func intersected(e Expr) []Expr {
+	if e.kind != kindAll || len(e.operands) == 0 {
+		return []Expr{e}
+	}
+	return slices.Concat(convert(e.operands, intersected)...)
 }
 
 // A run of keys becomes a range, so the text stays short however many they are.

@@ -9,6 +9,13 @@ export interface Scope {
   marker?: string;
 }
 
+// Up to so many operands a difference is a chain, which is quicker. Past that a range is shorter.
+const LONGEST_CHAIN = 8;
+
+// The server plans one intersection as a whole, and joins the two ends of a range of scores.
+const intersected = (term: Term): readonly Term[] =>
+  term.kind === "all" && term.terms.length > 0 ? term.terms.flatMap(intersected) : [term];
+
 /** Writes an expression in the server's syntax, which names keys by their position. */
 export class Query {
   /** The names that the expression requires. */
@@ -82,11 +89,12 @@ export class Query {
         return `any(${list(term.terms)})`;
       case "all":
         if (term.terms.length === 0) throw new RangeError("all() needs at least one operand");
-        return `all(${list(term.terms)})`;
+        return `all(${list(intersected(term))})`;
       case "atleast":
       case "exactly":
         return `${term.kind}(${term.count},${list(term.terms)})`;
       case "minus":
+        if (term.terms.length <= LONGEST_CHAIN) return `(${term.terms.map(write).join("-")})`;
         return `(${write(term.terms[0])}-any(${list(term.terms.slice(1))}))`;
       case "xor":
         return `(${term.terms.map(write).join("^")})`;
