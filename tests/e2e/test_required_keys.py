@@ -2,6 +2,8 @@
 
 import pytest
 
+from harness.resp import Error, encode
+
 pytestmark = pytest.mark.venn_only
 
 
@@ -40,6 +42,22 @@ def test_a_set_whose_last_member_is_due_is_missing(servers):
     assert client(*query) == 1
     client("CLOCK", "ADVANCE", 3_600_000)
     assert '"out"' in client.error(*query)
+
+
+@pytest.mark.parametrize("removal", [("DEL", "out"), ("SREM", "out", "u1")])
+def test_a_store_notices_a_key_that_goes_while_it_runs(servers, removal):
+    server = servers.start(slice_microseconds=50)
+    client, other = server.client(), server.client()
+    client("SADD", "all", *(f"u{n}" for n in range(100_000)))
+    client("SADD", "out", "u1")
+    store = ["SQUERYSTORE", "mail", "atleast(2, k1, k2, k1) - k2", 2, "all", "out", "REQUIRE", "k2"]
+    client.write(encode("PING") + encode(*store))
+    client.read()
+    other(*removal)
+    # If it ended before the removal, it has left that member out.
+    reply = client.read()
+    assert "does not exist" in reply if isinstance(reply, Error) else reply == 99_999
+    assert other("SISMEMBER", "mail", "u1") == 0
 
 
 def test_too_many_mentions_are_refused(client):

@@ -53,14 +53,17 @@ Job squerystore(Call& call) {
   const auto text = call.args.next();
   const Texts keys = take_counted_keys(call.args);
   const Texts without_options = call.request.first(call.request.size() - call.args.size());
-  take_required_keys(call, keys);
+  auto required = take_required_keys(call.args, keys);
   ExpiryOption expiry;
   if (expiry.accept(call.args) && expiry.form && expiry.form->is_absolute)
     throw CommandError(errors::kSyntax);
   if (!call.args.empty()) refuse_option(call.args, {"ex", "px"});
   const Deadline deadline = expiry.deadline(call);
 
-  const auto formula = [text, &call](std::span<const SetView> sets) {
+  const auto formula = [text, &call,
+                        required = std::move(required)](std::span<const SetView> sets) {
+    // This runs again whenever an input has changed, and so notices one that has been emptied.
+    demand_keys(call.db, required);
     return read_expression(call, text, sets);
   };
   const auto commit = [=, &call, began = call.now()](Value::Ptr result) {

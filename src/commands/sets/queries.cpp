@@ -16,7 +16,7 @@ class Query {
  public:
   explicit Query(Call& call)
       : call_(call), text_(call.args.next()), keys_(take_counted_keys(call.args)) {
-    take_required_keys(call, keys_);
+    demand_keys(call.db, take_required_keys(call.args, keys_));
   }
 
   Expression expression() { return read_expression(call_, text_, inputs()); }

@@ -4,23 +4,29 @@
 
 namespace venn {
 
-void take_required_keys(Call& call, Texts keys) {
-  if (!call.args.accept("require")) return;
-  const std::vector<SetView> places(keys.size());
-  size_t mentions = 0;
-  do {
-    const std::span<const SetView> range = parse_range(call.args.next(), places);
-    mentions += range.size();
-    if (mentions > kMaxExpressionKeys) {
+std::vector<std::string_view> take_required_keys(Arguments& args, Texts keys) {
+  std::vector<std::string_view> required;
+  std::vector<SetView> places;
+  while (args.accept("require")) {
+    places.resize(keys.size());
+    const std::span<const SetView> range = parse_range(args.next(), places);
+    if (required.size() + range.size() > kMaxExpressionKeys) {
       throw CommandError("ERR REQUIRE is over a limit: keys are named more than " +
                          std::to_string(kMaxExpressionKeys) + " times");
     }
-    const auto first = static_cast<size_t>(range.data() - places.data());
-    for (const std::string_view key : keys.subspan(first, range.size())) {
-      if (call.db.peek(key) == nullptr)
-        throw CommandError("ERR required key " + quote(key) + " does not exist");
-    }
-  } while (call.args.accept("require"));
+    const Texts named =
+        keys.subspan(static_cast<size_t>(range.data() - places.data()), range.size());
+    required.insert(required.end(), named.begin(), named.end());
+  }
+  return required;
+}
+
+void demand_keys(const DatabaseHandle& database, Texts keys) {
+  for (const std::string_view key : keys) {
+    const Value* const value = database.stored().find(key);
+    if (value == nullptr || database.is_expired(*value))
+      throw CommandError("ERR required key " + quote(key) + " does not exist");
+  }
 }
 
 }  // namespace venn
