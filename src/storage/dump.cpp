@@ -106,7 +106,7 @@ void Dumper::compress_block() {
 
 Steps dump_compactly(const Value& value, rdb::Encoder::Sink sink) {
   rdb::Encoder out(std::move(sink), kDumpBufferSize);
-  native::ValueWriter writer(out, false);
+  native::ValueWriter writer(out);
   const StringTable& strings = value.table().strings();
   out.fixed(native::ValueWriter::type_for(value).value_or(rdb::Type::kSetOfTables));
   for (Steps part = native::write_strings(out, strings.dictionary(), strings.numbers());

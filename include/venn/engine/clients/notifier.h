@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -35,6 +36,7 @@ class Notifier final : ChangeFeed::Listener, Observers::Listener {
 
   void on_change(const Change& change) override;
   void after_step(const Call& call, bool is_finished) override;
+  bool join_parts(const Call& call, bool is_finished);
   bool names_members(Type type) const;
   void note_before(const Change& change, const Value* value);
   std::vector<std::string> changed_members(const Change& change, Type type) const;
@@ -50,6 +52,7 @@ class Notifier final : ChangeFeed::Listener, Observers::Listener {
   Type before_;                                           // of the key that is about to change
   std::vector<std::optional<int64_t>> deadlines_before_;  // of its members that are: see SetView
   std::vector<Noted> noted_;
+  std::map<const Call*, std::vector<Noted>> unfinished_;
 };
 
 }  // namespace venn
