@@ -1,48 +1,50 @@
-#include <charconv>
+#include <array>
 
 #include "venn/commands/families.h"
 #include "venn/commands/jobs/scanning.h"
+#include "venn/commands/keys/scan_arguments.h"
+#include "venn/commands/with_parts.h"
 #include "venn/core/set/value_types.h"
 
 namespace venn::families {
 namespace {
 
-uint64_t take_cursor(Arguments& args) {
-  std::string_view text = args.next();
-  if (text.starts_with('+')) text.remove_prefix(1);
-  uint64_t cursor = 0;
-  const auto [end, error] = std::from_chars(text.data(), end_of(text), cursor);
-  if (error != std::errc() || end != end_of(text)) throw CommandError("ERR invalid cursor");
-  return cursor;
-}
-
-struct ScanOptions {
-  void take(Arguments& args, bool allows_type) {
+struct KeyScanOptions : MemberScanOptions {
+  explicit KeyScanOptions(Arguments& args) {
     while (!args.empty()) {
-      if (args.accept("novalues"))
-        throw CommandError("ERR NOVALUES option can only be used in HSCAN");
-      if (args.accept("count")) {
-        const int64_t number = args.integer();
-        if (number < 1) throw CommandError(errors::kSyntax);
-        count = static_cast<size_t>(number);
-      } else if (allows_type && args.accept("type")) {
+      if (args.accept("type")) {
         type = args.next();
+      } else if (args.accept("member")) {
+        member = args.next();
       } else {
-        args.expect("match");
-        pattern = args.next();
+        take_one(args, false);
       }
     }
   }
 
-  size_t count = 10;
-  std::string_view pattern = "*";
   std::optional<std::string_view> type;
+  std::optional<std::string_view> member;
 };
 
-void scan(Call& call) {
-  const uint64_t cursor = take_cursor(call.args);
-  ScanOptions options;
-  options.take(call.args, true);
+// It looks at the one deadline, since a lookup would first remove every member that is due.
+bool is_set_with(const Value& value, std::string_view member, int64_t now) {
+  if (value.type() != ValueType::kSet) return false;
+  const std::optional<int64_t> deadline = SetView(&value).deadline_of(member);
+  return deadline && *deadline > now;
+}
+
+// The filter tells what SISMEMBER would, so it takes the same rights. Passing over the key instead
+// would let a job that erases a member end as if it had.
+void demand_sismember(const Caller& caller, const CommandTable& commands, std::string_view key,
+                      std::string_view member) {
+  if (!caller.is_restricted()) return;
+  const std::array<std::string_view, 3> request{"sismember", key, member};
+  caller.user->demand(caller, *commands.resolve(request), request, User::Occasion::kArrival);
+}
+
+void scan(Call& call, const CommandTable& commands) {
+  const uint64_t cursor = take_scan_cursor(call.args);
+  const KeyScanOptions options(call.args);
   size_t found = 0;
   const uint64_t next =
       call.db.stored().keys().scan(cursor, options.count, [&](const Value& value) {
@@ -51,6 +53,10 @@ void scan(Call& call) {
             !jobs::matches(options.pattern, value.label()))
           return;
         if (!call.caller.may_see(value.label())) return;
+        if (options.member) {
+          demand_sismember(call.caller, commands, value.label(), *options.member);
+          if (!is_set_with(value, *options.member, call.now())) return;
+        }
         call.reply.bulk(value.label());
         ++found;
       });
@@ -65,9 +71,9 @@ Job randomkey(Call& call) {
 
 Job sscan(Call& call) {
   const auto key = call.args.next();
-  const uint64_t cursor = take_cursor(call.args);
+  const uint64_t cursor = take_scan_cursor(call.args);
   const SetView set = call.db.read_set(key);
-  ScanOptions options;
+  MemberScanOptions options;
   if (!set.empty()) options.take(call.args, false);
   return jobs::scan_set(call, set, cursor, options.count, options.pattern);
 }
@@ -76,8 +82,9 @@ Job sscan(Call& call) {
 
 Rows scans() {
   static constexpr auto kRows = std::to_array<CommandRow>({
-      {"scan", -2, kRead | kSeesAllKeys, kNoKeys, scan,
-       "cursor [MATCH pattern] [COUNT count] [TYPE type]", "Walks through the keys."},
+      {"scan", -2, kRead | kSeesAllKeys, kNoKeys, with_parts<scan>,
+       "cursor [MATCH pattern] [COUNT count] [TYPE type] [MEMBER member]",
+       "Walks through the keys. MEMBER, Venn's own, keeps the sets that hold it."},
       {"keys", 2, kRead | kSeesAllKeys, kNoKeys, list_keys, "pattern",
        "Lists the keys that match a pattern.", "+@dangerous"},
       {"randomkey", 1, kRead | kSeesAllKeys, kNoKeys, randomkey, "",
