@@ -13,6 +13,17 @@ constexpr size_t kAimedWindowWork = kMaxWindowWork / 2;
 constexpr size_t kGroupOfHeads = 64;
 constexpr uint64_t kChunkCount = (UINT64_MAX / kChunkSize) + 1;
 
+// How many ids of a list, up to a window's worth, are not above `last`. A search would reach into
+// lines that have not been asked into cache.
+size_t count_onward(const IdReader& reader, uint64_t last) {
+  constexpr size_t kStride = 8;
+  const size_t most = std::min(reader.remaining(), kMaxWindowWork);
+  size_t count = 0;
+  while (count + kStride < most && reader.peek(count + kStride) <= last) count += kStride;
+  return count + count_passing(std::min(kStride, most - count),
+                               [&](size_t i) { return reader.peek(count + i) <= last; });
+}
+
 }  // namespace
 
 IdSweep::IdSweep(std::span<const SetView> sets, IdKind kind) : unopened_(sets), kind_(kind) {
@@ -124,7 +135,7 @@ void IdSweep::gather_from(IdReader& reader, uint64_t last) {
         work_ += kFew + (container.bytes() * kBitmapWork / kBitmapBytes);
       }
     } else if (reader.remaining() > kFew && reader.peek(kFew) <= last) {
-      const size_t count = std::min(reader.count_through(last), kMaxWindowWork);
+      const size_t count = count_onward(reader, last);
       reader.copy_ids(count, room_for(count));
     } else {
       ids_.push_back(reader.peek());

@@ -61,14 +61,16 @@ void find_apart(const ColumnCursor::Scores::Half& half, Ids ids, double* out) {
 }  // namespace
 
 // The keys that a search compares include those on both sides of where it ends.
-ColumnCursor::Place ColumnCursor::locate(uint64_t id) const {
-  Place place;
-  place.leaf = &half_.leaf_for([&](uint64_t first) {
-    place.first = std::max(place.first, first <= id ? first : 0);
-    place.last = std::min(place.last, first <= id ? UINT64_MAX : first - 1);
+[[gnu::flatten]] ColumnCursor::Place ColumnCursor::locate(uint64_t id) const {
+  uint64_t least = 0;
+  uint64_t greatest = UINT64_MAX;
+  const Scores::Leaf& leaf = half_.leaf_for([&](uint64_t first) {
+    const uint64_t if_passes = -static_cast<uint64_t>(first <= id);
+    least = std::max(least, first & if_passes);
+    greatest = std::min(greatest, (first - 1) | if_passes);
     return first <= id;
   });
-  return place;
+  return {&leaf, least, greatest};
 }
 
 ColumnCursor::Place ColumnCursor::after(const Place& place) const {

@@ -4,35 +4,39 @@ namespace venn::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-// Of up to 64 scores.
-HWY_INLINE uint64_t bits_in_range(std::span<const double> scores, double least, double greatest) {
+inline constexpr size_t kScoresAtOnce = 32;
+
+HWY_INLINE uint64_t bits_in_range(const double* scores, double least, double greatest) {
   const hn::CappedTag<double, 8> d;
-  const size_t lanes = hn::Lanes(d);
   uint64_t bits = 0;
-  size_t i = 0;
-#pragma GCC unroll 4
-  for (; i + lanes <= scores.size(); i += lanes) {
-    const auto some = hn::LoadU(d, &scores[i]);
+#pragma GCC unroll 32
+  for (size_t i = 0; i < kScoresAtOnce; i += hn::MaxLanes(d)) {
+    const auto some = hn::LoadU(d, scores + i);
     const auto passes =
         hn::And(hn::Ge(some, hn::Set(d, least)), hn::Le(some, hn::Set(d, greatest)));
     std::array<uint8_t, 8> passing{};
     hn::StoreMaskBits(d, passes, passing.data());
     bits |= uint64_t{passing[0]} << i;
   }
-  for (; i < scores.size(); ++i)
-    bits |= (static_cast<uint64_t>(scores[i] >= least) & (scores[i] <= greatest ? 1U : 0U)) << i;
   return bits;
 }
 
 inline void mark_in_range(std::span<const double> scores, double least, double greatest,
                           size_t first, uint64_t* bits) {
-  const size_t shift = first % 64;
-  for (bits += first / 64; !scores.empty(); ++bits) {
-    const size_t count = std::min<size_t>(scores.size(), 64);
-    const uint64_t word = bits_in_range(scores.first(count), least, greatest);
-    bits[0] |= word << shift;
-    bits[1] |= (word >> 1) >> (63 - shift);
-    scores = scores.subspan(count);
+  const auto mark = [&](size_t index, uint64_t some) {
+    const size_t at = first + index;
+    bits[at / 64] |= some << (at % 64);
+    bits[(at / 64) + 1] |= (some >> 1) >> (63 - (at % 64));
+  };
+  if (scores.size() < kScoresAtOnce) {
+    for (size_t i = 0; i < scores.size(); ++i)
+      mark(i, static_cast<uint64_t>(scores[i] >= least && scores[i] <= greatest));
+    return;
+  }
+  // The last block is moved back to be whole. Marking a score twice does no harm.
+  for (size_t i = 0; i < scores.size(); i += kScoresAtOnce) {
+    const size_t start = std::min(i, scores.size() - kScoresAtOnce);
+    mark(start, bits_in_range(&scores[start], least, greatest));
   }
 }
 
