@@ -96,6 +96,15 @@ void zadd(Call& call) {
   add_scored(call, key, options, members, scores);
 }
 
+// With the key. One bad score must keep all the others from being set.
+size_t count_zadd_options(Texts request) {
+  Arguments args(request.subspan(2));
+  const ZaddOptions options(args, false);
+  const Texts pairs = args.rest();
+  for (size_t at = 0; at < pairs.size(); at += 2) to_score(pairs[at]);
+  return request.size() - pairs.size() - 1;
+}
+
 void zrem(Call& call) {
   const auto key = call.args.next();
   const Texts members = call.args.rest();
@@ -146,17 +155,31 @@ Rows sorted_sets() {
   constexpr unsigned kOnMembers = kFast | kBrief | kMemberAt2;
   constexpr unsigned kScores = kWrite | kGrows | kFast | kBrief | kMemberAt3;
   static constexpr auto kRows = std::to_array<CommandRow>({
-      {"zadd", -4, kScores, kOneKey.which_it(kAlters), zadd<false>,
+      {"zadd",
+       -4,
+       kScores,
+       kOneKey.which_it(kAlters),
+       {zadd<false>, {Parts::Join::kSum, 1, 2, count_zadd_options}},
        "key [NX | XX] [GT | LT] [CH] [INCR] (score member)...",
        "Adds members or sets their scores, and counts those that are new."},
       {"zincrby", 4, kScores, kOneKey, zadd<true>, "key increment member",
        "Adds to a member's score."},
-      {"zrem", -3, kWrite | kOnMembers, kOneKey.which_it(kTrims), zrem, "key member...",
+      {"zrem",
+       -3,
+       kWrite | kOnMembers,
+       kOneKey.which_it(kTrims),
+       {zrem, kSumOverMembers},
+       "key member...",
        "Removes members, and counts those that were there."},
       {"zcard", 2, kRead | kFast | kBrief, kOneKey.which_it(kInspects), zcard, "key",
        "Counts a sorted set's members."},
       {"zscore", 3, kRead | kOnMembers, kOneKey, zscore, "key member", "Gives a member's score."},
-      {"zmscore", -3, kRead | kOnMembers, kOneKey, zmscore, "key member...",
+      {"zmscore",
+       -3,
+       kRead | kOnMembers,
+       kOneKey,
+       {zmscore, kAnswerForEachMember},
+       "key member...",
        "Gives each member's score."},
       {"zrank", -3, kRead | kOnMembers, kOneKey, zrank<false>, "key member [WITHSCORE]",
        "Gives a member's place, from the lowest score."},

@@ -44,6 +44,7 @@ std::optional<std::string_view> Notifier::key_in_channel(std::string_view channe
 void Notifier::select(unsigned classes) {
   using namespace event_class;
   classes_ = classes;
+  unfinished_.clear();
   const bool is_on = (classes & (kByKey | kByEvent | kWithMembers)) != 0;
   listen(is_on ? (kEveryChange | kAboutToChange) & ~unsigned{kAboutToFlush} : 0);
   follow_calls(is_on);
@@ -122,7 +123,24 @@ void Notifier::announce_expiry(const Change& change) {
   if (change.members.empty()) publish(event_class::kGeneric, "del", database, change.key);
 }
 
+// A request that runs in parts makes one event, as if it had run whole. True once that is noted.
+bool Notifier::join_parts(const Call& call, bool is_finished) {
+  std::vector<Noted>& joined = unfinished_[&call];
+  for (Noted& part : std::exchange(noted_, {})) {
+    if (joined.empty() || joined.back().event != part.event) {
+      joined.push_back(std::move(part));
+    } else {
+      std::ranges::move(part.members, std::back_inserter(joined.back().members));
+    }
+  }
+  if (is_finished) noted_ = std::move(unfinished_.extract(&call).mapped());
+  return is_finished;
+}
+
 void Notifier::after_step(const Call& call, bool is_finished) {
+  const bool is_in_parts =
+      call.command.handler.parts.repeated != 0 && call.command.is_job(call.request);
+  if (is_in_parts && !join_parts(call, is_finished)) return;
   for (const Noted& change : std::exchange(noted_, {})) {
     // A read that keeps its answer in the key has changed nothing that a client could see.
     if (call.command.has(kWrite)) announce(change, call);
