@@ -7,6 +7,7 @@
 #include <cstdlib>
 
 #include "venn/core/text.h"
+#include "venn/core/grisu.h"
 
 namespace venn {
 namespace {
@@ -33,17 +34,10 @@ char* place_point(char* out, std::string_view digits, int power) {
 
 char* write_magnitude(char* out, double magnitude) {
   if (std::isinf(magnitude)) return std::copy_n("inf", 3, out);
-  std::array<char, 32> buffer;
   if (magnitude <= 0x1p62 && magnitude == std::trunc(magnitude))
     return std::to_chars(out, out + 20, static_cast<int64_t>(magnitude)).ptr;
-  char* const end =
-      std::to_chars(buffer.begin(), buffer.end(), magnitude, std::chars_format::scientific).ptr;
-  char* const exponent = std::find(buffer.begin(), end, 'e');
-  int power = 0;
-  std::from_chars(exponent + (exponent[1] == '+' ? 2 : 1), end, power);
-  // The first digit takes the place of the point.
-  char* const digits = buffer[1] == '.' ? &(buffer[1] = buffer[0]) : buffer.data();
-  return place_point(out, {digits, exponent}, power);
+  const GrisuDigits decimal(magnitude);
+  return place_point(out, decimal.digits(), decimal.power());
 }
 
 // Sets errno as strtod does.

@@ -41,7 +41,7 @@ uint64_t convert_to_rdb(File& snapshot, const std::string& name, const SetContex
     if (deadline && *deadline < conversion.now) return;
     if (value->has_member_deadlines() && !conversion.drops_deadlines) {
       throw StorageError(fmt::format(
-          "Members of {} have deadlines, which RDB cannot hold: see --without-deadlines",
+          "Members of {} have deadlines, which plain RDB cannot hold: see --without-deadlines",
           quote(value->label())));
     }
     if (value->has_member_deadlines()) lost += strip_deadlines(value, sets, conversion.now);

@@ -53,6 +53,13 @@ def shape(reply):
     return type(reply)() if isinstance(reply, bytes | float) else reply
 
 
+def unsigned_zeros(reply):
+    """Only a skiplist keeps the sign of a zero, and stored results may rightly differ in encoding."""
+    if isinstance(reply, list):
+        return type(reply)(map(unsigned_zeros, reply))
+    return reply + 0.0 if isinstance(reply, float) else b"0" if reply == b"-0" else reply
+
+
 def pairs(flat):
     return list(zip(flat[::2], flat[1::2], strict=True))
 
@@ -66,6 +73,8 @@ def same(name, ours, theirs):
         return len(ours) == len(theirs) and all(map(partial(same, name[1:]), ours, theirs))
     if name in UNORDERED and isinstance(ours, list):
         return sorted(map(repr, ours)) == sorted(map(repr, theirs))
+    if name[:1] == b"Z":
+        ours, theirs = unsigned_zeros(ours), unsigned_zeros(theirs)
     if name in TIMED and isinstance(ours, int):
         from_the_clock = theirs > 0 and ("TTL" in name.decode() or theirs < year_2100(name))
         return abs(ours - theirs) <= (30 * TIMED[name] if from_the_clock else 0)
@@ -83,6 +92,8 @@ def whole_scan(client, command):
     found, cursor = set(), None
     while cursor != b"0":
         cursor, page = client(*command[:at], cursor or 0, *command[at + 1 :])
+        if command[0] == b"ZSCAN":  # whose digits depend on the encoding
+            page[1::2] = map(float, page[1::2])
         found.update(pairs(page) if is_paired else page)
     return found
 
@@ -165,10 +176,13 @@ class Twins:
         found = self.redis(lookup, args[0], *picks)
         distinct = len(set(picks)) == len(picks) or int(args[1]) < 0
         present = not any(isinstance(cell, Null) for cell in found)
-        return distinct and present and (cells is None or list(cells) == found)
+        return distinct and present and (cells is None or unsigned_zeros([*cells]) == unsigned_zeros(found))
 
     def _expect(self, condition, ours, theirs):
         if not condition:
+            if isinstance(ours, list) and isinstance(theirs, list):
+                alike = len(os.path.commonprefix([[*map(repr, ours)], [*map(repr, theirs)]]))
+                ours, theirs = (f"{alike} alike, then {each[alike:]}" for each in (ours, theirs))
             lines = [
                 f"Replies differ with VENN_SEED={SEED} in RESP{self.protocol}, after:",
                 *(f"  {brief(b' '.join(command))}" for command in self.recent),

@@ -8,7 +8,7 @@
 // Floating-point numbers in the spellings that Redis gives them.
 namespace venn {
 
-// The fewest digits that read back as the same number, with an exponent only if it saves much.
+// Digits that read back as the same number, with an exponent only if it saves much.
 class DoubleText {
  public:
   explicit DoubleText(double number);

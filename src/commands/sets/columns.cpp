@@ -1,6 +1,8 @@
 #include "venn/commands/sets/columns.h"
 
 #include <algorithm>
+#include <array>
+#include <charconv>
 
 #include "venn/commands/jobs/scanning.h"
 #include "venn/commands/jobs/set_replies.h"
@@ -17,13 +19,16 @@ jobs::WriteCell cell_writer(Reply& reply, const Value* value) {
   };
 }
 
-// A score is a text here in both protocols.
+// A score is a text here in both protocols. As in Redis, a skiplist's has 17 significant digits.
 template <typename Visit>
 uint64_t scan_cells(const Value* value, uint64_t cursor, size_t count, const Visit& visit) {
   if (value == nullptr || value->type() == ValueType::kHash)
     return HashView(value).scan(cursor, count, visit);
   return SortedSetView(value).scan(cursor, count, [&](std::string_view member, double score) {
-    visit(member, DoubleText(score).text());
+    std::array<char, 32> digits;
+    visit(member, value->has_pieces()
+                      ? std::string_view(digits.data(), std::to_chars(digits.begin(), digits.end(), score, std::chars_format::general, 17).ptr)
+                      : DoubleText(score).text());
   });
 }
 

@@ -82,18 +82,4 @@ void ScoreOrder::erase_ranks(size_t first, size_t count) {
   }
 }
 
-void ScoreOrder::build(std::vector<ScoredId> entries) {
-  std::ranges::sort(entries, [&](const ScoredId& left, const ScoredId& right) {
-    if (left.score != right.score) return left.score < right.score;
-    TextBuffer buffer;
-    return compare_text(left.member, text_of(right.member, buffer)) < 0;
-  });
-  for (size_t next = 0; next < entries.size();) {
-    auto leaf = Shared<OrderLeaf>::make();
-    for (; next < entries.size() && leaf->size() < OrderLeaf::kMostEntries; ++next)
-      leaf.edit().insert(leaf->size(), entries[next]);
-    tree_.append(std::move(leaf));
-  }
-}
-
 }  // namespace venn

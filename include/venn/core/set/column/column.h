@@ -47,12 +47,11 @@ class ColumnLeaf : public Shareable {
     venn::prefetch(&cells_[likely - std::min(likely, kLine)], 3 * kCacheLine);
   }
 
-  // These two take over the cell's reference. For the second, the id must be above all others.
+  // It takes over the cell's reference.
   void assign(uint64_t id, Cell cell) {
     const size_t index = ids_.count_below(id);
     holds_at(index, id) ? release(std::exchange(cells_[index], cell)) : insert(index, id, cell);
   }
-  void append(uint64_t id, Cell cell) { insert(size(), id, cell); }
 
   // The id must be present.
   void erase(uint64_t id) {

@@ -80,28 +80,11 @@ class CountedTree {
     mend_root();
   }
 
-  // In order. Copies of a tree hold the same leaf, at one address, until either writes to it.
-  template <typename Visit>
-  void for_each_leaf(const Visit& visit) const {
-    if (size() != 0) visit_under(root_, visit);
-  }
   // Calls `enter(address, is_shared)` for the root, and for the children of each piece for which it
   // returns true.
   template <typename Enter>
   void visit_pieces(const Enter& enter) const {
     if (size() != 0) enter_under(root_, enter, false);
-  }
-
-  // It must not be empty, and its keys must come after all that the tree has.
-  void append(Shared<Leaf> leaf) {
-    Branch added{leaf->first(), leaf->size(), std::move(leaf), {}};
-    if (size() == 0) {
-      root_ = std::move(added);
-      return;
-    }
-    if (root_.leaf) deepen();
-    append_under(root_, std::move(added));
-    mend_root();
   }
 
   // Frees a few leaves. False when none was left. No lookup may follow.
@@ -170,17 +153,6 @@ class CountedTree {
     if (branch.size != 0) branch.first = node.branches[0].first;
   }
 
-  static void append_under(Branch& branch, Branch added) {
-    Node& node = branch.node.edit();
-    branch.size += added.size;
-    if (node.branches.back().leaf) {
-      node.branches.push_back(std::move(added));
-      return;
-    }
-    append_under(node.branches.back(), std::move(added));
-    split_if_crowded(node, node.branches.size() - 1);
-  }
-
   static void split_if_crowded(Node& parent, size_t index) {
     Branch& lower = parent.branches[index];
     if (lower.width() <= lower.most_width()) return;
@@ -236,15 +208,6 @@ class CountedTree {
       split_if_crowded(root_.node.edit(), 0);
     }
     while (root_.node && root_.width() == 1) root_ = Branch(root_.node->branches[0]);
-  }
-
-  template <typename Visit>
-  static void visit_under(const Branch& branch, const Visit& visit) {
-    if (branch.leaf) {
-      visit(branch.leaf);
-      return;
-    }
-    for (const Branch& each : branch.node->branches) visit_under(each, visit);
   }
 
   template <typename Enter>

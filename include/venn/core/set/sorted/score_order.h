@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string_view>
-#include <vector>
 
 #include "venn/core/set/column/counted_tree.h"
 #include "venn/core/set/hashtable.h"
@@ -102,8 +101,6 @@ class ScoreOrder {
   void insert(ScoredId entry, std::string_view text);
   void erase(double score, std::string_view text);
   void erase_ranks(size_t first, size_t count);
-  // For an empty one. Far quicker than inserting each.
-  void build(std::vector<ScoredId> entries);
 
   // Frees a bounded part. False when nothing was left. No lookup may follow.
   bool dismantle_some() { return tree_.dismantle_some(); }
