@@ -6,6 +6,7 @@ Rows with the same data and flags share one loaded process for each server.
 from dataclasses import replace
 
 from . import datasets as data
+from .catalog_columns import COLUMNS
 from .catalog_expiry import EXPIRY
 from .catalog_inputs import INPUTS
 from .catalog_queries import QUERIES
@@ -167,5 +168,6 @@ SUITES = {
     "queries": QUERIES,
     "shapes": SHAPES,
     "expiry": EXPIRY,
+    "types": COLUMNS,
     "operations": OPERATIONS,
 }

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import Redis from "ioredis";
 import { RateLimiterRedis } from "rate-limiter-flexible";
-import { Mutex } from "redis-semaphore";
+import { MultiSemaphore, Mutex, Semaphore } from "redis-semaphore";
 import Redlock from "redlock";
 
 const port = Number(process.env.VENN_PORT ?? 6379);
@@ -35,6 +35,16 @@ assert.equal(await second.tryAcquire(), false);
 await first.release();
 assert.equal(await second.tryAcquire(), true);
 await second.release();
+
+// Its semaphores, which are sorted sets
+const once = { acquireAttemptsLimit: 1 };
+const worker = new Semaphore(redis, "printers", 3, once);
+const batch = new MultiSemaphore(redis, "printers", 3, 3, once);
+await worker.acquire();
+assert.equal(await batch.tryAcquire(), false);
+await worker.release();
+assert.equal(await batch.tryAcquire(), true);
+await batch.release();
 
 // rate-limiter-flexible
 const limiter = new RateLimiterRedis({ storeClient: redis, points: 2, duration: 60 });

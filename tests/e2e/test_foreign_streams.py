@@ -1,4 +1,4 @@
-"""A link that stays up holds the same sets and strings, whichever kind of server is at each end."""
+"""A link that stays up holds the same data, whichever kind of server is at each end."""
 
 import os
 import re
@@ -97,8 +97,8 @@ def test_a_ttl_that_cannot_be_known_halts_the_link(servers):
     client = primary.client()
     follower = servers.replica_of(primary, skip_foreign_types="yes").client()
     for key in ("known", "unknown"):
-        client.pipeline([("HSET", key, "f", 1, "g", 2), ("PEXPIREAT", key, YEAR_2100_MS)])
-    client("HDEL", "unknown", "f")
+        client.pipeline([("RPUSH", key, 1, 2), ("PEXPIREAT", key, YEAR_2100_MS)])
+    client("LPOP", "unknown")
     client.pipeline(("SET", key, "v", "XX", "KEEPTTL") for key in ("known", "unknown"))
     assert '"unknown"' in until(lambda: halt_cause(follower), "the halt")
     assert follower("PEXPIRETIME", "known") == YEAR_2100_MS
@@ -110,10 +110,14 @@ def test_an_unknown_write_in_a_log_stops_the_start(servers):
     assert "SNOVEL" in servers.refuse(dir=folder, appendonly="yes", skip_foreign_types="yes")
 
 
-def test_valkey_with_a_hash_field_that_expires(servers):
-    primary = servers.start(kind="valkey")
-    primary.client().pipeline([("HSETEX", "h", "EX", 999, "FIELDS", 1, "f", 1), ("SADD", "s", 1)])
-    assert_replicated(primary, servers.replica_of(primary, skip_foreign_types="yes"))
+@pytest.mark.parametrize("skips", ["yes", "no"])
+def test_a_geospatial_write_arrives_or_halts_the_link(servers, skips):
+    primary = servers.start(kind="redis")
+    replica = servers.replica_of(primary, skip_foreign_types=skips)
+    primary.client()("GEOADD", "places", 13.36, 38.11, "Palermo")
+    assert_replicated(primary, replica)
+    primary.client()("GEOSEARCHSTORE", "near", "places", "FROMLONLAT", 13, 38, "BYRADIUS", 99, "km")
+    assert "GEOSEARCHSTORE" in until(lambda: halt_cause(replica.client()), "the halt")
 
 
 def payloads_of(servers, kind):
@@ -166,12 +170,12 @@ def test_venn_passes_on_only_what_applies(servers, head, tail, full_syncs, when)
 
 @pytest.fixture
 def migrated(servers):
-    """Gives a peer that holds a hash, and the Venn that has taken over from it."""
+    """Gives a peer that holds a list, and the Venn that has taken over from it."""
 
     def migrate(peer, **settings):
         old = servers.start(kind=peer, repl_ping_replica_period=3600)
         new = servers.replica_of(old, skip_foreign_types="yes", **settings)
-        old.client().pipeline([("HSET", "hash", "f", "v"), ("SADD", "s", "a")])
+        old.client().pipeline([("RPUSH", "list", "v"), ("SADD", "s", "a")])
         assert_replicated(old, new)
         new.client().pipeline([("REPLICAOF", "NO", "ONE"), ("SADD", "s", "b")])
         return old, new
@@ -184,7 +188,7 @@ def test_the_way_back_resumes_and_keeps_other_types(migrated, peer):
     old, new = migrated(peer)
     follow(old, new)
     assert_replicated(new, old)
-    assert old.client()("HGET", "hash", "f") == b"v"
+    assert old.client()("LINDEX", "list", 0) == b"v"
 
 
 @pytest.mark.parametrize(
@@ -213,13 +217,13 @@ def test_a_full_sync_never_erases_skipped_keys_unasked(servers, migrated, peer, 
     follow(old, new)
     old.await_log("sync-despite-skipped-keys")
     new.await_log("sync-despite-skipped-keys")
-    assert old.client()("HGET", "hash", "f") == b"v"
+    assert old.client()("LINDEX", "list", 0) == b"v"
     assert new.client().info("stats")["sync_full"] == 0
 
     new.client()("SADD", "s", "c")
     new.client()("CONFIG", "SET", "sync-despite-skipped-keys", "yes")
     assert_replicated(new, old)
-    assert old.client()("EXISTS", "hash") == 0
+    assert old.client()("EXISTS", "list") == 0
 
 
 def test_a_replica_that_falls_back_to_sync_is_refused_too(migrated):

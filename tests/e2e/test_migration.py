@@ -20,8 +20,6 @@ directions = pytest.mark.parametrize(
 
 FOREIGN_VALUES = {
     "list": [("RPUSH", "alien", "a", 1), ("RPUSH", "alien", *range(5000))],
-    "hash": [("HSET", "alien", "field", "value"), ("HSET", "alien", "long", "x" * 100)],
-    "zset": [("ZADD", "alien", 1.5, "a"), ("ZADD", "alien", 2, "x" * 100)],
     "stream": [
         ("XADD", "alien", "*", "field", "value"),
         ("XGROUP", "CREATE", "alien", "group", 0),
@@ -81,7 +79,7 @@ def test_foreign_type(servers, filled, peer, kind):
     client, path = old.client(), old.dir / "dump.rdb"
 
     def names_type(log):  # The folder is named after the test, and so after the type too.
-        return kind in log.replace(str(old.dir), "").replace("sorted set", "zset")
+        return kind in log.replace(str(old.dir), "")
 
     for command in FOREIGN_VALUES[kind]:  # Each leaves the value in another form.
         client.pipeline([command, ("SAVE",)])

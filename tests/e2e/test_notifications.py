@@ -39,6 +39,60 @@ def test_classes_choose_events_in_order(server, client, classes, commands, event
     assert heard(listener) == [(f"__keyevent@0__:{event}", "k") for event in events.split()]
 
 
+def test_the_channels_for_fields_are_redis_s(servers):
+    lines = """HSET h a 1 bb 2 a 3; HDEL h a a absent; HSETNX h c 1; HINCRBY h c 1; HINCRBYFLOAT h c 1
+        HEXPIRE h 99 FIELDS 2 c absent; HPERSIST h FIELDS 2 c bb; HSETEX h EX 99 FIELDS 2 d 1 e 2
+        HSETEX h PXAT 1 FIELDS 1 f 1; HGETEX h PERSIST FIELDS 2 d c; HGETDEL h FIELDS 2 d d
+        HEXPIRE h 0 FIELDS 3 bb c e; ZADD z 1 a; SET string 1"""
+    commands = [line.split() for line in lines.replace(";", "\n").splitlines()]
+    commands += [("HSET", "a|b\nc", "d\ne", 1), ("HSET", "a|b", "d\ne", 1)]
+    streams = []
+    for server in (servers.start(), servers.start(kind="redis")):
+        listener = listen(server, "AKSTIV")
+        server.client().pipeline(commands)
+        streams.append(heard(listener))
+    assert streams[0] == streams[1]
+
+
+@pytest.mark.venn_only
+def test_only_the_members_that_changed_are_named(server, client):
+    listener = listen(server, "sS")
+    lines = """SADD s a b a; SADD s b c; SREM s a absent; SEXPIRE s 99 MEMBERS 2 b absent
+        SPERSIST s MEMBERS 2 b c; SMOVE s t b; SPOP s 5; SPOP t; HSET h f 1"""
+    client.pipeline(line.split() for line in lines.replace(";", "\n").splitlines())
+    assert [f"{channel[-1]} {message}" for channel, message in heard(listener)] == [
+        *("s sadd|1:a,1:b", "s sadd|1:c", "s srem|1:a", "s sexpire|1:b", "s spersist|1:b"),
+        *("s srem|1:b", "t sadd|1:b", "s spop|1:c", "t spop|1:b"),
+    ]
+
+
+@pytest.mark.venn_only
+@pytest.mark.parametrize(("add", "expire"), [("SADD", "SPEXPIRE"), ("HSET", "HPEXPIRE")])
+def test_a_departure_is_announced_with_who_left(server, client, add, expire):
+    word, event = ("MEMBERS", b"sexpired") if add == "SADD" else ("FIELDS", b"hexpired")
+    client(add, "room", "ann", "ann", "bob", "bob")
+    client("CONFIG", "SET", "notify-keyspace-events", "shT")
+    listener = server.client()
+    listener("SUBSCRIBE", b"__subkeyevent@0__:" + event)
+    for member in (b"ann", b"bob"):  # The second takes the key with it.
+        client(expire, "room", 1, word, 1, member)
+        assert listener.read()[2] == b"4:room|3:" + member
+
+
+@pytest.mark.venn_only
+def test_members_are_named_only_to_users_of_the_key(server, client):
+    listener = listen(server, "sSTIV")
+    client("ACL", "SETUSER", "u", "on", "nopass", "+@all", "&*", "~mine")
+    channels = ["space@0__:secret", "spaceitem@0__:secret\nmine", "spaceevent@0__:sadd|secret"]
+    server.client()("SUBSCRIBE", *(f"__subkey{channel}" for channel in channels))
+    user = server.client()
+    user("AUTH", "u", "any")
+    assert user("PUBSUB", "CHANNELS") == []
+    user("PSUBSCRIBE", "__*")
+    client("SADD", "secret", "mine")
+    assert (len(heard(listener)), heard(user)) == (4, [])
+
+
 def test_expiry_and_eviction_are_announced_unasked(server, client):
     listener = listen(server, "Kxe")
     client.pipeline([("SELECT", 2), ("SET", "brief", 1, "PX", 1), ("SET", "spare", 1)])

@@ -245,7 +245,7 @@ def test_stream_is_applied_during_large_reads(servers, server, client):
 def test_foreign_type_stops_the_link_unless_skipped(servers, arrives_in):
     primary = servers.start(kind="redis")
     client = primary.client()
-    foreign = [("HSET", "alien", "field", "value"), ("SADD", "later", "a")]
+    foreign = [("LPUSH", "alien", "value"), ("SADD", "later", "a")]
     if arrives_in == "snapshot":
         client.pipeline(foreign)
     strict = servers.start(replicaof=f"127.0.0.1 {primary.port}")
@@ -254,7 +254,7 @@ def test_foreign_type_stops_the_link_unless_skipped(servers, arrives_in):
         await_link(strict.client(), "up")
         client.pipeline(foreign)
 
-    named = "alien" if arrives_in == "snapshot" else "hset"
+    named = "alien" if arrives_in == "snapshot" else "lpush"
     until(lambda: named in strict.log.lower(), "the log to name the cause")
     await_link(strict.client(), "down")
     assert strict.client()("EXISTS", "later") == 0
@@ -286,10 +286,10 @@ def test_skipping_foreign_types_leaves_no_stale_value(servers):
     client = primary.client()
     follower = servers.replica_of(primary, skip_foreign_types="yes").client()
     client.pipeline([("SADD", key, "1") for key in "abcde"])
-    client.pipeline([("ZADD", "z", 1, "x"), ("LPUSH", "l", "x"), ("SET", "q", "1")])
+    client.pipeline([("LPUSH", "z", 1), ("LPUSH", "l", "x"), ("SET", "q", "1")])
     overwrites = [
         ("RENAME", "l", "a"),
-        ("ZUNIONSTORE", "b", 1, "z"),
+        ("SORT", "z", "STORE", "b"),
         ("COPY", "z", "c", "REPLACE"),
         ("RESTORE", "d", 0, client("DUMP", "z"), "REPLACE"),
         ("SORT", "e", "STORE", "e"),

@@ -29,10 +29,11 @@ def test_a_reply_of_many_chunks_reaches_the_script(client):
 def test_venns_own_commands_run_and_others_say_why_not(client):
     client.pipeline([("SADD", "a", 1, 2), ("SADD", "b", 2)])
     assert client("EVAL", "return redis.call('SQUERY', 'k1 - k2', 2, 'a', 'b')", 0) == [b"1"]
-    assert "has no hashes" in client.error("EVAL", "redis.call('HSET', 'h', 'f', 1)", 0)
-    error = client.error("ZADD", "z", 1, "a")
-    assert error.startswith("ERR unknown command 'ZADD'")
-    assert error.endswith("has no sorted sets: see docs/works-with.md")
+    assert "has no lists" in client.error("EVAL", "redis.call('LPUSH', 'l', 1)", 0)
+    error = client.error("GEOADD", "g", 1, 1, "a")
+    assert error.startswith("ERR unknown command 'GEOADD'")
+    assert error.endswith("has no geospatial commands: see docs/works-with.md")
+    assert "has no blocking pops" in client.error("BZPOPMIN", "z", 0)
     assert "has no functions" in client.error("FUNCTION", "LOAD", "x")
     assert "has no functions" in client.error("FCALL", "f", 0)
 
@@ -123,9 +124,9 @@ def test_an_old_log_of_scripts_replays(servers):
 
 
 @pytest.mark.venn_only
-def test_an_old_log_whose_script_needs_a_hash_is_refused(servers):
-    script = "redis.call('SADD', 's', 1) redis.pcall('HSET', 'h', 'f', 1)"
-    assert "HSET" in servers.refuse(**old_log(servers.folder(), ("EVAL", script, 0)))
+def test_an_old_log_whose_script_needs_a_list_is_refused(servers):
+    script = "redis.call('SADD', 's', 1) redis.pcall('LPUSH', 'l', 1)"
+    assert "LPUSH" in servers.refuse(**old_log(servers.folder(), ("EVAL", script, 0)))
 
 
 def start_slow(server, *requests):

@@ -7,6 +7,7 @@
 #include <fuzzer/FuzzedDataProvider.h>
 
 #include "support/test_server.h"
+#include "support/members.h"
 
 namespace {
 
@@ -24,6 +25,7 @@ std::string pick_word(FuzzedDataProvider& input, const Command& command) {
                                         "-2",
                                         "100",
                                         "70000",
+"0.1", "(1", "inf", "-", "+", "[a", "*->a",
                                         "*",
                                         "#",
                                         "",
@@ -66,10 +68,9 @@ std::set<std::string> contents(test::TestServer& server, int64_t now) {
       if (db.is_overdue(value, now)) return;
       const std::string key = std::to_string(db.index()) + quote(value.label()) +
                               std::to_string(db.deadline(value).value_or(-1));
-      if (!value.is_set()) facts.insert(key + '=' + std::string(value.payload()));
-      const SetView set(value.is_set() ? &value : nullptr);
-      set.for_each([&](std::string_view member) {
-        facts.insert(key + quote(member) + std::to_string(set.deadline_of(member).value_or(0)));
+      facts.insert(key + '=' + std::string(value.is_string() ? value.payload() : name_of(value.type())));
+      SetView(value.is_string() ? nullptr : &value).for_each([&](std::string_view member) {
+        facts.insert(key + quote(member) + test::describe_member(value, member));
       });
     });
   }
@@ -83,7 +84,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   Config config = test::without_saves();
   config.appendonly = true;
   config.databases = 2;
-  config.set_limits = {4, 3, 8};
+  config.set_limits = {4, 3, 8, 3, 8, 3, 8};
   config.proto_max_bulk_len = config.client_reply_limit = int64_t{128} * 1024;
   test::TestServer server(config);
   test::Client client(server);

@@ -8,11 +8,12 @@
 #include "venn/storage/crc64.h"
 #include "venn/storage/dump.h"
 #include "venn/storage/rdb/reader.h"
+#include "support/members.h"
 
 namespace venn::test {
 namespace {
 
-const SetLimits kSmallLimits{.intset_entries = 4, .listpack_entries = 4};
+const SetLimits kSmallLimits{.intset_entries = 4, .listpack_entries = 4, .sorted_entries = 4, .hash_entries = 4};
 
 // A fuzzer cannot guess a checksum.
 std::string with_checksum(std::string bytes) {
@@ -22,16 +23,16 @@ std::string with_checksum(std::string bytes) {
 
 void check_round_trip(const Value& value, const SetContext& context) {
   const Value::Ptr copy = restore_value(value.label(), dump_value(value), context);
-  require(copy->is_set() == value.is_set(), "a value keeps its type");
-  if (!value.is_set()) {
+  require(copy->type() == value.type(), "a value keeps its type");
+  if (value.is_string()) {
     require(copy->payload() == value.payload(), "a string keeps its bytes");
     return;
   }
   const SetView copied(copy.get());
   require(copied.size() == SetView(&value).size(), "a set keeps its size");
   SetView(&value).for_each([&](std::string_view member) {
-    require(copied.deadline_of(member) == SetView(&value).deadline_of(member),
-            "a set keeps its members and their deadlines");
+    require(describe_member(*copy, member) == describe_member(value, member),
+            "a collection keeps its members, with their deadlines and cells");
   });
 }
 

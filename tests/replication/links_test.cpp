@@ -108,7 +108,7 @@ class ForeignStream : public ::testing::Test {
 
 TEST_F(ForeignStream, AWriteInATransactionIsTranslatedWhenItRuns) {
   Client stream(replica.server, Role::kPrimary);
-  stream("MULTI\nHSET h f v\nPEXPIREAT h 4000000000000\nRENAME h s\nSET s v XX KEEPTTL");
+  stream("MULTI\nRPUSH h v\nPEXPIREAT h 4000000000000\nRENAME h s\nSET s v XX KEEPTTL");
   EXPECT_EQ(replica.client("TYPE s"), "+set");
   stream("EXEC");
   EXPECT_EQ(replica.client("GET s\nPEXPIRETIME s"), R"($"v" :4000000000000)");
@@ -126,7 +126,7 @@ TEST_F(ForeignStream, AReplacementWaitsForATransactionThatReadsItsKey) {
   replica.client.fill("left", "member:", 0, 20000);
   replica.client.fill("right", "member:", 0, 20000);
   Client stream(replica.server, Role::kPrimary);
-  stream("HSET h f v\nPEXPIREAT h 4000000000000");
+  stream("RPUSH h v\nPEXPIREAT h 4000000000000");
   replica.server.use_tiny_slices();
   replica.client.send("MULTI\nSCARD s\nSINTERCARD 2 left right\nSCARD s\nEXEC");
   while (!replica.server.engine.locks.is_keyspace_locked(LockMode::kFrozen))
@@ -140,7 +140,7 @@ TEST_F(ForeignStream, APeerThatWaitsForItsSnapshotIsDroppedAtTheFirstSkip) {
   Client stream(replica.server, Role::kPrimary);
   Client redis(replica.server);
   redis("REPLCONF listening-port 1\nPSYNC ? -1");
-  stream("HSET h f v");
+  stream("RPUSH h v");
   replica.server.pass_milliseconds(1);
   EXPECT_FALSE(redis.session.outbox.is_open());
   EXPECT_THAT(Client(replica.server)("PSYNC ? -1"), StartsWith("-NOMASTERLINK Venn has skipped"));

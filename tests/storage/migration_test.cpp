@@ -60,24 +60,25 @@ TEST(Fixtures, RdbNineOpens) {
 
 TEST(ForeignTypes, EveryFormIsSkippedAndCounted) {
   const std::map<std::string, Words> counts = {
-      {"redis-6.2.rdb", {"2 of type list", "2 of type hash", "2 of type zset", "1 of type stream"}},
-      {"redis-7.0.rdb", {"2 of type hash", "1 of type stream", "1 of type function"}},
-      {"redis-8.8.rdb", {"4 of type hash", "1 of type stream", "2 of type array"}},
-      {"valkey-9.1.rdb", {"4 of type hash", "1 of type stream", "1 of type function"}},
+      {"redis-6.2.rdb", {"2 of type list", "1 of type stream"}},
+      {"redis-7.0.rdb", {"1 of type stream", "1 of type function"}},
+      {"redis-8.8.rdb", {"1 of type stream", "2 of type array"}},
+      {"valkey-9.1.rdb", {"1 of type stream", "1 of type function"}},
   };
   for (const auto& [name, lines] : counts) {
     SCOPED_TRACE(name);
     const Image image = {{kDump, fixture(name)}};
     EXPECT_THROW(Node({}, image).load(), ForeignType);
     Node node(skipping(), image);
-    EXPECT_EQ(node.load().contents(), fixture_contents());
+    // The end-to-end tests compare the hashes and sorted sets with what the peers make of them.
+    EXPECT_THAT(node.load().contents(), testing::IsSupersetOf(fixture_contents()));
     for (const std::string& line : lines) EXPECT_THAT(node.world.log.text, HasSubstr(line));
   }
 }
 
 TEST(ForeignTypes, TheRefusalNamesTheKeyAndItsType) {
-  EXPECT_THAT(load_error({}, {{kDump, "REDIS0009\x04\3a\nb"}}),
-              HasSubstr(R"("dump.rdb" holds the key "a\nb" of type hash)"));
+  EXPECT_THAT(load_error({}, {{kDump, "REDIS0009\x01\3a\nb"}}),
+              HasSubstr(R"("dump.rdb" holds the key "a\nb" of type list)"));
 }
 
 TEST(ForeignTypes, TheirFileIsNeverOverwritten) {

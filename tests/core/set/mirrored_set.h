@@ -98,6 +98,11 @@ inline SetContext context_with(const SetLimits& limits) {
   return {fixed_hasher(), limits, shared_dictionary()};
 }
 
+inline SetContext default_context() {
+  static const SetLimits limits;
+  return context_with(limits);
+}
+
 inline void sweep(Dictionary& dictionary = shared_dictionary()) {
   while (dictionary.sweep_some()) {
   }

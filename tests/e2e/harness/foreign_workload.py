@@ -26,15 +26,17 @@ WRITES = """
 1 ARSET key small small
 2 (HINCRBYFLOAT key small 1.5|VADD key VALUES 1 1 small|LSET key 0 small|ZINCRBY key 1 small)
 3 ((ZUNIONSTORE|ZINTERSTORE|ZDIFFSTORE) key 1 key|ZRANGESTORE key key 0 -1|SORT key STORE key)
-1 GEORADIUS key 0 0 9000 KM (STORE|STOREDIST) key
-1 GEOSEARCHSTORE key key FROMLONLAT 0 0 BYRADIUS 9000 KM
+3 (HDEL key small+|HGETDEL key FIELDS 1 small|HINCRBY key small 1|ZPOPMIN key|ZREM key small)
+4 ((HEXPIRE key (0|seconds) [(NX|GT)]|HPERSIST key|HGETEX key (expiry|PERSIST)) FIELDS 1 small)
+3 HSETEX key [(FNX|FXX)] [(expiry|KEEPTTL)] FIELDS 1 small small
+1 (ZMPOP 2 key key MAX|ZREMRANGEBYSCORE key small small|ZREMRANGEBYRANK key small small)
 1 ((PUBLISH|SPUBLISH) key small|FUNCTION FLUSH)
 2 SELECT database
 """
 # After these, whether a key and its TTL still exist is known only to a server that holds it.
 REMOVALS = """
-2 (HDEL key small+|(LPOP|RPOP) key [small]|LMOVE key key LEFT RIGHT|ZPOPMIN key|ZREM key small)
-1 (HEXPIRE key (0|seconds) FIELDS 1 small|LMPOP 2 key key LEFT|ARDEL key small|VREM key small)
+2 ((LPOP|RPOP) key [small]|LMOVE key key LEFT RIGHT)
+1 (LMPOP 2 key key LEFT|ARDEL key small|VREM key small)
 .2 (FLUSHDB|FLUSHALL)
 """
 

@@ -43,9 +43,9 @@ class Translating : public ::testing::Test {
     return text;
   }
 
-  // What a string would inherit under that name after these writes to a hash "h" that expires.
+  // What a string would inherit under that name after these writes to a list "h" that expires.
   std::string inherited(const Words& writes, const std::string& key = "h", size_t database = 0) {
-    for (const char* line : {"FLUSHALL", "HSET h f v", "PEXPIREAT h 4000000000000"}) of(line);
+    for (const char* line : {"FLUSHALL", "RPUSH h v", "PEXPIREAT h 4000000000000"}) of(line);
     for (const std::string& line : writes) of(line);
     const std::string set = of("SET " + key + " v KEEPTTL", database);
     return set.starts_with("halt") ? "unknown" : set.substr(set.rfind(' ') + 1);
@@ -74,7 +74,7 @@ TEST_F(Translating, ConditionsHeldAndAreLeftOut) {
 
 TEST_F(Translating, OtherTypesHaltUnlessSkippedAndAreThenRemembered) {
   node.config.skip_foreign_types = false;
-  EXPECT_THAT(of("hset h f v"), HasSubstr(R"("HSET": it writes a type that Venn lacks)"));
+  EXPECT_THAT(of("rpush h v"), HasSubstr(R"("RPUSH": it writes a type that Venn lacks)"));
   EXPECT_THAT(of(fmt::format("RESTORE k 0 {}", kList)), StartsWith("halt"));
   EXPECT_EQ(of("FUNCTION FLUSH"), "");
   EXPECT_FALSE(node.persistence.has_skipped_keys());
@@ -82,14 +82,15 @@ TEST_F(Translating, OtherTypesHaltUnlessSkippedAndAreThenRemembered) {
   EXPECT_EQ(of("JSON.SET j $ 1"), "");
   EXPECT_TRUE(node.persistence.has_skipped_keys());
   EXPECT_THAT(of("TRIMSLOTS RANGES 1 0 9"), StartsWith("halt"));
+  EXPECT_THAT(of("GEOADD g 1 1 a"), HasSubstr("geospatial"));
   EXPECT_THAT(of("EVAL 'return 1' 0"), StartsWith("halt"));
 }
 
 TEST_F(Translating, WhatASkippedKeyOverwritesIsDeleted) {
-  of("HSET h f v");
+  of("RPUSH h v");
   for (const std::string& line :
-       Words{"RENAME h s", "COPY h s REPLACE", "ZUNIONSTORE s 1 z", "SORT l STORE t STORE s",
-             "SORT l STORE s BY store GET store", "GEORADIUSBYMEMBER g store 1 km STOREDIST s",
+       Words{"RENAME h s", "COPY h s REPLACE", "SORT l STORE t STORE s",
+             "SORT l STORE s BY store GET store",
              fmt::format("RESTORE-ASKING s 0 {} REPLACE", kList)})
     EXPECT_EQ(of(line), "DEL s;") << line;
   EXPECT_EQ(of("COPY h s DB 1 REPLACE"), "SELECT 1;DEL s;SELECT 0;");
@@ -99,19 +100,19 @@ TEST_F(Translating, WhatASkippedKeyOverwritesIsDeleted) {
 
 TEST_F(Translating, AStringInheritsTheDeadlineOfASkippedKey) {
   const std::string deadline = "4000000000000;";
-  EXPECT_EQ(inherited({"HSET h g w", "PUBLISH h h", "SADD other h", "MSET other h"}), deadline);
+  EXPECT_EQ(inherited({"RPUSH h w", "PUBLISH h h", "SADD other h", "MSET other h"}), deadline);
   EXPECT_EQ(inherited({"RENAME h i"}, "i"), deadline);
   EXPECT_EQ(inherited({"COPY h i DB 2"}, "i", 2), deadline);
   EXPECT_EQ(inherited({"COPY h i"}), deadline);
   EXPECT_EQ(inherited({"MOVE h 2"}, "h", 2), deadline);
   EXPECT_EQ(inherited({"SWAPDB 0 2"}, "h", 2), deadline);
-  EXPECT_EQ(inherited({"HDEL h f", "EXPIREAT h 5000000000"}), "5000000000000;");
+  EXPECT_EQ(inherited({"LPOP h", "EXPIREAT h 5000000000"}), "5000000000000;");
   EXPECT_EQ(inherited({fmt::format("RESTORE h 7 {} REPLACE ABSTTL", kList)}), "7;");
   for (const char* ending : {"PERSIST h", "DEL a h", "MSET a 1 h 2", "SET h v", "BITOP AND h a",
                              "RENAME h i", "RENAME i h", "RENAME s h", "MOVE h 2", "SWAPDB 0 2",
                              "ZDIFFSTORE h 1 z", "FLUSHDB", "FLUSHALL", "DELEX h"})
     EXPECT_EQ(inherited({ending}), "KEEPTTL;") << ending;
-  for (const char* doubt : {"HDEL h f", "LMPOP 2 a h LEFT"})
+  for (const char* doubt : {"LPOP h", "LMPOP 2 a h LEFT"})
     EXPECT_EQ(inherited({doubt}), "unknown");
 }
 
@@ -134,6 +135,9 @@ TEST(Portability, EachPeerLacksSomeOfTheOthersWrites) {
   for (const std::string& line : Words{"SET k v IFNE a", "BITOP ONE k a", restore(kRedisSet)})
     EXPECT_EQ(reach(line), (Reach{.redis7 = false, .valkey = false})) << line;
   EXPECT_EQ(reach(restore(kValkeySet)), (Reach{.redis7 = false, .redis = false}));
+  EXPECT_EQ(reach("ZUNIONSTORE k 1 count"), Reach{});
+  EXPECT_EQ(reach("ZUNIONSTORE k 1 z AGGREGATE COUNT"), (Reach{.redis7 = false, .valkey = false}));
+  EXPECT_EQ(reach("HPERSIST h FIELDS 1 f"), Reach{.redis7 = false});
   EXPECT_EQ(reach("SWAPDB 0 1"), Reach{});
   EXPECT_EQ(reach("SET k v IFEQ ifne"), Reach{.redis7 = false});
   EXPECT_EQ(reach("MSETEX 1 k v"), Reach{.redis7 = false});
