@@ -6,6 +6,7 @@
 #include "venn/commands/jobs/set_replies.h"
 #include "venn/core/set/lottery.h"
 #include "venn/engine/slices/last_step.h"
+#include "venn/config/event_classes.h"
 
 namespace venn::jobs {
 namespace {
@@ -26,7 +27,8 @@ void pop_few(Call& call, std::string_view key, SetView from, size_t count) {
   }
   std::vector<std::string> drawn;
   while (drawn.size() < count) draw_into(drawn, lottery, call.reply);
-  if (count == from.size()) {
+  const bool names_members = (call.config.notify_keyspace_events & event_class::kWithMembers) != 0;
+  if (count == from.size() && !names_members) {
     call.log_as({"DEL", key});
     call.db.erase(key);
     return;
