@@ -10,6 +10,7 @@ from .catalog_columns import COLUMNS
 from .catalog_expiry import EXPIRY
 from .catalog_inputs import INPUTS
 from .catalog_queries import QUERIES
+from .catalog_score_queries import SCORE_QUERIES
 from .catalog_strings import STRINGS, UUID_DAYS, days_rows, pair_algebra, uuid_set
 from .catalog_waits import WAITS
 from .datasets import MILLION, Dataset
@@ -166,6 +167,7 @@ SUITES = {
     "waits": WAITS,
     "inputs": INPUTS,
     "queries": QUERIES,
+    "score-queries": SCORE_QUERIES,
     "shapes": SHAPES,
     "expiry": EXPIRY,
     "types": COLUMNS,

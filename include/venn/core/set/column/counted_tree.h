@@ -80,11 +80,11 @@ class CountedTree {
     mend_root();
   }
 
-  // Calls `enter(address, is_shared)` for the root, and for the children of each piece for which it
-  // returns true.
+  // Calls `enter(piece, parent)` with the address of each piece that a copy can reach, unless it
+  // returned false for the parent. That is null where no copy can reach it.
   template <typename Enter>
   void visit_pieces(const Enter& enter) const {
-    if (size() != 0) enter_under(root_, enter, false);
+    if (size() != 0) enter_under(root_, enter, nullptr);
   }
 
   // Frees a few leaves. False when none was left. No lookup may follow.
@@ -211,14 +211,15 @@ class CountedTree {
   }
 
   template <typename Enter>
-  static void enter_under(const Branch& branch, const Enter& enter, bool is_shared) {
+  static void enter_under(const Branch& branch, const Enter& enter, const void* parent) {
     if (branch.leaf) {
-      enter(branch.leaf.get(), is_shared || branch.leaf.is_shared());
+      if (parent != nullptr || branch.leaf.is_shared()) enter(branch.leaf.get(), parent);
       return;
     }
-    is_shared |= branch.node.is_shared();
-    if (!enter(branch.node.get(), is_shared)) return;
-    for (const Branch& each : branch.node->branches) enter_under(each, enter, is_shared);
+    const void* const shared =
+        parent != nullptr || branch.node.is_shared() ? branch.node.get() : nullptr;
+    if (shared != nullptr && !enter(shared, parent)) return;
+    for (const Branch& each : branch.node->branches) enter_under(each, enter, shared);
   }
 
   static void dismantle_last(Branch& branch) {
