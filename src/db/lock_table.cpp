@@ -3,16 +3,19 @@
 #include <algorithm>
 #include <utility>
 
-#include "venn/core/text.h"
-
 namespace venn {
 
 bool LockTable::has_holder(std::string_view key, LockMode mode) const {
   const auto found = entries_.find(key);
   return (found != entries_.end() && found->second.count(mode) != 0) ||
          std::ranges::any_of(wide_, [&](const Entry& wide) {
-           return wide.count(mode) != 0 && wide.keys.may_have(entries_.hash_function()(key));
+           return wide.count(mode) != 0 && covers_any(wide, {&key, 1});
          });
+}
+
+bool LockTable::covers_any(const Entry& wide, Texts keys) const {
+  const TextHash hash = entries_.hash_function();
+  return std::ranges::any_of(keys, [&](auto key) { return wide.keys.may_have(hash(key)); });
 }
 
 bool LockTable::admit(Owner& owner, const KeyAccess& access, Defers defers) {
@@ -22,6 +25,9 @@ bool LockTable::admit(Owner& owner, const KeyAccess& access, Defers defers) {
   const auto is_awaited = [&](const Entry& entry) {
     return has_one_ahead(entry.commands) || has_one_ahead(entry.lockers);
   };
+  const auto goes_after = [&](const Entry& entry) {
+    return defers != Defers::kToNobody && is_awaited(entry);
+  };
   bool must_wait = false;
   const auto wait_if = [&](bool is_taken, Entry& entry) {
     if (is_taken) enqueue(owner, entry, defers);
@@ -29,19 +35,14 @@ bool LockTable::admit(Owner& owner, const KeyAccess& access, Defers defers) {
   };
   const auto look_at = [&](const Keys& keys, LockMode obstacle, uint32_t own) {
     for (Entry& wide : wide_) {
-      const auto covers = [&](auto key) {
-        return wide.keys.may_have(entries_.hash_function()(key));
-      };
       const bool is_taken = wide.count(obstacle) != 0 && wide.last_holder != &owner;
-      const bool is_wanted = defers != Defers::kToNobody && is_awaited(wide);
-      wait_if((is_taken || is_wanted) && std::ranges::any_of(keys, covers), wide);
+      wait_if((is_taken || goes_after(wide)) && covers_any(wide, keys), wide);
     }
-    for (const std::string_view key : entries_.empty() ? Texts() : Texts(keys)) {
+    for (const std::string_view key : keys) {
       const auto found = entries_.find(key);
       if (found == entries_.end()) continue;
       Entry& entry = found->second;
-      wait_if(entry.count(obstacle) > own || (defers != Defers::kToNobody && is_awaited(entry)),
-              entry);
+      wait_if(entry.count(obstacle) > own || goes_after(entry), entry);
     }
   };
   look_at(access.written, LockMode::kNoWriters, owner.excludes_writers_ ? 1 : 0);

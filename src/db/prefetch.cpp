@@ -6,6 +6,13 @@ namespace venn {
 namespace {
 
 struct MemberLookup {
+  void prefetch_last() const {
+    table->prefetch_number(probe, may_insert);
+    if (value->is_set()) return;
+    if (probe.is_id) prefetch_cell(*value, {probe.hashed.hash, IdKind::kInteger});
+    if (const auto number = probe.likely_number) prefetch_cell(*value, {*number, IdKind::kString});
+  }
+
   const Value* value;
   const Hashtable* table;
   Hashtable::Probe probe;
@@ -54,13 +61,7 @@ void prefetch_lookups(const Database& database, std::span<const Lookup> lookups)
     if (each.value->is_set() || !each.probe.is_id) each.table->prefetch_index(each.probe);
   }
   for (const MemberLookup& each : found) each.table->prefetch_record(each.probe);
-  for (const MemberLookup& each : found) {
-    each.table->prefetch_number(each.probe, each.may_insert);
-    if (each.value->is_set()) continue;
-    if (each.probe.is_id) prefetch_cell(*each.value, {each.probe.hashed.hash, IdKind::kInteger});
-    if (const auto number = each.probe.likely_number)
-      prefetch_cell(*each.value, {*number, IdKind::kString});
-  }
+  for (const MemberLookup& each : found) each.prefetch_last();
 }
 
 }  // namespace venn

@@ -57,10 +57,11 @@ void Replicas::start_due_snapshot() {
 
 void Replicas::relay_snapshot() {
   if (!export_) return;
+  const Export& current = *export_;
   std::vector<std::reference_wrapper<Replica>> receivers;
   std::ranges::copy_if(replicas_, std::back_inserter(receivers), &Replica::awaits_snapshot);
   if (receivers.empty()) {
-    if (!export_->outcome) persistence_.cancel_export();
+    if (!current.outcome) persistence_.cancel_export();
     export_.reset();
     return;
   }
@@ -68,17 +69,17 @@ void Replicas::relay_snapshot() {
   const auto is_full = [](const Replica& each) { return each.link->unsent() >= Replica::kWindow; };
   for (size_t relayed = 0;
        relayed < Replica::kWindow && std::ranges::none_of(receivers, is_full);) {
-    const std::optional<size_t> count = export_->output->read(part);
+    const std::optional<size_t> count = current.output->read(part);
     // Only the child's end tells a whole snapshot from one that was cut short.
-    if (!count && export_->outcome) end_export(Background::Failure(*export_->outcome));
-    if (count.value_or(0) == 0) return;
+    if (!count && current.outcome) end_export(Background::Failure(*current.outcome));
+    if (!count || *count == 0) return;
     relayed += *count;
     for (Replica& replica : receivers) {
       if (replica.link->unsent() == 0) replica.heard_at = now();
       const bool is_first = replica.state == Replica::State::kSnapshotting;
       replica.state = Replica::State::kReceiving;
-      if (is_first && !export_->eof_mark.empty())
-        replica.link->send(encode_snapshot_header(0, export_->eof_mark));
+      if (is_first && !current.eof_mark.empty())
+        replica.link->send(encode_snapshot_header(0, current.eof_mark));
       replica.link->send({part.data(), *count});
     }
   }

@@ -7,7 +7,7 @@ import uuid
 import pytest
 
 from harness import programs
-from harness.data import assert_replicated, contents, fill, has_caught_up, names
+from harness.data import YEAR_2100_MS, assert_replicated, contents, fill, has_caught_up, names
 from harness.disk import FALLIBLE_DISK, full_disk
 from harness.memory import MB, full_runs, peak_resident
 from harness.poll import until
@@ -191,6 +191,40 @@ def test_a_conversion_loses_nothing_unasked(servers, kind, advice):
     assert refusal.returncode == 2
     assert advice in refusal.stdout
     assert list(target.parent.iterdir()) == []
+
+
+def fill_as_the_fixtures(client):
+    """Every record of format 3. The fixtures depend on this, so it must never change."""
+    ids = [
+        *range(70_000, 71_000),
+        *range(1 << 20, 66_000 + (1 << 20), 9),
+        *(n << 40 for n in range(9)),
+    ]
+    uuids = [str(uuid.UUID(int=n * 0x9E3779B97F4A7C15**2 % 2**128)) for n in range(130)]
+    texts = [*names(200), *uuids, *map(str.upper, uuids[1:]), "", "long" * 50]
+    pairs = [word for n, member in enumerate([*texts[:600], 1, -2]) for word in (n / 4, member)]
+    client("SADD", "set", *ids, *texts)
+    client("SADD", "wide", 1, 2**62)
+    client("ZADD", "zset", *pairs)
+    client("HSET", "hash", *reversed(pairs), "long", "v" * 100)
+    client("SPEXPIREAT", "set", YEAR_2100_MS, "MEMBERS", 2, 70_000, "user:1")
+    client("HPEXPIREAT", "hash", YEAR_2100_MS, "FIELDS", 1, "user:1")
+    client("SQUERYSTORE", "plain", "k1", 1, "set")
+    for key, removal in [("plain", "SREM"), ("set", "SREM"), ("zset", "ZREM"), ("hash", "HDEL")]:
+        client.pipeline([("COPY", key, f"{key}:copy"), (removal, f"{key}:copy", "user:7")])
+
+
+@pytest.mark.parametrize("kind", ["rdb", "aof"])
+def test_files_of_format_3_open(servers, server, client, kind):
+    fill_as_the_fixtures(client)
+    folder = servers.folder()
+    name = "dump.rdb" if kind == "rdb" else "appendonly.aof"
+    shutil.copy(FIXTURES / f"venn-format-3.{kind}", folder / name)
+    loaded = servers.start(dir=folder, appendonly="yes" if kind == "aof" else "no")
+    reader = loaded.client()
+    assert reader("SPEXPIRETIME", "set:copy", "MEMBERS", 2, 70_000, "user:2") == [YEAR_2100_MS, -1]
+    reader("RESTORE", "set", 0, (FIXTURES / "venn-format-3.dump").read_bytes(), "REPLACE")
+    assert contents(loaded) == contents(server)
 
 
 STORAGE = pytest.mark.parametrize(

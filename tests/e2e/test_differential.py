@@ -178,7 +178,11 @@ class Twins:
         found = self.redis(lookup, args[0], *picks)
         distinct = len(set(picks)) == len(picks) or int(args[1]) < 0
         present = not any(isinstance(cell, Null) for cell in found)
-        return distinct and present and (cells is None or unsigned_zeros([*cells]) == unsigned_zeros(found))
+        return (
+            distinct
+            and present
+            and (cells is None or unsigned_zeros([*cells]) == unsigned_zeros(found))
+        )
 
     def _expect(self, condition, ours, theirs):
         if not condition:

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "venn/core/hashing/bloom_filter.h"
+#include "venn/core/text.h"
 #include "venn/db/text_map.h"
 
 namespace venn {
@@ -98,6 +99,7 @@ class LockTable {
   };
 
   bool has_holder(std::string_view key, LockMode mode) const;
+  bool covers_any(const Entry& wide, Texts keys) const;
   void lock(Owner& owner, Entry& entry, LockMode mode);
   void enqueue(Owner& owner, Entry& entry, Defers defers);
   void pass_on(Entry& entry);

@@ -41,7 +41,9 @@ struct CellsOf {
     const auto& leaf = is_past ? tree.leaf_at(before + found.size()).leaf : found;
     use(&leaf, leaf.ids(), [&](size_t at) { return &leaf.cells()[at]; });
   }
-  const Cell* find(uint64_t id) const { return column ? column->find({id, kind}) : nullptr; }
+  const Cell* find(uint64_t id) const {
+    return column != nullptr ? column->find({id, kind}) : nullptr;
+  }
 
   const Column<Cell>* column;
   IdKind kind;
@@ -55,7 +57,9 @@ struct DeadlinesOf {
       if (std::in_range<Key>(id)) tree.with_leaf_from(static_cast<Key>(id), use);
     });
   }
-  int64_t find(uint64_t id) const { return deadlines ? deadlines->of({id, kind}) : kForever; }
+  int64_t find(uint64_t id) const {
+    return deadlines != nullptr ? deadlines->of({id, kind}) : kForever;
+  }
 
   const MemberDeadlines* deadlines;
   IdKind kind;
@@ -106,7 +110,7 @@ Steps write_unshared(rdb::Encoder& out, Half half, Half other, Choose choose) {
         cells.push_back(*cell);
       }
     };
-    half.with_leaf_from(*std::exchange(next, {}), visit);
+    half.with_leaf_from(std::exchange(next, {}).value_or(0), visit);
     write_block(out, chosen, [&](size_t at) { write_cell(out, cells[at]); });
     chosen.clear();
     cells.clear();

@@ -67,9 +67,10 @@ Steps write_strings(rdb::Encoder& out, const Dictionary& dictionary, const IdTab
   };
   numbers.visit_from(0, find_next);
   for (uint64_t written = 0; next; ++written) {
-    const uint64_t index = *next / kPageSlots;
+    const uint64_t first = std::exchange(next, {}).value_or(0);
+    const uint64_t index = first / kPageSlots;
     uint64_t slots = 0;
-    numbers.visit_from(*std::exchange(next, {}), [&](uint64_t number) {
+    numbers.visit_from(first, [&](uint64_t number) {
       if (number / kPageSlots != index) return find_next(number);
       slots |= uint64_t{1} << (number % kPageSlots);
       return true;
@@ -82,7 +83,7 @@ Steps write_strings(rdb::Encoder& out, const Dictionary& dictionary, const IdTab
 }
 
 Steps StoredStrings::read(rdb::Decoder& in) {
-  ByteReader& bytes = in.bytes();
+  const ByteReader& bytes = in.bytes();
   if (!pages_.empty()) bytes.fail("the strings come twice");
   uint64_t left = in.length();
   for (uint64_t index = 0; left > 0;) {
