@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(
   venn
-  VERSION 0.2.0
+  VERSION 0.3.0
   DESCRIPTION "In-memory set server that speaks Redis's protocol"
   LANGUAGES CXX)
 
