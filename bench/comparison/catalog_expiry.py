@@ -8,6 +8,7 @@ from .probes.deadlines import (
     Heartbeats,
     MassExpiry,
     Members,
+    RoomsFootprint,
     TimedFootprint,
     TimedProbe,
 )
@@ -30,6 +31,9 @@ EXPIRY = [
         row("heartbeat", "a pipelined heartbeat of a `user:N`", Heartbeats, USERS, 2),
         row("heartbeat-ids", "a pipelined heartbeat of an id", Heartbeats, IDS, 2),
         row("all-due", "another client's longest wait as all come due", MassExpiry, USERS, 10),
+    ]),
+    Group("rooms", "200,000 rooms of 1 to 7 `user:N` with deadlines, against sorted sets", [
+        row("memory", "memory for each room", RoomsFootprint, USERS, 1.3),
     ]),
 ]
 # fmt: on

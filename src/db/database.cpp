@@ -10,7 +10,6 @@ Database::Database(size_t index, SharedState& shared)
       shared_(shared),
       keys_(shared.environment.hasher),
       deadlines_(shared.environment.hasher),
-      expiring_sets_(shared.environment.hasher),
       views_(shared) {}
 
 Deadline Database::deadline(const Value& value) const {
@@ -36,7 +35,7 @@ void Database::install(const Hashed& key, KeyTable::Slot slot, Value::Ptr value,
   counts_.add(KeyCounts::Shape(*value));
   const bool had_deadlines = slot != nullptr && KeyTable::value_at(slot)->has_member_deadlines();
   if (had_deadlines) views_.drop(key.text);
-  if (had_deadlines || value->has_member_deadlines()) follow_member_deadlines(key, *value);
+  if (had_deadlines || value->has_member_deadlines()) follow_member_deadlines(key, *value, had_deadlines);
   if (slot != nullptr) {
     KeyTable::Loan old(*slot);
     counts_.remove(KeyCounts::Shape(*old.value));
@@ -50,13 +49,13 @@ void Database::install(const Hashed& key, KeyTable::Slot slot, Value::Ptr value,
 }
 
 // The set has deadlines, or has had some.
-void Database::follow_member_deadlines(const Hashed& key, const Value& set) {
-  if (set.has_member_deadlines()) {
-    // As for a key, this is the last moment at which nothing is due.
-    expiring_sets_.set(key, set.member_deadlines().earliest() - 1, false);
-  } else {
-    expiring_sets_.erase(key);
+void Database::follow_member_deadlines(const Hashed& key, const Value& set, bool had_deadlines) {
+  if (!set.has_member_deadlines()) {
+    expiring_sets_.remove(key, keys_);
+    return;
   }
+  if (!had_deadlines) expiring_sets_.add(key);
+  expiring_sets_.note_deadline(SetView(&set).first_deadline());
 }
 
 void Database::evict(const Hashed& key) {
@@ -77,7 +76,7 @@ Value::Ptr Database::unlink(const Hashed& key) {
   counts_.remove(KeyCounts::Shape(*value));
   if (value->expires()) deadlines_.erase(key);
   if (value->has_member_deadlines()) {
-    expiring_sets_.erase(key);
+    expiring_sets_.remove(key, keys_);
     views_.drop(key.text);
   }
   return value;
@@ -95,7 +94,7 @@ void Database::clear() {
   shared_.changes += std::max<size_t>(size(), 1);
   shared_.reclaimer.discard(KeyTable(std::move(keys_)));
   shared_.reclaimer.discard(deadlines_.clear());
-  shared_.reclaimer.discard(expiring_sets_.clear());
+  expiring_sets_ = {};
   views_.clear();
   if (slots_) slots_->clear(shared_.reclaimer);
   counts_ = {};
@@ -108,7 +107,7 @@ void Database::swap_data(Database& other) {
   }
   keys_.swap(other.keys_);
   deadlines_.swap(other.deadlines_);
-  expiring_sets_.swap(other.expiring_sets_);
+  std::swap(expiring_sets_, other.expiring_sets_);
   slots_.swap(other.slots_);
   std::swap(counts_, other.counts_);
   shared_.changes += std::max<size_t>(size(), 1);

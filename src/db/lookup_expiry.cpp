@@ -56,7 +56,7 @@ bool DatabaseHandle::expire_some_members(const Hashed& key, KeyTable::Slot slot)
   const std::vector<std::string_view> members(due.begin(), due.end());
   const Value& set = *KeyTable::value_at(slot);
   db_->counts_.replace(before, KeyCounts::Shape(set));
-  follow_member_deadlines(key, set, members);
+  follow_member_deadlines(key, set, members, true);
   shared().stats.expired_members += members.size();
   db_->publish(key.text, kMembersExpired, members);
   return has_due_members(set);
@@ -67,15 +67,15 @@ bool DatabaseHandle::sweep_members(size_t count) {
   std::vector<std::string>& sets = db_->sets_to_clear_;
   if (sets.empty()) {
     if (!db_->may_have_due_members(moment_->now)) return false;
-    sets = db_->expiring_sets_.sweep(moment_->now, count);
+    sets = db_->expiring_sets_.sweep(db_->keys_, moment_->now, count);
   }
   // A set with more than a step's worth stays for the next call.
   while (!sets.empty() && !clear_some_due_members(sets.back())) sets.pop_back();
   return true;
 }
 
-void DatabaseHandle::follow_member_deadlines(const Hashed& key, const Value& set, Texts members) {
-  db_->follow_member_deadlines(key, set);
+void DatabaseHandle::follow_member_deadlines(const Hashed& key, const Value& set, Texts members, bool had_deadlines) {
+  db_->follow_member_deadlines(key, set, had_deadlines);
   db_->views_.follow(set, members, moment_->now);
 }
 

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "venn/core/set/member_deadlines.h"
 #include "venn/core/set/value_types.h"
 #include "venn/platform/storage_error.h"
 #include "venn/storage/log/frame.h"
@@ -16,8 +15,8 @@ namespace {
 uint64_t strip_deadlines(Value::Ptr& value, const SetContext& sets, int64_t now) {
   while (SetView(value.get()).has_due(now)) remove_some_due(value, sets, now);
   if (!value->has_member_deadlines()) return 0;
-  const uint64_t lost = value->member_deadlines().size();
-  Value::set_member_deadlines(value, nullptr);
+  const uint64_t lost = SetView(value.get()).count_deadlines();
+  drop_deadlines(value);
   return lost;
 }
 

@@ -74,6 +74,8 @@ def same(name, ours, theirs):
         return len(ours) == len(theirs) and all(map(partial(same, name[1:]), ours, theirs))
     if name in UNORDERED and isinstance(ours, list):
         return sorted(map(repr, ours)) == sorted(map(repr, theirs))
+    if name == b"OBJECT" and (ours, theirs) == (b"listpack", b"listpackex"):
+        return True  # Redis keeps that name after the last deadline has gone.
     if name[:1] == b"Z":
         ours, theirs = unsigned_zeros(ours), unsigned_zeros(theirs)
     if name in TIMED and isinstance(ours, int):

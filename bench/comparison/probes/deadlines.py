@@ -24,10 +24,10 @@ class Keeping:
     def count(self) -> str:
         return "ZCARD a" if self.is_sorted_set else "SCARD a"
 
-    def add(self, deadline: int, members: list[str]) -> Command:
+    def add(self, deadline: int, members: list[str], key: str = "a") -> Command:
         if self.is_sorted_set:
-            return ["ZADD", "a", *(word for each in members for word in (str(deadline), each))]
-        return ["SADDEX", "a", "PXAT", str(deadline), "MEMBERS", str(len(members)), *members]
+            return ["ZADD", key, *(word for each in members for word in (str(deadline), each))]
+        return ["SADDEX", key, "PXAT", str(deadline), "MEMBERS", str(len(members)), *members]
 
     def each_with_its_own(self, members: list[str], random: Random) -> bytes:
         times = (FAR_OFF + random.randrange(HOUR_MILLISECONDS) for _ in members)
@@ -73,6 +73,20 @@ class TimedFootprint(TimedProbe):
     def measure(self, server: Server, context: Context) -> Sample:
         _load(server, self.keeping.each_with_its_own(self.members(context), Random(SEED)))
         return Footprint(self.keeping.count).measure(server, context)
+
+
+class RoomsFootprint(TimedProbe):
+    unit = Unit.MEMORY
+
+    def measure(self, server: Server, context: Context) -> Sample:
+        random, members = Random(SEED), self.members(context)
+        arrivals = (
+            self.keeping.add(FAR_OFF + random.randrange(HOUR_MILLISECONDS), [each], f"room:{room}")
+            for room in range(context.scale(200_000))
+            for each in random.choices(members, k=random.randint(1, 7))
+        )
+        _load(server, b"".join(map(encode, arrivals)))
+        return Footprint("DBSIZE").measure(server, context)
 
 
 class Heartbeats(TimedProbe):

@@ -9,6 +9,7 @@
 #include "venn/db/key_counts.h"
 #include "venn/db/live_views.h"
 #include "venn/db/slot_index.h"
+#include "venn/db/expiring_sets.h"
 
 namespace venn {
 
@@ -28,12 +29,10 @@ class Database {
   // For a new database that is about to be loaded.
   void reserve(size_t keys) { keys_.reserve(keys); }
   const Deadlines& deadlines() const { return deadlines_; }
-  // The sets and hashes in which some member has a deadline, each with the moment before its
-  // earliest.
-  const Deadlines& expiring_sets() const { return expiring_sets_; }
+  const ExpiringSets& expiring_sets() const { return expiring_sets_; }
   bool has_deadlines() const { return deadlines_.size() + expiring_sets_.size() != 0; }
   bool may_have_due_members(int64_t now) const {
-    return expiring_sets_.size() != 0 && expiring_sets_.may_have_due(now);
+    return expiring_sets_.may_have_due(now);
   }
   // For a new database in Cluster mode. In any other, `slots` is null.
   void index_slots() { slots_ = std::make_unique<SlotIndex>(shared_.environment.dictionary); }
@@ -66,7 +65,7 @@ class Database {
   void drop(const Hashed& key, Event event);
   Value::Ptr unlink(const Hashed& key);
   void discard(Value::Ptr value);
-  void follow_member_deadlines(const Hashed& key, const Value& set);
+  void follow_member_deadlines(const Hashed& key, const Value& set, bool had_deadlines);
   void publish(std::string_view key, Event event, Texts members = {}) const {
     shared_.feed.publish(*this, key, event, members);
   }
@@ -75,7 +74,7 @@ class Database {
   SharedState& shared_;
   KeyTable keys_;
   Deadlines deadlines_;
-  Deadlines expiring_sets_;
+  ExpiringSets expiring_sets_;
   std::vector<std::string> sets_to_clear_;  // what the last sweep found
   LiveViews views_;
   std::unique_ptr<SlotIndex> slots_;

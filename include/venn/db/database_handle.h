@@ -161,7 +161,7 @@ class DatabaseHandle {
     Value& value = *KeyTable::value_at(slot);
     if (result) {
       if (had_deadlines || value.has_member_deadlines()) [[unlikely]]
-        follow_member_deadlines({hash, key}, value, members);
+        follow_member_deadlines({hash, key}, value, members, had_deadlines);
       shared().usage.note_change(value, moment_->now);
       note_change(key, event, size_t{result}, members);
     }
@@ -191,7 +191,7 @@ class DatabaseHandle {
   void expire_members(const Hashed& key, KeyTable::Slot slot);
   // True if more are due.
   bool expire_some_members(const Hashed& key, KeyTable::Slot slot);
-  void follow_member_deadlines(const Hashed& key, const Value& set, Texts members);
+  void follow_member_deadlines(const Hashed& key, const Value& set, Texts members, bool had_deadlines);
   bool is_deleted_when_due(const Value& value) const;
   // These two tell whether the key is now as good as gone.
   bool expire_if_due(const Hashed& key, KeyTable::Slot slot);

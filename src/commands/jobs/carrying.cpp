@@ -32,7 +32,7 @@ std::optional<uint64_t> visit_some_timed(const Value& set, IdKind kind, uint64_t
 }
 
 size_t count_timed(SetView set) {
-  return set.has(Encoding::kHashtable) ? set.deadlines()->size() : set.size();
+  return set.has(Encoding::kHashtable) ? set.count_deadlines() : set.size();
 }
 
 Job visit_timed_in_slices(Call& call, SetView set, VisitMember visit) {
@@ -57,7 +57,7 @@ Job offer_deadlines(Call& call, Operator op, std::span<const SetView> inputs, Va
   const Draft<> members{call.shared.reclaimer, result->clone("")};
   Set set(result, call.shared.sets);
   for (const SetView input : inputs) {
-    if (!has_deadlines({&input, 1})) continue;
+    if (!input.has_deadlines()) continue;
     Job walk = visit_timed_among(call, input, members.view(), [&](std::string_view member) {
       const int64_t offered = input.deadline_of(member).value_or(kForever);
       if (offered == kForever) return;
@@ -88,7 +88,7 @@ Job carry_to(Call& call, Operator op, std::span<const SetView> inputs, Value::Pt
 }  // namespace
 
 bool has_deadlines(std::span<const SetView> sets) {
-  return std::ranges::any_of(sets, [](SetView set) { return set.deadlines() != nullptr; });
+  return std::ranges::any_of(sets, &SetView::has_deadlines);
 }
 
 int64_t carried_deadline(Operator op, std::span<const SetView> inputs, std::string_view member) {

@@ -43,19 +43,30 @@ std::optional<size_t> Listpack::find(std::string_view member) const {
   return {};
 }
 
+std::optional<size_t> Listpack::index_of(std::string_view member) const {
+  for (size_t offset = start(), index = 0; offset < bytes_.size(); ++index) {
+    if (same_bytes(next(offset), member)) return index;
+  }
+  return {};
+}
+
 void Listpack::append(Value::Ptr& value, std::string_view member) {
-  const size_t size = Listpack(*value).size();
-  const size_t end = std::max<size_t>(value->payload().size(), 1);
-  Value::resize(value, end + counted_size(member));
-  write_counted(value->data() + end, member);
+  const Listpack list(*value);
+  const size_t size = list.size();
+  const size_t header = list.bytes_.empty() ? 1 : 0;
+  write_counted(Value::splice(value, list.bytes_.size(), 0, header + counted_size(member)) + header, member);
   record_size(*value, size + 1);
+  if (value->is_timed_listpack()) ListedDeadlines::add_place(value);
 }
 
 bool Listpack::erase(Value::Ptr& value, std::string_view member) {
   const Listpack list(*value);
   const auto offset = list.find(member);
   if (!offset) return false;
-  record_size(*value, list.size() - 1);
+  const size_t size = list.size();
+  if (const auto index = value->is_timed_listpack() ? list.index_of(member) : std::nullopt)
+    ListedDeadlines::remove_place(value, *index);
+  record_size(*value, size - 1);
   Value::splice(value, *offset, counted_size(member), 0);
   return true;
 }

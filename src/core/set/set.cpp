@@ -58,7 +58,7 @@ size_t Set::add_all(Texts members) {
 
 size_t Set::remove_all(Texts members) {
   const size_t before = view().size();
-  if (value_->has_member_deadlines()) {
+  if (view().deadline_trees() != nullptr) {
     remove_with_deadlines(members);
   } else if (view().has(Encoding::kHashtable)) {
     Hashtable& table = value_->table();
@@ -111,6 +111,7 @@ bool Set::add_one(std::string_view member) {
 bool Set::fits_intset(size_t size) const { return context_.limits.fits_intset(size); }
 
 bool Set::fits_listpack(size_t size, size_t longest) const {
+  if (size > ListedDeadlines::kMostInASet && value_->has_member_deadlines()) return false;
   return context_.limits.fits_listpack(size, longest, value_->payload().size());
 }
 
@@ -122,8 +123,8 @@ size_t Set::longest_member() const {
 
 void Set::compact() {
   const size_t size = view().size();
-  if (!view().has(Encoding::kHashtable) || value_->has_member_deadlines()) return;
-  if (value_->table().strings().size() == 0 && fits_intset(size)) {
+  if (!view().has(Encoding::kHashtable)) return;
+  if (value_->table().strings().size() == 0 && !value_->has_member_deadlines() && fits_intset(size)) {
     convert(Encoding::kIntset);
   } else if (fits_listpack(size, 0) && fits_listpack(size, longest_member())) {
     convert(Encoding::kListpack);
@@ -143,6 +144,7 @@ void Set::convert(Encoding encoding) {
     value_->table().ids().visit_from(
         0, [&](uint64_t id) { return Intset::insert(converted, from_id(id)); });
   }
+  Set(converted, context_).copy_deadlines_from(view());
   Value::replace(value_, std::move(converted));
 }
 

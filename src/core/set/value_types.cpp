@@ -14,14 +14,12 @@ std::string_view StringType::encoding_name(const Value& value) {
 }
 
 std::string_view SetType::encoding_name(const Value& value) {
-  if (value.encoding() == Encoding::kIntset) return "intset";
-  return value.encoding() == Encoding::kListpack ? "listpack" : "hashtable";
+  return value.encoding() == Encoding::kIntset ? "intset" : HashType::encoding_name(value);
 }
 
 std::string_view HashType::encoding_name(const Value& value) {
-  const FieldTable* table = HashView(&value).table();
-  if (table == nullptr) return "listpack";
-  return table->is_within_limits ? "listpackex" : "hashtable";
+  if (value.has_pieces()) return "hashtable";
+  return value.is_timed_listpack() ? "listpackex" : "listpack";
 }
 
 void compact(Value::Ptr& value, const SetContext& context) {
@@ -39,6 +37,10 @@ std::vector<std::string> remove_some_due(Value::Ptr& value, const SetContext& co
                                          int64_t now) {
   return value->is_set() ? Set(value, context).remove_due(now, Set::kDueInAStep)
                          : Hash(value, context).remove_due(now, Set::kDueInAStep);
+}
+
+void drop_deadlines(Value::Ptr& value) {
+  value->has_pieces() ? Value::set_member_deadlines(value, nullptr) : ListedDeadlines::drop(value);
 }
 
 void mirror_member(Value::Ptr& copy, const SetContext& context, const Value& original,
@@ -71,6 +73,7 @@ Value::Ptr Value::clone(std::string_view label) const {
   const auto clone_pieces = [&](auto operations) { return operations.clone_pieces(*this, label); };
   Ptr copy = has_pieces() ? with_type(type(), clone_pieces) : make(label, encoding(), payload());
   copy->type_ = type_;
+  copy->encoding_ = encoding_;
   copy->copy_marks(*this);
   return copy;
 }
@@ -84,7 +87,7 @@ size_t Value::memory_usage() const {
 }
 
 bool Value::dismantle_some() {
-  return with_type(type(), [&](auto operations) { return operations.free_some_pieces(*this); });
+  return has_pieces() && with_type(type(), [&](auto operations) { return operations.free_some_pieces(*this); });
 }
 
 }  // namespace venn

@@ -146,8 +146,8 @@ std::array<Steps, 7> lists_of(rdb::Encoder& out, const Value& value, const Value
     }
     assigned = write_changed(out, CellsOf<Cell>{&column, kind}, old);
   });
-  const DeadlinesOf deadlines{SetView(&value).deadlines(), kind};
-  const DeadlinesOf old{SetView(base).deadlines(), kind};
+  const DeadlinesOf deadlines{SetView(&value).deadline_trees(), kind};
+  const DeadlinesOf old{SetView(base).deadline_trees(), kind};
   Steps cleared = write_unshared(out, old, deadlines, [](int64_t, int64_t now) {
     return now == kForever ? std::optional(kForever) : std::nullopt;
   });

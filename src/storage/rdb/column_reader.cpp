@@ -143,11 +143,9 @@ void ColumnReader::add(const Entry& entry) {
 }
 
 void ColumnReader::complete() {
-  const bool is_sorted_set = is_sorted_set_record(type_);
-  const auto is_valid =
-      is_sorted_set ? SortedSetView::is_valid_listpack : HashView::is_valid_listpack;
-  if (added_ > 1 && !value_->has_pieces() && !is_valid(value_->payload())) {
-    if (!is_sorted_set) fail("holds a member twice");
+  const bool is_unchecked = added_ > 1 && !value_->has_pieces();
+  if (is_unchecked && PairList(*value_).has_repeats()) fail("holds a member twice");
+  if (is_unchecked && is_sorted_set_record(type_) && !SortedSetView(value_.get()).is_in_order()) {
     // Redis writes a skiplist from the top down.
     Value::Ptr ordered = SortedSet::make_empty(value_->label());
     SortedSetView(value_.get()).scan(0, SIZE_MAX, [&](std::string_view member, double score) {

@@ -95,7 +95,7 @@ void Encoder::value(const Value& value) {
 
 void Encoder::collection_header(const Value& collection) {
   if (!collection.is_set() && collection.has_member_deadlines() && dialect_ == Dialect::kRedis)
-    fixed(collection.member_deadlines().earliest());
+    fixed(SetView(&collection).first_deadline());
   length(size_of(collection));
 }
 
@@ -149,16 +149,17 @@ uint64_t Encoder::scored_members(const Value& set, uint64_t cursor, size_t count
 }
 
 uint64_t Encoder::fields(const Value& hash, uint64_t cursor, size_t count) {
-  const MemberDeadlines* deadlines = SetView(&hash).deadlines();
+  const bool is_timed = hash.has_member_deadlines();
+  const int64_t earliest = SetView(&hash).first_deadline();
   return HashView(&hash).scan(cursor, count, [&](std::string_view field, std::string_view text) {
     const int64_t deadline =
-        deadlines == nullptr ? kForever : SetView(&hash).deadline_of(field).value_or(kForever);
-    if (deadlines != nullptr && dialect_ == Dialect::kRedis)
+        is_timed ? SetView(&hash).deadline_of(field).value_or(kForever) : kForever;
+    if (is_timed && dialect_ == Dialect::kRedis)
       length(deadline == kForever ? 0
-                                  : static_cast<uint64_t>(deadline - deadlines->earliest() + 1));
+                                  : static_cast<uint64_t>(deadline - earliest + 1));
     string(field);
     string_value(text);
-    if (deadlines != nullptr && dialect_ == Dialect::kValkey)
+    if (is_timed && dialect_ == Dialect::kValkey)
       fixed(deadline == kForever ? int64_t{-1} : deadline);
   });
 }

@@ -49,7 +49,9 @@ void ValueReader::start(Type type, std::string_view label) {
   }
   if (type == Type::kSetWithDeadlines) {
     unread_members_ = decoder_.length();
-    built_ = Value::make(label, std::make_unique<Hashtable>(context_.dictionary));
+    built_ = context_.limits.fits_listpack(unread_members_, 0, 0)
+                 ? Value::make(label, Encoding::kListpack)
+                 : Value::make(label, std::make_unique<Hashtable>(context_.dictionary));
     return;
   }
   unread_members_ = type == Type::kSet ? decoder_.length() : 0;

@@ -49,9 +49,9 @@ class SetWithDeadlines : public testing::Test {
       earliest = std::min(earliest, deadline);
       latest = std::max(latest, deadline);
     }
-    ASSERT_EQ(set.deadlines() != nullptr, earliest != kForever);
+    ASSERT_EQ(set.has_deadlines(), earliest != kForever);
     if (earliest == kForever) return;
-    EXPECT_EQ(set.deadlines()->earliest(), earliest);
+    EXPECT_EQ(set.first_deadline(), earliest);
     EXPECT_EQ(set.last_deadline(), latest);
   }
 
@@ -83,7 +83,27 @@ class SetWithDeadlines : public testing::Test {
   SetContext context{hasher, limits, dictionary};
 };
 
+TEST_F(SetWithDeadlines, ASmallOneIsOneAllocationAndKeepsThemAsItsEncodingChanges) {
+  for (const int64_t most : {20, 128, 1000}) {
+    limits.listpack_entries = most;
+    Mirrored set;
+    for (size_t round = 0; round < 3000 && !HasFailure(); ++round) {
+      const std::string prefix = round < 30 || random.below(2) == 0 ? "" : "n";
+      change(set, prefix + std::to_string(random.below(5 + (round / 10))), time_within(1000));
+      ASSERT_TRUE(round > 50 || !set.value->has_pieces());
+      if (round % 50 != 49) continue;
+      expect_agreement(set);
+      expire(set, time_within(1000), round % 1000 == 999 ? SIZE_MAX : 2);
+      set.value = set.value->clone("copy");
+      Set(set.value, context).compact();
+      EXPECT_TRUE(set.model.size() > 20 || !set.value->has_pieces());
+      expect_agreement(set);
+    }
+  }
+}
+
 TEST_F(SetWithDeadlines, ANumberThatIsUsedAgainBringsNoDeadlineAlong) {
+  limits.listpack_entries = 0;
   Mirrored set;
   for (int round = 0; round < 4000 && !HasFailure(); ++round) {
     change(set, "n" + std::to_string(random.below(10)), time_within(10));

@@ -13,7 +13,7 @@ namespace venn {
 // It also reads the members of a PairList, so that any collection can stand for a set.
 class Listpack {
  public:
-  explicit Listpack(const Value& value) : bytes_(value.payload()), has_cells_(!value.is_set()) {}
+  explicit Listpack(const Value& value) : bytes_(ListedDeadlines::listing_of(value)), has_cells_(!value.is_set()) {}
 
   // `counted` holds `size` distinct members as counted strings.
   static Value::Ptr make(std::string_view label, size_t size, std::string_view counted);
@@ -23,6 +23,7 @@ class Listpack {
 
   size_t size() const;
   bool contains(std::string_view member) const { return find(member).has_value(); }
+  std::optional<size_t> index_of(std::string_view member) const;
   std::string_view operator[](size_t index) const;
 
   template <typename Visit>

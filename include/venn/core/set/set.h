@@ -38,21 +38,21 @@ class SetView {
   // Exactly uniform. The set must not be empty.
   Member pick(Random& random) const;
 
-  // Null unless some member has one. A view shows members that are due like any others.
-  const MemberDeadlines* deadlines() const {
-    const bool has_any = value_ != nullptr && value_->has_member_deadlines();
-    return has_any ? &value_->member_deadlines() : nullptr;
+  // Whether some member has one. A view shows members that are due like any others.
+  bool has_deadlines() const { return value_ != nullptr && value_->has_member_deadlines(); }
+  // Null unless it is a hashtable that has some.
+  const MemberDeadlines* deadline_trees() const {
+    return has_deadlines() && value_->has_pieces() ? &value_->member_deadlines() : nullptr;
   }
   // kForever for a member without one, and nothing for one that is absent.
   std::optional<int64_t> deadline_of(std::string_view member) const;
-  bool has_due(int64_t now) const {
-    return deadlines() != nullptr && deadlines()->earliest() <= now;
-  }
+  size_t count_deadlines() const;
+  int64_t first_deadline() const;
+  bool has_due(int64_t now) const { return has_deadlines() && first_deadline() <= now; }
   // When the last member goes.
-  int64_t last_deadline() const {
-    return deadlines() != nullptr && deadlines()->size() == size() ? deadlines()->latest()
-                                                                   : kForever;
-  }
+  int64_t last_deadline() const;
+  // For a listpack: up to `most` members whose deadline is `now` or earlier.
+  std::vector<std::string> list_due(int64_t now, size_t most) const;
 
   // Calls `answer` with whether each member is present.
   template <typename Answer>
@@ -134,8 +134,10 @@ class Set {
   bool remove(std::string_view member) { return remove_all({&member, 1}) == 1; }
 
   // Passes over members that are absent, and counts those whose deadline changed. kForever clears
-  // it. A set with deadlines is always a hashtable.
+  // it. A set with deadlines is never an intset.
   size_t set_deadlines(Texts members, int64_t deadline);
+  // For a value that has just been given another encoding.
+  void copy_deadlines_from(SetView old);
   // Makes the member what `deadline_of` would describe so.
   void assign(std::string_view member, std::optional<int64_t> deadline);
   // Removes up to `most` members whose deadline is `now` or earlier, and returns them. Whoever
@@ -151,6 +153,8 @@ class Set {
   void prepare_for(Texts members);
 
   void remove_with_deadlines(Texts members);
+  void make_room_for_deadlines();
+  size_t set_listed_deadlines(Texts members, int64_t deadline);
   void drop_deadlines_if_none();
   bool add_one(std::string_view member);
   bool fits_intset(size_t size) const;

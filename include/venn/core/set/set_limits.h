@@ -20,13 +20,13 @@ struct SetLimits {
            std::cmp_less_equal(longest, listpack_value) && bytes + longest < kMaxBytes;
   }
 
-  // The same for the other types. A hash's values count as its fields do.
+  // The same for the other types, whose count has 16 bits. A hash's values count as its fields do.
   bool fits_sorted_listpack(size_t size, size_t longest, size_t bytes) const {
-    return std::cmp_less_equal(size, sorted_entries) &&
+    return std::cmp_less_equal(size, sorted_entries) && size <= UINT16_MAX &&
            std::cmp_less_equal(longest, sorted_value) && bytes + longest < kMaxBytes;
   }
   bool fits_hash_listpack(size_t size, size_t longest, size_t bytes) const {
-    return std::cmp_less_equal(size, hash_entries) && std::cmp_less_equal(longest, hash_value) &&
+    return std::cmp_less_equal(size, hash_entries) && size <= UINT16_MAX && std::cmp_less_equal(longest, hash_value) &&
            bytes + (2 * longest) < kMaxBytes;
   }
 

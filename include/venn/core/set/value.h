@@ -17,7 +17,8 @@ enum class Encoding : uint8_t { kString, kIntset, kListpack, kHashtable };
 
 // One allocation: this header, a label (the owner's name for the value), then the payload.
 // A small set and its key thus share a cache line. A hashtable's payload is a pointer to it, and
-// then one to its members' deadlines if there are any.
+// then one to its members' deadlines if there are any. A listpack's are at its end: see
+// ListedDeadlines.
 class Value {
  public:
   struct Destroy {
@@ -66,11 +67,12 @@ class Value {
   bool is_string() const { return type() == ValueType::kString; }
   bool is_set() const { return type() == ValueType::kSet; }
   Encoding encoding() const {
-    return is_string() ? Encoding::kString : static_cast<Encoding>(encoding_);
+    if (is_string()) return Encoding::kString;
+    return encoding_ == kTimedListpack ? Encoding::kListpack : static_cast<Encoding>(encoding_);
   }
   bool is_shared_string() const { return is_string() && encoding_ != 0; }
   // Whether it is more than one allocation, and may take long to free.
-  bool has_pieces() const { return encoding() == Encoding::kHashtable; }
+  bool has_pieces() const { return encoding_ == static_cast<uint32_t>(Encoding::kHashtable); }
   std::string_view label() const { return read_counted(reinterpret_cast<const char*>(this + 1)); }
   std::string_view payload() const {
     if (is_shared_string()) [[unlikely]]
@@ -87,15 +89,20 @@ class Value {
   bool dismantle_some();
 
   bool has_member_deadlines() const {
-    return encoding() == Encoding::kHashtable && size_ > sizeof(void*);
+    return has_pieces() ? size_ > sizeof(void*) : is_timed_listpack();
   }
+  bool is_timed_listpack() const { return encoding_ == kTimedListpack && !is_string(); }
+  void set_timed_listpack(bool is_timed) {
+    encoding_ = is_timed ? kTimedListpack : static_cast<uint32_t>(Encoding::kListpack);
+  }
+  // These three are for a hashtable.
   const MemberDeadlines& member_deadlines() const {
     return *static_cast<const MemberDeadlines*>(load<void*>(payload().data() + sizeof(void*)));
   }
   MemberDeadlines& member_deadlines() {
     return *static_cast<MemberDeadlines*>(load<void*>(data() + sizeof(void*)));
   }
-  // For a hashtable, which may move. Null drops those that it has.
+  // The value may move. Null drops those that it has.
   static void set_member_deadlines(Ptr& value, std::unique_ptr<MemberDeadlines> deadlines);
 
   // Marks kept for the owner.
@@ -105,6 +112,9 @@ class Value {
   void set_stamp(uint64_t stamp) { stamp_ = stamp & ((1U << kStampBits) - 1); }
 
  private:
+  // A collection has no other use for a string's encoding.
+  static constexpr auto kTimedListpack = static_cast<uint32_t>(Encoding::kString);
+
   Value(Encoding encoding, size_t size)
       : size_(static_cast<uint32_t>(size)),
         type_(encoding == Encoding::kString ? 0 : 1),

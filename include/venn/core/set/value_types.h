@@ -141,6 +141,8 @@ inline std::string_view removal_command(const Value& value) {
 }
 // Removes a step's worth of the members that are due, and returns them.
 std::vector<std::string> remove_some_due(Value::Ptr& value, const SetContext& context, int64_t now);
+// The value must have some.
+void drop_deadlines(Value::Ptr& value);
 // Makes a member of the copy, with its deadline, what it is in the original.
 void mirror_member(Value::Ptr& copy, const SetContext& context, const Value& original,
                    std::string_view member);

@@ -17,9 +17,7 @@ std::optional<std::string_view> HashView::find(std::string_view field) const {
 
 void Hash::prepare_for(size_t count) {
   context_.dictionary.require_room(count + (value_->has_pieces() ? 0 : view().size()));
-  if (context_.limits.fits_hash_listpack(count, 0, 0)) return;
-  if (!value_->has_pieces()) become_large();
-  table().is_within_limits = false;
+  if (!value_->has_pieces() && !context_.limits.fits_hash_listpack(count, 0, 0)) become_large();
 }
 
 bool Hash::assign(std::string_view field, std::string_view text, OldDeadline old) {
@@ -30,6 +28,8 @@ bool Hash::assign(std::string_view field, std::string_view text, OldDeadline old
                                            std::max(field.size(), text.size()), list.end())) {
       pair ? PairList::replace_cell(value_, *pair, text)
            : PairList::insert(value_, list.end(), field, text);
+      if (pair && old == OldDeadline::kCleared && value_->has_member_deadlines())
+        set_deadlines({&field, 1}, kForever);
       return !pair;
     }
     become_large();
@@ -57,8 +57,6 @@ bool Hash::assign_large(std::string_view field, std::string_view text, OldDeadli
   const TextCell cell = TextCell::make(text);
   large.bytes_apart += cell.memory_usage() - (is_new ? 0 : replaced->memory_usage());
   large.values.assign(id, cell);
-  large.is_within_limits &=
-      context_.limits.fits_hash_listpack(large.size(), std::max(field.size(), text.size()), 0);
   if (!is_new && old == OldDeadline::kCleared) clear_deadline(id);
   return is_new;
 }
@@ -66,8 +64,11 @@ bool Hash::assign_large(std::string_view field, std::string_view text, OldDeadli
 bool Hash::remove(std::string_view field) {
   if (!value_->has_pieces()) {
     const auto pair = PairList(*value_).find(field);
-    if (pair) PairList::erase(value_, pair->offset, pair->end);
-    return pair.has_value();
+    if (!pair) return false;
+    if (const auto index = value_->is_timed_listpack() ? Listpack(*value_).index_of(field) : std::nullopt)
+      ListedDeadlines::remove_place(value_, *index);
+    PairList::erase(value_, pair->offset, pair->end);
+    return true;
   }
   const std::optional<MemberId> removed = table().erase(table().probe(field));
   if (!removed) return false;
@@ -77,16 +78,15 @@ bool Hash::remove(std::string_view field) {
 }
 
 size_t Hash::set_deadlines(Texts fields, int64_t deadline) {
-  if (!value_->has_pieces()) {
-    const auto is_present = [&](std::string_view field) { return view().find(field).has_value(); };
-    if (deadline == kForever || std::ranges::none_of(fields, is_present)) return 0;
-    become_large();
-    table().is_within_limits = true;
-  }
   return Set(value_, context_).set_deadlines(fields, deadline);
 }
 
 std::vector<std::string> Hash::remove_due(int64_t now, size_t most) {
+  if (value_->is_timed_listpack()) {
+    std::vector<std::string> due = view().fields().list_due(now, most);
+    for (const std::string& field : due) remove(field);
+    return due;
+  }
   return Set(value_, context_).remove_due(now, most, [this](MemberId due) { erase_value(due); });
 }
 
@@ -100,8 +100,9 @@ void Hash::compact() {
                                                small->payload().size());
     if (fits) PairList::insert(small, PairList(*small).end(), field, text);
   });
-  table().is_within_limits = fits;
-  if (fits && !value_->has_member_deadlines()) Value::replace(value_, std::move(small));
+  if (!fits) return;
+  Set(small, context_).copy_deadlines_from(view().fields());
+  Value::replace(value_, std::move(small));
 }
 
 void Hash::erase_value(MemberId field) {
@@ -121,6 +122,7 @@ void Hash::become_large() {
   view().scan(0, SIZE_MAX, [&](std::string_view field, std::string_view text) {
     Hash(large, context_).assign(field, text);
   });
+  Set(large, context_).copy_deadlines_from(view().fields());
   Value::replace(value_, std::move(large));
 }
 

@@ -14,15 +14,12 @@ bool pair_precedes(const PairList::Pair& pair, double score, std::string_view me
 
 }  // namespace
 
-bool SortedSetView::is_valid_listpack(std::string_view payload) {
+bool SortedSetView::is_in_order() const {
   std::optional<PairList::Pair> previous;
-  const auto is_wrong = [&](const PairList::Pair& pair) {
-    if (!ScoreCell::is_valid(pair.cell)) return true;
-    if (previous && !pair_precedes(*previous, ScoreCell::read(pair.cell), pair.member)) return true;
-    previous = pair;
-    return false;
-  };
-  return PairList::is_valid(payload) && !PairList(payload).find_if(is_wrong);
+  return !pairs().find_if([&](const PairList::Pair& pair) {
+    const auto before = std::exchange(previous, pair);
+    return before && !pair_precedes(*before, ScoreCell::read(pair.cell), pair.member);
+  });
 }
 
 std::optional<double> SortedSetView::score_of(std::string_view member) const {

@@ -4,13 +4,13 @@
 #include <optional>
 #include <string_view>
 
+#include "venn/core/set/listed_deadlines.h"
 #include "venn/core/set/value.h"
 
 namespace venn {
 
 // The listpack of a sorted set or a hash. The payload is a 16-bit count, and then two counted
-// strings for each member: itself, and its cell. The count saturates at 65,535, past which the
-// members are counted by walking. An empty payload is empty.
+// strings for each member: itself, and its cell. An empty payload is empty.
 class PairList {
  public:
   static constexpr size_t kStart = sizeof(uint16_t);
@@ -22,23 +22,18 @@ class PairList {
     size_t end;
   };
 
-  explicit PairList(const Value& value) : bytes_(value.payload()) {}
+  explicit PairList(const Value& value) : bytes_(ListedDeadlines::listing_of(value)) {}
   explicit PairList(std::string_view payload) : bytes_(payload) {}
 
-  // Whether these bytes are such a payload, with distinct members.
-  static bool is_valid(std::string_view payload);
-
-  // The texts must not lie in the value. `offset` is a pair's, or the end.
+  // The texts must not lie in the value. `offset` is a pair's, or the end, which it must be if there are deadlines.
   static void insert(Value::Ptr& value, size_t offset, std::string_view member,
                      std::string_view cell);
   static void replace_cell(Value::Ptr& value, const Pair& pair, std::string_view cell);
-  // Removes the `count` pairs that lie between those offsets.
+  // Removes the `count` pairs that lie between those offsets. See ListedDeadlines::remove_place.
   static void erase(Value::Ptr& value, size_t offset, size_t end, size_t count = 1);
 
-  size_t size() const {
-    const size_t recorded = bytes_.empty() ? 0 : load<uint16_t>(bytes_.data());
-    return recorded < UINT16_MAX ? recorded : count_by_walking();
-  }
+  size_t size() const { return bytes_.empty() ? 0 : load<uint16_t>(bytes_.data()); }
+  bool has_repeats() const;
   size_t end() const { return std::max(bytes_.size(), kStart); }
 
   Pair at(size_t offset) const {
@@ -73,8 +68,6 @@ class PairList {
   }
 
  private:
-  size_t count_by_walking() const;
-
   std::string_view bytes_;
 };
 

@@ -12,8 +12,7 @@
 
 namespace venn {
 
-// A large hash, or one in which some field has had a deadline: its fields, and their values by id.
-// Any other is a PairList, in the order in which the fields came.
+// A large hash: its fields, and their values by id. A small one is a PairList, in the order in which the fields came.
 struct FieldTable : Hashtable {
   static constexpr ValueType kType = ValueType::kHash;
 
@@ -26,8 +25,6 @@ struct FieldTable : Hashtable {
 
   Column<TextCell> values;
   size_t bytes_apart = 0;  // of the values that do not lie in their cells
-  // Whether only deadlines have kept it from being a listpack. Redis has a name for that.
-  bool is_within_limits = false;
 };
 
 // Reads a hash in either encoding. A view of no value is empty.
@@ -35,8 +32,6 @@ class HashView {
  public:
   HashView() = default;
   explicit HashView(const Value* value) : value_(value) {}
-
-  static bool is_valid_listpack(std::string_view payload) { return PairList::is_valid(payload); }
 
   // Their deadlines are there too.
   SetView fields() const { return SetView(value_); }
@@ -64,7 +59,7 @@ class HashView {
   }
 
  private:
-  PairList pairs() const { return PairList(value_ == nullptr ? "" : value_->payload()); }
+  PairList pairs() const { return value_ == nullptr ? PairList("") : PairList(*value_); }
 
   const Value* value_ = nullptr;
 };
@@ -88,7 +83,7 @@ class Hash {
   bool assign(std::string_view field, std::string_view text,
               OldDeadline old = OldDeadline::kCleared);
   bool remove(std::string_view field);
-  // For a load. A listpack takes the field unchecked: see `is_valid_listpack`.
+  // For a load. A listpack takes the field unchecked: see PairList::has_repeats.
   void append(std::string_view field, std::string_view text);
 
   // These three are as Set's.

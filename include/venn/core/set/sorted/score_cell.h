@@ -26,10 +26,6 @@ class ScoreCell {
 
   std::string_view bytes() const { return {bytes_.data(), size_}; }
 
-  static bool is_valid(std::string_view cell) {
-    return cell.size() == sizeof(double) ? !std::isnan(read(cell))
-                                         : cell.size() <= 2 || cell.size() == 4;
-  }
   static double read(std::string_view cell) {
     if (cell.size() == sizeof(double)) return load<double>(cell.data());
     if (cell.size() == 4) return load<int32_t>(cell.data());

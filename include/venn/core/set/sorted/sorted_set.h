@@ -48,8 +48,6 @@ class SortedSetView {
   SortedSetView() = default;
   explicit SortedSetView(const Value* value) : value_(value) {}
 
-  static bool is_valid_listpack(std::string_view payload);
-
   const Value* value() const { return value_; }
   SetView members() const { return SetView(value_); }
   size_t size() const { return table() != nullptr ? table()->size() : pairs().size(); }
@@ -59,6 +57,9 @@ class SortedSetView {
     const bool is_large = value_ != nullptr && value_->has_pieces();
     return is_large ? &static_cast<const ScoredTable&>(value_->table()) : nullptr;
   }
+
+  // For a listpack that was appended to.
+  bool is_in_order() const;
 
   std::optional<double> score_of(std::string_view member) const;
 
@@ -166,7 +167,7 @@ class SortedSet {
   // These two are for a set that is being computed or loaded, and is compacted at the end.
   // The first comes before a score is stored: a listpack would drop the sign of a negative zero.
   void make_room_for(double score);
-  // A listpack takes the member as its last, unchecked: see `is_valid_listpack`.
+  // A listpack takes the member as its last, unchecked: see `is_in_order` and PairList::has_repeats.
   void append(std::string_view member, double score);
 
   // Takes the most compact encoding that fits, as Set::compact does.
