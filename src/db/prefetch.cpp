@@ -12,6 +12,26 @@ struct MemberLookup {
   bool may_insert;
 };
 
+// The last misses of lookups in sorted sets, or in hashes: a leaf of the column, and then its cells.
+template <typename Table, typename Cell>
+void prefetch_cells(std::span<const MemberLookup> lookups, Column<Cell> Table::* column) {
+  struct Found {
+    const ColumnLeaf<Cell>* leaf;
+    uint64_t id;
+  };
+  std::array<Found, kMaxPrefetched> found;
+  size_t count = 0;
+  for (const auto& [value, table, probe, may_insert] : lookups) {
+    if (value->type() != Table::kType || (!probe.is_id && !probe.likely_number)) continue;
+    const uint64_t id = probe.is_id ? probe.hashed.hash : probe.likely_number.value_or(0);
+    const auto& half = (static_cast<const Table*>(table)->*column).half(probe.is_id ? IdKind::kInteger : IdKind::kString);
+    if (half.size() == 0) continue;
+    found[count] = {&half.leaf_for(Column<Cell>::up_to(id)), id};
+    prefetch(found[count++].leaf);
+  }
+  for (const auto [leaf, id] : std::span(found).first(count)) leaf->prefetch(id);
+}
+
 }  // namespace
 
 void prefetch_lookups(const Database& database, std::span<const Lookup> lookups) {
@@ -35,12 +55,14 @@ void prefetch_lookups(const Database& database, std::span<const Lookup> lookups)
 
   std::array<MemberLookup, kMaxPrefetched> members;
   size_t count = 0;
+  bool has_columns = false;
   const Value* value = nullptr;
   for (size_t i = 0; i < lookups.size(); ++i) {
     if (is_new[i]) value = keys.find({hashes[i], lookups[i].key});
     if (lookups[i].member == nullptr || !SetView(value).has(Encoding::kHashtable)) continue;
     MemberLookup& next = members[count++];
     next.value = value;
+    has_columns |= !value->is_set();
     next.table = &value->table();
     next.probe = next.table->probe(*lookups[i].member);
     next.may_insert = lookups[i].may_insert;
@@ -49,15 +71,12 @@ void prefetch_lookups(const Database& database, std::span<const Lookup> lookups)
   const auto found = std::span(members).first(count);
   for (MemberLookup& each : found) {
     // A column says by itself whether it has an integer.
-    if (each.value->is_set() || !each.probe.is_id) each.table->prefetch_index(each.probe);
+    if (!each.probe.is_id || each.may_insert || each.value->is_set()) each.table->prefetch_index(each.probe);
   }
-  for (const MemberLookup& each : found) {
-    each.table->prefetch_record(each.probe, each.may_insert);
-    if (each.value->is_set()) continue;
-    if (each.probe.is_id) prefetch_cell(*each.value, {each.probe.hashed.hash, IdKind::kInteger});
-    if (const auto number = each.probe.likely_number)
-      prefetch_cell(*each.value, {*number, IdKind::kString});
-  }
+  for (const MemberLookup& each : found) each.table->prefetch_record(each.probe, each.may_insert);
+  if (!has_columns) return;
+  prefetch_cells(found, &ScoredTable::scores);
+  prefetch_cells(found, &FieldTable::values);
 }
 
 }  // namespace venn

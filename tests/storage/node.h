@@ -12,6 +12,7 @@
 #include "support/world.h"
 #include "venn/resp/request_parser.h"
 #include "venn/storage/persistence.h"
+#include "support/members.h"
 
 namespace venn::test {
 
@@ -36,9 +37,9 @@ inline Config with_log(SyncPolicy policy = SyncPolicy::kAlways) {
 }
 
 inline std::set<std::string> contents_of(const Value& value) {
-  if (!value.is_set()) return {"=" + std::string(value.payload())};
+  if (value.is_string()) return {"=" + std::string(value.payload())};
   std::set<std::string> members;
-  SetView(&value).for_each([&](std::string_view member) { members.emplace(member); });
+  SetView(&value).for_each([&](std::string_view member) { members.insert(std::string(member) + (value.is_set() ? "" : describe_member(value, member))); });
   return members;
 }
 

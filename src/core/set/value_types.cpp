@@ -28,11 +28,6 @@ void compact(Value::Ptr& value, const SetContext& context) {
   if (value->type() == ValueType::kHash) Hash(value, context).compact();
 }
 
-void prefetch_cell(const Value& value, MemberId member) {
-  if (value.type() == ValueType::kSortedSet) SortedSetView(&value).table()->scores.prefetch(member);
-  if (value.type() == ValueType::kHash) HashView(&value).table()->values.prefetch(member);
-}
-
 std::vector<std::string> remove_some_due(Value::Ptr& value, const SetContext& context,
                                          int64_t now) {
   return value->is_set() ? Set(value, context).remove_due(now, Set::kDueInAStep)

@@ -130,8 +130,6 @@ inline std::string_view encoding_name(const Value& value) {
 
 // Takes the most compact encoding that fits: see Set::compact.
 void compact(Value::Ptr& value, const SetContext& context);
-// Requests the cache misses of finding a member's score or value, if the value has such a column.
-void prefetch_cell(const Value& value, MemberId member);
 
 // The rest are for the types whose members can have deadlines, which are sets and hashes.
 
