@@ -12,6 +12,9 @@ struct MemberLookup {
   bool may_insert;
 };
 
+// A column says by itself whether it has a member.
+bool needs_table(const MemberLookup& lookup) { return lookup.may_insert || lookup.value->is_set(); }
+
 // The last misses of lookups in sorted sets, or in hashes: a leaf of the column, and then its cells.
 template <typename Table, typename Cell>
 void prefetch_cells(std::span<const MemberLookup> lookups, Column<Cell> Table::* column) {
@@ -66,14 +69,18 @@ void prefetch_lookups(const Database& database, std::span<const Lookup> lookups)
     next.table = &value->table();
     next.probe = next.table->probe(*lookups[i].member);
     next.may_insert = lookups[i].may_insert;
-    next.table->prefetch_part(next.probe);
   }
   const auto found = std::span(members).first(count);
+  // A prefetch that misses the TLB holds up what follows it, so those two have loops to themselves,
+  // short enough for several to be under way.
+  for (const MemberLookup& each : found) each.table->prefetch_part(each.probe);
   for (MemberLookup& each : found) {
-    // A column says by itself whether it has an integer.
-    if (!each.probe.is_id || each.may_insert || each.value->is_set()) each.table->prefetch_index(each.probe);
+    if (needs_table(each) || !each.probe.is_id) each.table->prefetch_index(each.probe);
   }
-  for (const MemberLookup& each : found) each.table->prefetch_record(each.probe, each.may_insert);
+  for (const MemberLookup& each : found) each.table->prefetch_record(each.probe);
+  for (const MemberLookup& each : found) {
+    if (needs_table(each)) each.table->prefetch_number(each.probe, each.may_insert);
+  }
   if (!has_columns) return;
   prefetch_cells(found, &ScoredTable::scores);
   prefetch_cells(found, &FieldTable::values);

@@ -124,14 +124,17 @@ uint64_t Encoder::members(const Value& set, uint64_t cursor, size_t count) {
   if (set.type() == ValueType::kSortedSet) return scored_members(set, cursor, count);
   if (set.type() == ValueType::kHash) return fields(set, cursor, count);
   const SetView view(&set);
-  if (!set.has_member_deadlines()) {
+  // Only a listpack keeps an integer as text.
+  if (!set.has_member_deadlines() && !view.has(Encoding::kListpack)) {
     return view.scan(
         cursor, count, [&](int64_t number) { integer(number); },
         [&](std::string_view text) { string(text); });
   }
   return view.scan_texts(cursor, count, [&](std::string_view text) {
-    const int64_t deadline = view.deadline_of(text).value_or(kForever);
-    length(deadline == kForever ? 0 : static_cast<uint64_t>(deadline));
+    if (set.has_member_deadlines()) {
+      const int64_t deadline = view.deadline_of(text).value_or(kForever);
+      length(deadline == kForever ? 0 : static_cast<uint64_t>(deadline));
+    }
     const std::optional<int64_t> number = parse_integer(text);
     number ? integer(*number) : string(text);
   });

@@ -106,10 +106,6 @@ class Column {
     const Half& tree = half(member.kind);
     return tree.size() == 0 ? nullptr : tree.leaf_for(up_to(member.id)).find(member.id);
   }
-  void prefetch(MemberId member) const {
-    const Half& tree = half(member.kind);
-    if (tree.size() != 0) tree.leaf_for(up_to(member.id)).prefetch(member.id);
-  }
 
   void assign(MemberId member, Cell cell) {
     half(member.kind).edit(up_to(member.id), [&](Leaf& leaf) { leaf.assign(member.id, cell); });
