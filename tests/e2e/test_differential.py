@@ -56,7 +56,7 @@ def shape(reply):
 
 
 def unsigned_zeros(reply):
-    """Only a skiplist keeps the sign of a zero, and stored results may rightly differ in encoding."""
+    """Only a skiplist keeps the sign of a zero, and results may rightly differ in encoding."""
     if isinstance(reply, list):
         return type(reply)(map(unsigned_zeros, reply))
     return reply + 0.0 if isinstance(reply, float) else b"0" if reply == b"-0" else reply
@@ -180,7 +180,8 @@ class Twins:
         found = self.redis(lookup, args[0], *picks)
         distinct = len(set(picks)) == len(picks) or int(args[1]) < 0
         present = not any(isinstance(cell, Null) for cell in found)
-        return distinct and present and (cells is None or unsigned_zeros([*cells]) == unsigned_zeros(found))
+        agree = cells is None or unsigned_zeros([*cells]) == unsigned_zeros(found)
+        return distinct and present and agree
 
     def _expect(self, condition, ours, theirs):
         if not condition:

@@ -40,7 +40,8 @@ def test_classes_choose_events_in_order(server, client, classes, commands, event
 
 
 def test_the_channels_for_fields_are_redis_s(servers):
-    lines = """HSET h a 1 bb 2 a 3; HDEL h a a absent; HSETNX h c 1; HINCRBY h c 1; HINCRBYFLOAT h c 1
+    lines = """HSET h a 1 bb 2 a 3; HDEL h a a absent; HSETNX h c 1; HINCRBY h c 1
+        HINCRBYFLOAT h c 1
         HEXPIRE h 99 FIELDS 2 c absent; HPERSIST h FIELDS 2 c bb; HSETEX h EX 99 FIELDS 2 d 1 e 2
         HSETEX h PXAT 1 FIELDS 1 f 1; HGETEX h PERSIST FIELDS 2 d c; HGETDEL h FIELDS 2 d d
         HEXPIRE h 0 FIELDS 3 bb c e; ZADD z 1 a; SET string 1"""

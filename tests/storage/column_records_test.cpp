@@ -48,8 +48,9 @@ TEST(ColumnRecords, OldFormsAreRead) {
 TEST(ColumnRecords, DamageIsRefused) {
   const std::string one = "\0\0\0\0\0\0\xF0\x3F"s;
   EXPECT_EQ(restored_facts("\x05\2\1b"s + one + "\1a" + one), "a=1;b=1;");
+  const std::string repeated = "\x05\2\1a"s + one + "\1a" + one;
   for (const std::string& record :
-       {"\x05\2\1a"s + one + "\1a" + one, "\x05\1\1a\0\0\0\0\0\0\xF8\x7F"s, "\x03\1\1a\xFD"s,
+       {repeated, "\x05\1\1a\0\0\0\0\0\0\xF8\x7F"s, "\x03\1\1a\xFD"s,
         "\x03\1\1a\1x"s, "\x04\2\1a\1x\1a\1y"s, "\x04\0"s, "\x04\2\1a\1x"s, as_blob(9, "\1\1a\xFF"s),
         as_blob(9, "\1\1a\5\0x\xFF"s), as_blob(16, "\x0A\0\0\0\1\0\x81" "a\2\xFF"s),
         "\x16\2\x09\1a\1x\0\1a\1y"s, "\xA1\1\1a\1x"s + one})

@@ -46,8 +46,9 @@ Job remove_many_ranks(Call& call, SortedSetView set, Ranks ranks,
     co_await call.pause();
   }
   const auto current = [&] { return SortedSetView(call.db.find_live(key)); };
+  // NOLINTNEXTLINE(misc-const-correctness): awaiting it runs it
   Job ending =
-      reach_last_step(call, [&](Texts members) {  // NOLINT(misc-const-correctness): awaited
+      reach_last_step(call, [&](Texts members) {
         call.must_restart |= !range || range->kind() != RangeKind::kScore;
         if (range && !call.must_restart) keep_outside(*range, current(), members, rest);
       });

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "venn/core/floats.h"
 #include "venn/core/set/value_types.h"
@@ -104,7 +105,8 @@ double ColumnReader::read_printed_score() {
   const auto size = decoder_.bytes().take<uint8_t>();
   if (size < 253) return parse_double_leniently(decoder_.bytes().take(size)).value_or(NAN);
   if (size == 253) return NAN;
-  return size == 254 ? INFINITY : -INFINITY;
+  constexpr double kInfinity = std::numeric_limits<double>::infinity();
+  return size == 254 ? kInfinity : -kInfinity;
 }
 
 void ColumnReader::read_blob() {

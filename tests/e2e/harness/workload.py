@@ -49,7 +49,8 @@ _TABLE = """
  2 (SORT|SORT_RO) sorted [(ALPHA|BY NOSORT)] [DESC] [LIMIT offset offset]
  3 ZADD tied ties
  3 (ZRANGEBYLEX|ZREVRANGEBYLEX) tied edge edge [LIMIT offset place]
- 3 (ZRANGE tied edge edge BYLEX [REV] [[WITHSCORES]]|(ZLEXCOUNT|ZLEXCOUNT|ZREMRANGEBYLEX) tied edge edge)
+ 2 ZRANGE tied edge edge BYLEX [REV] [[WITHSCORES]]
+ 2 (ZLEXCOUNT|ZLEXCOUNT|ZREMRANGEBYLEX) tied edge edge
  2 OBJECT ENCODING (tied|record|own)
 14 (HSET|HSET|HMSET) hash pairs
  3 HDEL hash members
