@@ -47,7 +47,8 @@ def objects(verb: str, size: int) -> Dataset:
 
 def on_objects(command: str, effect: str | None = None) -> Traffic:
     verb, _, rest = command.partition(" ")
-    return Traffic(f"{verb} object:__rand_int__ {rest}", MILLION, keyspace=TAGGED_KEYS, effect=effect)
+    request = f"{verb} object:__rand_int__ {rest}"
+    return Traffic(request, MILLION, keyspace=TAGGED_KEYS, effect=effect)
 
 
 def wait(name: str, title: str, *commands: str, data: Dataset) -> Row:

@@ -68,7 +68,7 @@ def fill_timed(client):
 
 @pytest.mark.parametrize(
     ("source", "target"),
-    [("redis", "venn"), ("valkey", "venn"), ("venn", "venn"), ("venn", "redis"), ("venn", "valkey")],
+    [("redis", "venn"), ("valkey", "venn"), *(("venn", to) for to in ("venn", "redis", "valkey"))],
 )
 def test_deadlines_of_fields_cross_a_link(servers, source, target):
     primary = servers.start(kind=source)
