@@ -38,26 +38,27 @@ class LiveColumns : public testing::TestWithParam<const char*> {
     client.ask(line);
   }
 
-  std::string random_writes() {
-    const auto any = [&] { return member(static_cast<int>(random.below(120)) * 25); };
-    return fmt::format(
-        "MULTI\nZADD a {} {}\nZREM a {}\nZINCRBY b 0.3 {}\nZREM b {}\nSREM s {}\nZPOPMIN b\n"
-        "ZADD tied 0 {}\nHSET h {} new\nHDEL h {}\nHINCRBY o:{} w 9\nEXEC",
-        random.below(100), any(), any(), any(), any(), any(), any(), any(), any(), any());
+  std::vector<std::string> random_writes() {
+    std::vector<std::string> writes;
+    for (const char* write : {"SREM s {0}", "HSET h {0} new", "HDEL h {0}", "HINCRBY o:{0} w 9",
+                              "ZADD a {1} {0}", "ZREM a {0}", "ZINCRBY b 0.3 {0}", "ZREM b {0}", "ZPOPMIN b",
+                              "ZADD tied 0 {0}"}) {
+      const std::string any = member(static_cast<int>(random.below(120)) * 25);
+      writes.push_back(fmt::format(fmt::runtime(write), any, random.below(100)));
+    }
+    return writes;
   }
 
   // Returns the writes that ran during the request. One that is kept waiting is the last.
   std::string run_among_writes(const std::string& request) {
     std::string writes;
     worker.send(request);
-    for (int pause = 0; pause < 6 && worker.session.has_job(); ++pause) {
-      const std::string next = random_writes();
-      writer.send(next);
-      if (writer.receive().back().type != '*') {
-        late_writes = next;
-        break;
+    for (int pause = 0; pause < 6 && worker.session.has_job() && late_write.empty(); ++pause) {
+      for (const std::string& write : random_writes()) {
+        if (!late_write.empty()) break;
+        writer.send(write);
+        (writer.receive().empty() ? late_write : writes) += write + '\n';
       }
-      writes += next + '\n';
       server.engine.run_slice();
     }
     server.finish_work();
@@ -77,7 +78,7 @@ class LiveColumns : public testing::TestWithParam<const char*> {
   Client worker{server};
   Client writer{server};
   Client twin{sequential};
-  std::string late_writes;
+  std::string late_write;
 };
 
 class LiveColumnReads : public LiveColumns {};
@@ -105,7 +106,7 @@ INSTANTIATE_TEST_SUITE_P(
 TEST_P(LiveColumnWrites, HappenAtTheirEnd) {
   twin(run_among_writes(GetParam()));
   EXPECT_TRUE(worker.replies() == twin(GetParam()));
-  twin(late_writes);
+  twin(late_write);
   const std::string expected = contents(twin);
   EXPECT_TRUE(contents(writer) == expected);
   TestServer restarted(logging_columns(), server.files.image());
