@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "venn/core/floats.h"
 #include "venn/core/set/value_types.h"
@@ -104,7 +105,8 @@ double ColumnReader::read_printed_score() {
   const auto size = decoder_.bytes().take<uint8_t>();
   if (size < 253) return parse_double_leniently(decoder_.bytes().take(size)).value_or(NAN);
   if (size == 253) return NAN;
-  return size == 254 ? INFINITY : -INFINITY;
+  constexpr double kInfinity = std::numeric_limits<double>::infinity();
+  return size == 254 ? kInfinity : -kInfinity;
 }
 
 void ColumnReader::read_blob() {
@@ -143,11 +145,9 @@ void ColumnReader::add(const Entry& entry) {
 }
 
 void ColumnReader::complete() {
-  const bool is_sorted_set = is_sorted_set_record(type_);
-  const auto is_valid =
-      is_sorted_set ? SortedSetView::is_valid_listpack : HashView::is_valid_listpack;
-  if (added_ > 1 && !value_->has_pieces() && !is_valid(value_->payload())) {
-    if (!is_sorted_set) fail("holds a member twice");
+  const bool is_unchecked = added_ > 1 && !value_->has_pieces();
+  if (is_unchecked && PairList(*value_).has_repeats()) fail("holds a member twice");
+  if (is_unchecked && is_sorted_set_record(type_) && !SortedSetView(value_.get()).is_in_order()) {
     // Redis writes a skiplist from the top down.
     Value::Ptr ordered = SortedSet::make_empty(value_->label());
     SortedSetView(value_.get()).scan(0, SIZE_MAX, [&](std::string_view member, double score) {

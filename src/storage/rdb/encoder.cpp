@@ -95,7 +95,7 @@ void Encoder::value(const Value& value) {
 
 void Encoder::collection_header(const Value& collection) {
   if (!collection.is_set() && collection.has_member_deadlines() && dialect_ == Dialect::kRedis)
-    fixed(collection.member_deadlines().earliest());
+    fixed(SetView(&collection).first_deadline());
   length(size_of(collection));
 }
 
@@ -124,14 +124,17 @@ uint64_t Encoder::members(const Value& set, uint64_t cursor, size_t count) {
   if (set.type() == ValueType::kSortedSet) return scored_members(set, cursor, count);
   if (set.type() == ValueType::kHash) return fields(set, cursor, count);
   const SetView view(&set);
-  if (!set.has_member_deadlines()) {
+  // Only a listpack keeps an integer as text.
+  if (!set.has_member_deadlines() && !view.has(Encoding::kListpack)) {
     return view.scan(
         cursor, count, [&](int64_t number) { integer(number); },
         [&](std::string_view text) { string(text); });
   }
   return view.scan_texts(cursor, count, [&](std::string_view text) {
-    const int64_t deadline = view.deadline_of(text).value_or(kForever);
-    length(deadline == kForever ? 0 : static_cast<uint64_t>(deadline));
+    if (set.has_member_deadlines()) {
+      const int64_t deadline = view.deadline_of(text).value_or(kForever);
+      length(deadline == kForever ? 0 : static_cast<uint64_t>(deadline));
+    }
     const std::optional<int64_t> number = parse_integer(text);
     number ? integer(*number) : string(text);
   });
@@ -149,16 +152,17 @@ uint64_t Encoder::scored_members(const Value& set, uint64_t cursor, size_t count
 }
 
 uint64_t Encoder::fields(const Value& hash, uint64_t cursor, size_t count) {
-  const MemberDeadlines* deadlines = SetView(&hash).deadlines();
+  const bool is_timed = hash.has_member_deadlines();
+  const int64_t earliest = SetView(&hash).first_deadline();
   return HashView(&hash).scan(cursor, count, [&](std::string_view field, std::string_view text) {
     const int64_t deadline =
-        deadlines == nullptr ? kForever : SetView(&hash).deadline_of(field).value_or(kForever);
-    if (deadlines != nullptr && dialect_ == Dialect::kRedis)
+        is_timed ? SetView(&hash).deadline_of(field).value_or(kForever) : kForever;
+    if (is_timed && dialect_ == Dialect::kRedis)
       length(deadline == kForever ? 0
-                                  : static_cast<uint64_t>(deadline - deadlines->earliest() + 1));
+                                  : static_cast<uint64_t>(deadline - earliest + 1));
     string(field);
     string_value(text);
-    if (deadlines != nullptr && dialect_ == Dialect::kValkey)
+    if (is_timed && dialect_ == Dialect::kValkey)
       fixed(deadline == kForever ? int64_t{-1} : deadline);
   });
 }
