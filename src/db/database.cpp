@@ -35,7 +35,8 @@ void Database::install(const Hashed& key, KeyTable::Slot slot, Value::Ptr value,
   counts_.add(KeyCounts::Shape(*value));
   const bool had_deadlines = slot != nullptr && KeyTable::value_at(slot)->has_member_deadlines();
   if (had_deadlines) views_.drop(key.text);
-  if (had_deadlines || value->has_member_deadlines()) follow_member_deadlines(key, *value, had_deadlines);
+  if (had_deadlines || value->has_member_deadlines())
+    follow_member_deadlines(key, *value, had_deadlines);
   if (slot != nullptr) {
     KeyTable::Loan old(*slot);
     counts_.remove(KeyCounts::Shape(*old.value));

@@ -74,7 +74,8 @@ bool DatabaseHandle::sweep_members(size_t count) {
   return true;
 }
 
-void DatabaseHandle::follow_member_deadlines(const Hashed& key, const Value& set, Texts members, bool had_deadlines) {
+void DatabaseHandle::follow_member_deadlines(const Hashed& key, const Value& set, Texts members,
+                                             bool had_deadlines) {
   db_->follow_member_deadlines(key, set, had_deadlines);
   db_->views_.follow(set, members, moment_->now);
 }

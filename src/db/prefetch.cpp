@@ -15,7 +15,8 @@ struct MemberLookup {
 // A column says by itself whether it has a member.
 bool needs_table(const MemberLookup& lookup) { return lookup.may_insert || lookup.value->is_set(); }
 
-// The last misses of lookups in sorted sets, or in hashes: a leaf of the column, and then its cells.
+// The last misses of lookups in sorted sets, or in hashes: a leaf of the column, and then its
+// cells.
 template <typename Table, typename Cell>
 void prefetch_cells(std::span<const MemberLookup> lookups, Column<Cell> Table::* column) {
   struct Found {
@@ -27,7 +28,8 @@ void prefetch_cells(std::span<const MemberLookup> lookups, Column<Cell> Table::*
   for (const auto& [value, table, probe, may_insert] : lookups) {
     if (value->type() != Table::kType || (!probe.is_id && !probe.likely_number)) continue;
     const uint64_t id = probe.is_id ? probe.hashed.hash : probe.likely_number.value_or(0);
-    const auto& half = (static_cast<const Table*>(table)->*column).half(probe.is_id ? IdKind::kInteger : IdKind::kString);
+    const auto& half = (static_cast<const Table*>(table)->*column)
+                           .half(probe.is_id ? IdKind::kInteger : IdKind::kString);
     if (half.size() == 0) continue;
     found[count] = {&half.leaf_for(Column<Cell>::up_to(id)), id};
     prefetch(found[count++].leaf);

@@ -39,10 +39,23 @@ TEST(ColumnRecords, OldFormsAreRead) {
   EXPECT_EQ(restored_facts("\x03\x03\1a\0031.5\1b\xFE\1c\xFF"s), "c=-inf;a=1.5;b=inf;");
   EXPECT_EQ(restored_facts(as_blob(9, "\2\1a\1\2xZZ\1b\0\0\xFF"s)), "a=x;b=;");
   // Integers of 4, 8, 16 and 24 bits.
-  const std::string ziplist = "\x19\0\0\0\x13\0\0\0\4\0" "\0\xF2" "\2\xFE\xFF" "\3\xC0\0\1" "\4\xF0\0\0\x80" "\xFF"s;
+  const std::string ziplist =
+      "\x19\0\0\0\x13\0\0\0\4\0"
+      "\0\xF2"
+      "\2\xFE\xFF"
+      "\3\xC0\0\1"
+      "\4\xF0\0\0\x80"
+      "\xFF"s;
   EXPECT_EQ(restored_facts(as_blob(13, ziplist)), "1=-1;256=-8388608;");
   EXPECT_EQ(restored_facts("\x16\2\x09\1a\1x\0\1b\1y"s), "a=9 x;b=y;");
-  EXPECT_EQ(restored_facts(as_blob(23, "\x0F\0\0\0\3\0" "\x81" "a\2" "\x81x\2" "\x09\1" "\xFF"s)), "a=9 x;");
+  EXPECT_EQ(restored_facts(as_blob(23,
+                                   "\x0F\0\0\0\3\0"
+                                   "\x81"
+                                   "a\2"
+                                   "\x81x\2"
+                                   "\x09\1"
+                                   "\xFF"s)),
+            "a=9 x;");
 }
 
 TEST(ColumnRecords, DamageIsRefused) {
@@ -50,9 +63,12 @@ TEST(ColumnRecords, DamageIsRefused) {
   EXPECT_EQ(restored_facts("\x05\2\1b"s + one + "\1a" + one), "a=1;b=1;");
   const std::string repeated = "\x05\2\1a"s + one + "\1a" + one;
   for (const std::string& record :
-       {repeated, "\x05\1\1a\0\0\0\0\0\0\xF8\x7F"s, "\x03\1\1a\xFD"s,
-        "\x03\1\1a\1x"s, "\x04\2\1a\1x\1a\1y"s, "\x04\0"s, "\x04\2\1a\1x"s, as_blob(9, "\1\1a\xFF"s),
-        as_blob(9, "\1\1a\5\0x\xFF"s), as_blob(16, "\x0A\0\0\0\1\0\x81" "a\2\xFF"s),
+       {repeated, "\x05\1\1a\0\0\0\0\0\0\xF8\x7F"s, "\x03\1\1a\xFD"s, "\x03\1\1a\1x"s,
+        "\x04\2\1a\1x\1a\1y"s, "\x04\0"s, "\x04\2\1a\1x"s, as_blob(9, "\1\1a\xFF"s),
+        as_blob(9, "\1\1a\5\0x\xFF"s),
+        as_blob(16,
+                "\x0A\0\0\0\1\0\x81"
+                "a\2\xFF"s),
         "\x16\2\x09\1a\1x\0\1a\1y"s, "\xA1\1\1a\1x"s + one})
     EXPECT_EQ(restored_facts(record), "refused") << quote(record);
   // A Redis 7.0 would be sent a payload of this version.

@@ -9,10 +9,10 @@
 
 #include "support/fake_background.h"
 #include "support/fake_file_system.h"
+#include "support/members.h"
 #include "support/world.h"
 #include "venn/resp/request_parser.h"
 #include "venn/storage/persistence.h"
-#include "support/members.h"
 
 namespace venn::test {
 
@@ -39,7 +39,9 @@ inline Config with_log(SyncPolicy policy = SyncPolicy::kAlways) {
 inline std::set<std::string> contents_of(const Value& value) {
   if (value.is_string()) return {"=" + std::string(value.payload())};
   std::set<std::string> members;
-  SetView(&value).for_each([&](std::string_view member) { members.insert(std::string(member) + (value.is_set() ? "" : describe_member(value, member))); });
+  SetView(&value).for_each([&](std::string_view member) {
+    members.insert(std::string(member) + (value.is_set() ? "" : describe_member(value, member)));
+  });
   return members;
 }
 

@@ -6,10 +6,10 @@
 #include <vector>
 
 #include "venn/db/deadlines.h"
+#include "venn/db/expiring_sets.h"
 #include "venn/db/key_counts.h"
 #include "venn/db/live_views.h"
 #include "venn/db/slot_index.h"
-#include "venn/db/expiring_sets.h"
 
 namespace venn {
 
@@ -31,9 +31,7 @@ class Database {
   const Deadlines& deadlines() const { return deadlines_; }
   const ExpiringSets& expiring_sets() const { return expiring_sets_; }
   bool has_deadlines() const { return deadlines_.size() + expiring_sets_.size() != 0; }
-  bool may_have_due_members(int64_t now) const {
-    return expiring_sets_.may_have_due(now);
-  }
+  bool may_have_due_members(int64_t now) const { return expiring_sets_.may_have_due(now); }
   // For a new database in Cluster mode. In any other, `slots` is null.
   void index_slots() { slots_ = std::make_unique<SlotIndex>(shared_.environment.dictionary); }
   const SlotIndex* slots() const { return slots_.get(); }

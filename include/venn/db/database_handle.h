@@ -191,7 +191,8 @@ class DatabaseHandle {
   void expire_members(const Hashed& key, KeyTable::Slot slot);
   // True if more are due.
   bool expire_some_members(const Hashed& key, KeyTable::Slot slot);
-  void follow_member_deadlines(const Hashed& key, const Value& set, Texts members, bool had_deadlines);
+  void follow_member_deadlines(const Hashed& key, const Value& set, Texts members,
+                               bool had_deadlines);
   bool is_deleted_when_due(const Value& value) const;
   // These two tell whether the key is now as good as gone.
   bool expire_if_due(const Hashed& key, KeyTable::Slot slot);

@@ -1,12 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <vector>
 
 #include "venn/core/ids/id_table.h"
 #include "venn/db/key_table.h"
-#include <algorithm>
 
 namespace venn {
 

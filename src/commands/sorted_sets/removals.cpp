@@ -47,11 +47,10 @@ Job remove_many_ranks(Call& call, SortedSetView set, Ranks ranks,
   }
   const auto current = [&] { return SortedSetView(call.db.find_live(key)); };
   // NOLINTNEXTLINE(misc-const-correctness): awaiting it runs it
-  Job ending =
-      reach_last_step(call, [&](Texts members) {
-        call.must_restart |= !range || range->kind() != RangeKind::kScore;
-        if (range && !call.must_restart) keep_outside(*range, current(), members, rest);
-      });
+  Job ending = reach_last_step(call, [&](Texts members) {
+    call.must_restart |= !range || range->kind() != RangeKind::kScore;
+    if (range && !call.must_restart) keep_outside(*range, current(), members, rest);
+  });
   co_await ending;
   const size_t removed = current().size() - rest.view().size();
   if (removed != 0) call.db.swap_edited(draft.value, removed);

@@ -26,7 +26,8 @@ size_t ListedDeadlines::count() const {
 bool ListedDeadlines::set(Value::Ptr& value, size_t members, size_t index, int64_t deadline) {
   if (!value->is_timed_listpack()) {
     if (deadline == kForever) return false;
-    std::memset(Value::splice(value, value->payload().size(), 0, members * kWidth), 0, members * kWidth);
+    std::memset(Value::splice(value, value->payload().size(), 0, members * kWidth), 0,
+                members * kWidth);
     value->set_timed_listpack(true);
   }
   if (ListedDeadlines(*value)[index] == deadline) return false;

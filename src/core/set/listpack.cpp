@@ -54,7 +54,8 @@ void Listpack::append(Value::Ptr& value, std::string_view member) {
   const Listpack list(*value);
   const size_t size = list.size();
   const size_t header = list.bytes_.empty() ? 1 : 0;
-  write_counted(Value::splice(value, list.bytes_.size(), 0, header + counted_size(member)) + header, member);
+  write_counted(Value::splice(value, list.bytes_.size(), 0, header + counted_size(member)) + header,
+                member);
   record_size(*value, size + 1);
   if (value->is_timed_listpack()) ListedDeadlines::add_place(value);
 }

@@ -124,7 +124,8 @@ size_t Set::longest_member() const {
 void Set::compact() {
   const size_t size = view().size();
   if (!view().has(Encoding::kHashtable)) return;
-  if (value_->table().strings().size() == 0 && !value_->has_member_deadlines() && fits_intset(size)) {
+  if (value_->table().strings().size() == 0 && !value_->has_member_deadlines() &&
+      fits_intset(size)) {
     convert(Encoding::kIntset);
   } else if (fits_listpack(size, 0) && fits_listpack(size, longest_member())) {
     convert(Encoding::kListpack);

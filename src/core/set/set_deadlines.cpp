@@ -45,7 +45,8 @@ size_t Set::set_deadlines(Texts members, int64_t deadline) {
     const auto is_present = [&](std::string_view member) { return view().contains(member); };
     if (deadline == kForever || std::ranges::none_of(members, is_present)) return 0;
     if (value_->is_set() && !value_->has_pieces()) make_room_for_deadlines();
-    if (value_->has_pieces()) Value::set_member_deadlines(value_, std::make_unique<MemberDeadlines>());
+    if (value_->has_pieces())
+      Value::set_member_deadlines(value_, std::make_unique<MemberDeadlines>());
   }
   if (!value_->has_pieces()) return set_listed_deadlines(members, deadline);
   const Hashtable& table = value_->table();
@@ -62,7 +63,8 @@ size_t Set::set_deadlines(Texts members, int64_t deadline) {
 void Set::make_room_for_deadlines() {
   const size_t size = view().size();
   const bool is_intset = view().has(Encoding::kIntset);
-  if (size > ListedDeadlines::kMostInASet || (is_intset && !fits_listpack(size, longest_member()))) {
+  if (size > ListedDeadlines::kMostInASet ||
+      (is_intset && !fits_listpack(size, longest_member()))) {
     convert(Encoding::kHashtable);
   } else if (is_intset) {
     convert(Encoding::kListpack);

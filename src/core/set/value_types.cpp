@@ -82,7 +82,8 @@ size_t Value::memory_usage() const {
 }
 
 bool Value::dismantle_some() {
-  return has_pieces() && with_type(type(), [&](auto operations) { return operations.free_some_pieces(*this); });
+  return has_pieces() &&
+         with_type(type(), [&](auto operations) { return operations.free_some_pieces(*this); });
 }
 
 }  // namespace venn

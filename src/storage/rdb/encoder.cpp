@@ -158,8 +158,7 @@ uint64_t Encoder::fields(const Value& hash, uint64_t cursor, size_t count) {
     const int64_t deadline =
         is_timed ? SetView(&hash).deadline_of(field).value_or(kForever) : kForever;
     if (is_timed && dialect_ == Dialect::kRedis)
-      length(deadline == kForever ? 0
-                                  : static_cast<uint64_t>(deadline - earliest + 1));
+      length(deadline == kForever ? 0 : static_cast<uint64_t>(deadline - earliest + 1));
     string(field);
     string_value(text);
     if (is_timed && dialect_ == Dialect::kValkey)

@@ -1,5 +1,5 @@
-// Jobs on sorted sets and hashes, with a writer at their pauses. A read must answer as if it had run
-// alone before those writes, and a write as if after them.
+// Jobs on sorted sets and hashes, with a writer at their pauses. A read must answer as if it had
+// run alone before those writes, and a write as if after them.
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -40,9 +40,9 @@ class LiveColumns : public testing::TestWithParam<const char*> {
 
   std::vector<std::string> random_writes() {
     std::vector<std::string> writes;
-    for (const char* write : {"SREM s {0}", "HSET h {0} new", "HDEL h {0}", "HINCRBY o:{0} w 9",
-                              "ZADD a {1} {0}", "ZREM a {0}", "ZINCRBY b 0.3 {0}", "ZREM b {0}", "ZPOPMIN b",
-                              "ZADD tied 0 {0}"}) {
+    for (const char* write :
+         {"SREM s {0}", "HSET h {0} new", "HDEL h {0}", "HINCRBY o:{0} w 9", "ZADD a {1} {0}",
+          "ZREM a {0}", "ZINCRBY b 0.3 {0}", "ZREM b {0}", "ZPOPMIN b", "ZADD tied 0 {0}"}) {
       const std::string any = member(static_cast<int>(random.below(120)) * 25);
       writes.push_back(fmt::format(fmt::runtime(write), any, random.below(100)));
     }
@@ -68,8 +68,9 @@ class LiveColumns : public testing::TestWithParam<const char*> {
   }
 
   static std::string contents(Client& client) {
-    return client("ZRANGE a 0 -1 WITHSCORES\nZRANGE b 0 -1 WITHSCORES\nZRANGE tied 0 -1\n"
-                  "ZRANGE out 0 -1 WITHSCORES\nTTL a");
+    return client(
+        "ZRANGE a 0 -1 WITHSCORES\nZRANGE b 0 -1 WITHSCORES\nZRANGE tied 0 -1\n"
+        "ZRANGE out 0 -1 WITHSCORES\nTTL a");
   }
 
   Random random{1};
@@ -84,9 +85,10 @@ class LiveColumns : public testing::TestWithParam<const char*> {
 class LiveColumnReads : public LiveColumns {};
 
 INSTANTIATE_TEST_SUITE_P(, LiveColumnReads,
-                         testing::Values("ZRANGE a 0 -1 REV WITHSCORES", "ZUNION 3 a b s WITHSCORES",
-                                         "ZINTER 2 a b WITHSCORES", "ZSCAN a 0 COUNT 5000",
-                                         "HGETALL h", "HSCAN h 0 COUNT 5000",
+                         testing::Values("ZRANGE a 0 -1 REV WITHSCORES",
+                                         "ZUNION 3 a b s WITHSCORES", "ZINTER 2 a b WITHSCORES",
+                                         "ZSCAN a 0 COUNT 5000", "HGETALL h",
+                                         "HSCAN h 0 COUNT 5000",
                                          "SORT a BY o:*->w GET o:*->w GET #"));
 
 TEST_P(LiveColumnReads, SeeTheirStart) {
@@ -96,12 +98,13 @@ TEST_P(LiveColumnReads, SeeTheirStart) {
 
 class LiveColumnWrites : public LiveColumns {};
 
-INSTANTIATE_TEST_SUITE_P(
-    , LiveColumnWrites,
-    testing::Values("ZUNIONSTORE out 3 a b s WEIGHTS 0.1 3 7", "ZINTERSTORE a 3 a b s AGGREGATE MAX",
-                    "ZDIFFSTORE out 2 a b", "ZRANGESTORE out a 5 1500", "ZREMRANGEBYSCORE a 10 (90",
-                    "ZREMRANGEBYRANK a 3 -9", "ZREMRANGEBYLEX tied [1 [m5", "ZPOPMAX a 1500",
-                    "ZMPOP 2 absent b MIN COUNT 9000"));
+INSTANTIATE_TEST_SUITE_P(, LiveColumnWrites,
+                         testing::Values("ZUNIONSTORE out 3 a b s WEIGHTS 0.1 3 7",
+                                         "ZINTERSTORE a 3 a b s AGGREGATE MAX",
+                                         "ZDIFFSTORE out 2 a b", "ZRANGESTORE out a 5 1500",
+                                         "ZREMRANGEBYSCORE a 10 (90", "ZREMRANGEBYRANK a 3 -9",
+                                         "ZREMRANGEBYLEX tied [1 [m5", "ZPOPMAX a 1500",
+                                         "ZMPOP 2 absent b MIN COUNT 9000"));
 
 TEST_P(LiveColumnWrites, HappenAtTheirEnd) {
   twin(run_among_writes(GetParam()));

@@ -98,7 +98,7 @@ TEST_F(LiveData, AQueryUsesTheScoresOfItsStart) {
   for (const std::string request :
        {"SQUERY k1<k2+5 2 a b ASC", "SQUERY k1>30 2 a b BY k2 DESC OFFSET 900 LIMIT 50 WITHSCORES",
         "SQUERYSTATS k1 2 a b OF k2 BY k1..k2",
-        "SQUERYTOP k1 2 a b BY k1..k2 LIMIT 50 JACCARD k2"}) {
+        "SQUERYTOP k1 2 a b BY k1..k2 LIMIT 0 JACCARD k2"}) {
     other("DEL a b");
     make_scores("a", 4000, 7);
     make_scores("b", 4000, 13);

@@ -19,7 +19,8 @@ class ListedDeadlines {
     if (!value.is_timed_listpack()) [[likely]]
       return;
     const std::string_view payload = value.payload();
-    const size_t count = value.is_set() ? load<uint8_t>(payload.data()) : load<uint16_t>(payload.data());
+    const size_t count =
+        value.is_set() ? load<uint8_t>(payload.data()) : load<uint16_t>(payload.data());
     bytes_ = payload.substr(payload.size() - (count * kWidth));
   }
 

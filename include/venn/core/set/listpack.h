@@ -13,7 +13,8 @@ namespace venn {
 // It also reads the members of a PairList, so that any collection can stand for a set.
 class Listpack {
  public:
-  explicit Listpack(const Value& value) : bytes_(ListedDeadlines::listing_of(value)), has_cells_(!value.is_set()) {}
+  explicit Listpack(const Value& value)
+      : bytes_(ListedDeadlines::listing_of(value)), has_cells_(!value.is_set()) {}
 
   // `counted` holds `size` distinct members as counted strings.
   static Value::Ptr make(std::string_view label, size_t size, std::string_view counted);

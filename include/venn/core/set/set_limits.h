@@ -26,8 +26,8 @@ struct SetLimits {
            std::cmp_less_equal(longest, sorted_value) && bytes + longest < kMaxBytes;
   }
   bool fits_hash_listpack(size_t size, size_t longest, size_t bytes) const {
-    return std::cmp_less_equal(size, hash_entries) && size <= UINT16_MAX && std::cmp_less_equal(longest, hash_value) &&
-           bytes + (2 * longest) < kMaxBytes;
+    return std::cmp_less_equal(size, hash_entries) && size <= UINT16_MAX &&
+           std::cmp_less_equal(longest, hash_value) && bytes + (2 * longest) < kMaxBytes;
   }
 
   int64_t intset_entries = 512;

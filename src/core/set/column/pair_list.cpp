@@ -6,9 +6,7 @@
 namespace venn {
 namespace {
 
-void record_pairs(Value& value, size_t size) {
-  store(value.data(), static_cast<uint16_t>(size));
-}
+void record_pairs(Value& value, size_t size) { store(value.data(), static_cast<uint16_t>(size)); }
 
 }  // namespace
 

@@ -65,7 +65,8 @@ bool Hash::remove(std::string_view field) {
   if (!value_->has_pieces()) {
     const auto pair = PairList(*value_).find(field);
     if (!pair) return false;
-    if (const auto index = value_->is_timed_listpack() ? Listpack(*value_).index_of(field) : std::nullopt)
+    if (const auto index =
+            value_->is_timed_listpack() ? Listpack(*value_).index_of(field) : std::nullopt)
       ListedDeadlines::remove_place(value_, *index);
     PairList::erase(value_, pair->offset, pair->end);
     return true;

@@ -25,7 +25,8 @@ class PairList {
   explicit PairList(const Value& value) : bytes_(ListedDeadlines::listing_of(value)) {}
   explicit PairList(std::string_view payload) : bytes_(payload) {}
 
-  // The texts must not lie in the value. `offset` is a pair's, or the end, which it must be if there are deadlines.
+  // The texts must not lie in the value. `offset` is a pair's, or the end, which it must be if
+  // there are deadlines.
   static void insert(Value::Ptr& value, size_t offset, std::string_view member,
                      std::string_view cell);
   static void replace_cell(Value::Ptr& value, const Pair& pair, std::string_view cell);

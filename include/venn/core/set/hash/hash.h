@@ -12,7 +12,8 @@
 
 namespace venn {
 
-// A large hash: its fields, and their values by id. A small one is a PairList, in the order in which the fields came.
+// A large hash: its fields, and their values by id. A small one is a PairList, in the order in
+// which the fields came.
 struct FieldTable : Hashtable {
   static constexpr ValueType kType = ValueType::kHash;
 

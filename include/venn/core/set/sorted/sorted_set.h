@@ -167,7 +167,8 @@ class SortedSet {
   // These two are for a set that is being computed or loaded, and is compacted at the end.
   // The first comes before a score is stored: a listpack would drop the sign of a negative zero.
   void make_room_for(double score);
-  // A listpack takes the member as its last, unchecked: see `is_in_order` and PairList::has_repeats.
+  // A listpack takes the member as its last, unchecked: see `is_in_order` and
+  // PairList::has_repeats.
   void append(std::string_view member, double score);
 
   // Takes the most compact encoding that fits, as Set::compact does.
