@@ -123,6 +123,19 @@ def test_random_writes_reach_a_replica_and_survive_a_restart(servers, kept_in):
     assert contents(server) == expected
 
 
+@pytest.mark.parametrize("kind", ["venn", "redis"])
+def test_a_range_of_texts_among_unequal_scores_replicates(servers, server, client, kind):
+    """The primary is left with a skiplist, and the replica loads a listpack."""
+    client("ZADD", "a", 1, "z", 2, "a", 3, "m", 4, "b", 5, "y", 9, "x" * 70)
+    client("ZREM", "a", "x" * 70)
+    replica = servers.replica_of(server, kind=kind)
+    client("ZADD", "emptied", 1, "a")
+    assert client("ZRANGESTORE", "emptied", "a", "+", "-", "BYLEX") == 0
+    assert client("ZRANGESTORE", "part", "a", "[a", "[n", "BYLEX") > 0
+    assert client("ZREMRANGEBYLEX", "a", "[a", "[n") > 0
+    assert_replicated(server, replica)
+
+
 def test_they_are_measured_and_evicted(server, client):
     members = names(5000)
     before = client.info("memory")["used_memory"]

@@ -83,7 +83,8 @@ Job zrangestore(Call& call) {
   const SortedSetView set = call.db.read_sorted_set(source);
   Draft<> draft(call.shared.reclaimer, SortedSet::make_empty(destination));
   SortedSet result(draft.value, call.shared.sets);
-  for (Ranks left = options.limit(range.in(set)); left.count > 0;) {
+  const Ranks ranks = options.limit(range.in(set));
+  for (Ranks left = ranks; left.count > 0;) {
     set.visit(left.take(kCopiedPerPause, false), false,
               [&](std::string_view member, double score) { result.append(member, score); });
     co_await call.pause();
@@ -92,6 +93,7 @@ Job zrangestore(Call& call) {
   Job ending = reach_last_step_unchanged(call);  // NOLINT(misc-const-correctness): it is awaited
   co_await ending;
   call.reply.integer(result.view().size());
+  if (range.kind() == RangeKind::kText) log_by_ranks(call, {"ZRANGESTORE", destination, source}, ranks);
   call.db.put(std::move(draft.value));
 }
 

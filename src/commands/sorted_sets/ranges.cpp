@@ -1,6 +1,7 @@
 #include "venn/commands/sorted_sets/ranges.h"
 
 #include <algorithm>
+#include <vector>
 
 #include "venn/core/floats.h"
 #include "venn/engine/slices/last_step.h"
@@ -72,6 +73,14 @@ Job write_ranks(Call& call, SortedSetView set, Ranks ranks, bool descends, Score
   if (ranks.count > kRanksAtOnce) return write_many_ranks(call, set, ranks, descends, scores);
   write_few_ranks(call.reply, set, ranks, descends, scores);
   return {};
+}
+
+void log_by_ranks(Call& call, std::initializer_list<std::string_view> start, Ranks ranks) {
+  const Decimal first(ranks.count == 0 ? 1 : static_cast<int64_t>(ranks.first));
+  const Decimal last(ranks.count == 0 ? 0 : static_cast<int64_t>(ranks.first + ranks.count - 1));
+  std::vector<std::string_view> words(start);
+  words.insert(words.end(), {first.text(), last.text()});
+  call.log_as(words);
 }
 
 Job reach_last_step_unchanged(Call& call) {
