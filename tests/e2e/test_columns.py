@@ -98,6 +98,9 @@ def test_deadlines_of_fields_are_in_a_payload(servers, source, target):
 
 def test_redis_7_is_not_sent_deadlines_of_fields(servers, server, client):
     replica = servers.replica_of(server, kind="redis7")
+    client("HSETEX", "h", "KEEPTTL", "FIELDS", 1, "f", 0)
+    assert_replicated(server, replica)
+    assert syncs(server)[0] == 1
     client("HSETEX", "h", "EX", 999, "FIELDS", 1, "f", 1)
     server.await_log("sent only to Redis 8 and Valkey")
     client("HPERSIST", "h", "FIELDS", 1, "f")
