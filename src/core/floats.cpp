@@ -6,8 +6,8 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "venn/core/text.h"
 #include "venn/core/grisu.h"
+#include "venn/core/text.h"
 
 namespace venn {
 namespace {

@@ -1,5 +1,6 @@
 #include "venn/core/grisu.h"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <cstdint>
@@ -8,7 +9,6 @@
 #include <string>
 
 #include "venn/core/random.h"
-#include <algorithm>
 
 namespace venn {
 namespace {
@@ -21,7 +21,8 @@ struct WideFloat {
   }
   // The significand of the product, rounded. Its exponent is 64 more than the sum of theirs.
   uint64_t times(WideFloat other) const {
-    return static_cast<uint64_t>(((Uint128{significand} * other.significand) + (Uint128{1} << 63)) >> 64);
+    return static_cast<uint64_t>(
+        ((Uint128{significand} * other.significand) + (Uint128{1} << 63)) >> 64);
   }
 
   uint64_t significand;
@@ -49,7 +50,8 @@ WideFloat scale_at(int index) {
 
 // Of a scale that leaves a product with 32 to 60 bits after its point.
 int scale_index_for(int exponent) {
-  const auto estimate = static_cast<int>(-(exponent + 87) * (std::numbers::ln2 / std::numbers::ln10));
+  const auto estimate =
+      static_cast<int>(-(exponent + 87) * (std::numbers::ln2 / std::numbers::ln10));
   int index = (estimate - kLeastScale) / kScaleStep;
   while (exponent + scale_at(index).exponent + 64 < -60) ++index;
   while (exponent + scale_at(index).exponent + 64 > -32) --index;
@@ -58,13 +60,14 @@ int scale_index_for(int exponent) {
 
 }  // namespace
 
-// It takes digits of the upper end of the interval that reads back as the number, until what is left
-// of that is within the interval's width. Then it lowers the last digit toward the number.
+// It takes digits of the upper end of the interval that reads back as the number, until what is
+// left of that is within the interval's width. Then it lowers the last digit toward the number.
 GrisuDigits::GrisuDigits(double number) {
   constexpr uint64_t kHiddenBit = uint64_t{1} << 52;
   const auto bits = std::bit_cast<uint64_t>(number);
   const auto biased = static_cast<int>(bits >> 52);
-  const WideFloat exact{(bits % kHiddenBit) + (biased == 0 ? 0 : kHiddenBit), std::max(biased, 1) - 1075};
+  const WideFloat exact{(bits % kHiddenBit) + (biased == 0 ? 0 : kHiddenBit),
+                        std::max(biased, 1) - 1075};
   const WideFloat upper = WideFloat{(2 * exact.significand) + 1, exact.exponent - 1}.normalised();
   const uint64_t half_gap = uint64_t{1} << (exact.exponent - 1 - upper.exponent);
   const uint64_t middle = upper.significand - half_gap;

@@ -6,8 +6,8 @@
 
 #include <fuzzer/FuzzedDataProvider.h>
 
-#include "support/test_server.h"
 #include "support/members.h"
+#include "support/test_server.h"
 
 namespace {
 
@@ -25,7 +25,13 @@ std::string pick_word(FuzzedDataProvider& input, const Command& command) {
                                         "-2",
                                         "100",
                                         "70000",
-"0.1", "(1", "inf", "-", "+", "[a", "*->a",
+                                        "0.1",
+                                        "(1",
+                                        "inf",
+                                        "-",
+                                        "+",
+                                        "[a",
+                                        "*->a",
                                         "*",
                                         "#",
                                         "",
@@ -68,7 +74,8 @@ std::set<std::string> contents(test::TestServer& server, int64_t now) {
       if (db.is_overdue(value, now)) return;
       const std::string key = std::to_string(db.index()) + quote(value.label()) +
                               std::to_string(db.deadline(value).value_or(-1));
-      facts.insert(key + '=' + std::string(value.is_string() ? value.payload() : name_of(value.type())));
+      facts.insert(key + '=' +
+                   std::string(value.is_string() ? value.payload() : name_of(value.type())));
       SetView(value.is_string() ? nullptr : &value).for_each([&](std::string_view member) {
         facts.insert(key + quote(member) + test::describe_member(value, member));
       });

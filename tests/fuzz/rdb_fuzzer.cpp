@@ -3,17 +3,18 @@
 #include <string>
 
 #include "fuzz/property.h"
+#include "support/members.h"
 #include "support/world.h"
 #include "venn/platform/storage_error.h"
 #include "venn/storage/crc64.h"
 #include "venn/storage/dump.h"
 #include "venn/storage/rdb/reader.h"
-#include "support/members.h"
 
 namespace venn::test {
 namespace {
 
-const SetLimits kSmallLimits{.intset_entries = 4, .listpack_entries = 4, .sorted_entries = 4, .hash_entries = 4};
+const SetLimits kSmallLimits{
+    .intset_entries = 4, .listpack_entries = 4, .sorted_entries = 4, .hash_entries = 4};
 
 // A fuzzer cannot guess a checksum.
 std::string with_checksum(std::string bytes) {

@@ -4,9 +4,9 @@
 
 #include "venn/commands/jobs/member_effects.h"
 #include "venn/commands/jobs/set_replies.h"
+#include "venn/config/event_classes.h"
 #include "venn/core/set/sampler.h"
 #include "venn/engine/slices/last_step.h"
-#include "venn/config/event_classes.h"
 
 namespace venn::jobs {
 namespace {

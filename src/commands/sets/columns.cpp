@@ -27,9 +27,12 @@ uint64_t scan_cells(const Value* value, uint64_t cursor, size_t count, const Vis
     return HashView(value).scan(cursor, count, visit);
   return SortedSetView(value).scan(cursor, count, [&](std::string_view member, double score) {
     std::array<char, 32> digits;
-    visit(member, value->has_pieces()
-                      ? std::string_view(digits.data(), std::to_chars(digits.begin(), digits.end(), score, std::chars_format::general, 17).ptr)
-                      : DoubleText(score).text());
+    visit(member,
+          value->has_pieces()
+              ? std::string_view(digits.data(), std::to_chars(digits.begin(), digits.end(), score,
+                                                              std::chars_format::general, 17)
+                                                    .ptr)
+              : DoubleText(score).text());
   });
 }
 

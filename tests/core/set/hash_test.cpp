@@ -23,13 +23,16 @@ struct MirroredHash {
     if (action == 0) {
       ASSERT_EQ(edit().remove(field), fields.erase(field) == 1);
     } else if (action == 1) {
-      const int64_t deadline = random.below(4) == 0 ? kForever : 1 + static_cast<int64_t>(random.below(100));
+      const int64_t deadline =
+          random.below(4) == 0 ? kForever : 1 + static_cast<int64_t>(random.below(100));
       edit().set_deadlines(std::array{std::string_view(field)}, deadline);
       if (is_present) fields[field].second = deadline;
     } else {
       const std::string text(random.below(30), static_cast<char>(random.below(256)));
       const bool keeps = action == 2;
-      ASSERT_EQ(edit().assign(field, text, keeps ? Hash::OldDeadline::kKept : Hash::OldDeadline::kCleared), !is_present);
+      ASSERT_EQ(edit().assign(field, text,
+                              keeps ? Hash::OldDeadline::kKept : Hash::OldDeadline::kCleared),
+                !is_present);
       fields[field] = {text, keeps && is_present ? fields[field].second : kForever};
     }
   }
@@ -37,14 +40,16 @@ struct MirroredHash {
   void expire(int64_t now) {
     size_t removed = 0;
     while (view().fields().has_due(now)) removed += edit().remove_due(now, 3).size();
-    ASSERT_EQ(removed, std::erase_if(fields, [&](const auto& each) { return each.second.second <= now; }));
+    ASSERT_EQ(removed,
+              std::erase_if(fields, [&](const auto& each) { return each.second.second <= now; }));
   }
 
   void expect_agreement() const {
     Fields scanned;
     const auto note = [&](std::string_view field, std::string_view text) {
       EXPECT_EQ(view().find(field), text);
-      scanned[std::string(field)] = {std::string(text), view().fields().deadline_of(field).value_or(0)};
+      scanned[std::string(field)] = {std::string(text),
+                                     view().fields().deadline_of(field).value_or(0)};
     };
     for (uint64_t cursor = 0; (cursor = view().scan(cursor, 100, note)) != 0;) {
     }

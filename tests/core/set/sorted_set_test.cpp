@@ -29,7 +29,8 @@ struct MirroredScores {
 
   std::vector<ScoredText> visited(Ranks ranks, bool descends) const {
     std::vector<ScoredText> all;
-    view().visit(ranks, descends, [&](auto member, double score) { all.emplace_back(score, member); });
+    view().visit(ranks, descends,
+                 [&](auto member, double score) { all.emplace_back(score, member); });
     if (descends) std::ranges::reverse(all);
     return all;
   }
@@ -45,8 +46,9 @@ struct MirroredScores {
     for (const std::string& member :
          members_between(shape, first, first + (size_t{1} << random.below(13)))) {
       const double score = (static_cast<double>(random.below(distinct_scores)) / 4) - 2;
-      ASSERT_EQ(action == 1 ? edit().remove(member) : edit().assign(member, score),
-                action == 1 ? scores.erase(member) == 1 : scores.insert_or_assign(member, score).second);
+      ASSERT_EQ(
+          action == 1 ? edit().remove(member) : edit().assign(member, score),
+          action == 1 ? scores.erase(member) == 1 : scores.insert_or_assign(member, score).second);
     }
   }
 
@@ -61,7 +63,9 @@ struct MirroredScores {
     ASSERT_EQ(view().size(), all.size());
     ASSERT_TRUE(visited({0, all.size()}, random.below(2) == 0) == all);
     std::map<std::string, double> scanned;
-    const auto note = [&](std::string_view member, double score) { scanned.emplace(member, score); };
+    const auto note = [&](std::string_view member, double score) {
+      scanned.emplace(member, score);
+    };
     for (uint64_t cursor = 0; (cursor = view().scan(cursor, 100, note)) != 0;) {
     }
     ASSERT_TRUE(scanned == scores);
@@ -105,7 +109,8 @@ TEST_P(ScoresOfShape, ItGrowsThroughEachEncodingAndShrinksToNothing) {
   Random random(2);
   MirroredScores set;
   for (const std::string& member : members_between(GetParam(), 0, 20'000)) {
-    const double score = std::ldexp(static_cast<double>(random.below(9)) - 4, static_cast<int>(random.below(40)));
+    const double score =
+        std::ldexp(static_cast<double>(random.below(9)) - 4, static_cast<int>(random.below(40)));
     set.edit().assign(member, score);
     set.scores.emplace(member, score);
     if (set.scores.size() % 64 == 0 && set.scores.size() < 200) set.expect_agreement(random);

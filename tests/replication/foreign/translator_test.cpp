@@ -88,10 +88,9 @@ TEST_F(Translating, OtherTypesHaltUnlessSkippedAndAreThenRemembered) {
 
 TEST_F(Translating, WhatASkippedKeyOverwritesIsDeleted) {
   of("RPUSH h v");
-  for (const std::string& line :
-       Words{"RENAME h s", "COPY h s REPLACE", "SORT l STORE t STORE s",
-             "SORT l STORE s BY store GET store",
-             fmt::format("RESTORE-ASKING s 0 {} REPLACE", kList)})
+  for (const std::string& line : Words{"RENAME h s", "COPY h s REPLACE", "SORT l STORE t STORE s",
+                                       "SORT l STORE s BY store GET store",
+                                       fmt::format("RESTORE-ASKING s 0 {} REPLACE", kList)})
     EXPECT_EQ(of(line), "DEL s;") << line;
   EXPECT_EQ(of("COPY h s DB 1 REPLACE"), "SELECT 1;DEL s;SELECT 0;");
   EXPECT_EQ(of("SET h v XX"), "SET h v;");
@@ -112,8 +111,7 @@ TEST_F(Translating, AStringInheritsTheDeadlineOfASkippedKey) {
                              "RENAME h i", "RENAME i h", "RENAME s h", "MOVE h 2", "SWAPDB 0 2",
                              "ZDIFFSTORE h 1 z", "FLUSHDB", "FLUSHALL", "DELEX h"})
     EXPECT_EQ(inherited({ending}), "KEEPTTL;") << ending;
-  for (const char* doubt : {"LPOP h", "LMPOP 2 a h LEFT"})
-    EXPECT_EQ(inherited({doubt}), "unknown");
+  for (const char* doubt : {"LPOP h", "LMPOP 2 a h LEFT"}) EXPECT_EQ(inherited({doubt}), "unknown");
 }
 
 TEST_F(Translating, DeadlinesOfEmptiedKeysDoNotPileUp) {
