@@ -122,7 +122,9 @@ def test_command_docs_give_the_options(client):
             return dict(zip(flat[::2], flat[1::2], strict=True))
 
         arguments = map(fields, fields(client("COMMAND", "DOCS", name)[1])[b"arguments"])
-        return [(each[b"token"], b"flags" in each) for each in arguments if b"token" in each]
+        found = [(each[b"token"], b"flags" in each) for each in arguments if b"token" in each]
+        assert found[0] == (b"REQUIRE", True)
+        return found[1:]
 
     assert tokens("squerytop") == [(b"BY", False), (b"LIMIT", False), (b"JACCARD", True)]
     assert tokens("squerystats") == [(b"OF", False), (b"BY", True)]

@@ -13,7 +13,8 @@ void log_assigned_fields(Call& call, std::string_view key, const TimedWriteArgum
   const Decimal count(std::ssize(options.members) / 2);
   std::vector<std::string_view> words = {"HSET", key};
   // Redis 7.0 lacks HSETEX.
-  if (options.has_timeless_option && call.db.stored().find(key)->has_member_deadlines()) words = {"HSETEX", key, "KEEPTTL", "FIELDS", count.text()};
+  if (options.has_timeless_option && call.db.stored().find(key)->has_member_deadlines())
+    words = {"HSETEX", key, "KEEPTTL", "FIELDS", count.text()};
   words.insert(words.end(), options.members.begin(), options.members.end());
   call.log_as(words);
 }

@@ -93,7 +93,8 @@ Job zrangestore(Call& call) {
   Job ending = reach_last_step_unchanged(call);  // NOLINT(misc-const-correctness): it is awaited
   co_await ending;
   call.reply.integer(result.view().size());
-  if (range.kind() == RangeKind::kText) log_by_ranks(call, {"ZRANGESTORE", destination, source}, ranks);
+  if (range.kind() == RangeKind::kText)
+    log_by_ranks(call, {"ZRANGESTORE", destination, source}, ranks);
   call.db.put(std::move(draft.value));
 }
 

@@ -54,7 +54,8 @@ Job remove_many_ranks(Call& call, SortedSetView set, Ranks ranks,
   co_await ending;
   const size_t removed = current().size() - rest.view().size();
   if (removed != 0) call.db.swap_edited(draft.value, removed);
-  if (range && range->kind() == RangeKind::kText) log_by_ranks(call, {"ZREMRANGEBYRANK", key}, ranks);
+  if (range && range->kind() == RangeKind::kText)
+    log_by_ranks(call, {"ZREMRANGEBYRANK", key}, ranks);
   if (range) call.reply.integer(removed);
 }
 
@@ -66,7 +67,8 @@ Job remove_range(Call& call) {
   const Ranks ranks = range.in(set);
   if (ranks.count > kRanksAtOnce) return remove_many_ranks(call, set, ranks, range);
   remove_few_ranks(call, set, ranks);
-  if (kKind == RangeKind::kText && ranks.count != 0) log_by_ranks(call, {"ZREMRANGEBYRANK", words[0]}, ranks);
+  if (kKind == RangeKind::kText && ranks.count != 0)
+    log_by_ranks(call, {"ZREMRANGEBYRANK", words[0]}, ranks);
   call.reply.integer(ranks.count);
   return {};
 }

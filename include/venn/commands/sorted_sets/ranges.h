@@ -53,8 +53,8 @@ inline constexpr size_t kRanksAtOnce = 256;
 // Writes an array. The job is empty if that is already done.
 Job write_ranks(Call& call, SortedSetView set, Ranks ranks, bool descends, Scores scores);
 
-// Where scores differ, what a range of texts holds depends on the encoding, which may be another on a
-// replica or after a restart. So such a write states its effect as `start` and then the ranks.
+// Where scores differ, what a range of texts holds depends on the encoding, which may be another on
+// a replica or after a restart. So such a write states its effect as `start` and then the ranks.
 void log_by_ranks(Call& call, std::initializer_list<std::string_view> start, Ranks ranks);
 
 // Leads a writing job to its last step. If an input has changed meanwhile, it begins again instead.
