@@ -29,7 +29,11 @@ class LiveData : public testing::Test {
     server.use_tiny_slices();
     worker.send(request);
     for (pauses = 0; worker.session.has_job(); server.engine.run_slice()) {
+      // A long request is a job too.
+      if (other.session.has_job()) continue;
+      other.replies();
       other.send(meanwhile(pauses++));
+      if (other.session.has_job()) continue;
       EXPECT_THAT(other.replies(), testing::MatchesRegex("[:+$].*"));
     }
     server.finish_work();
