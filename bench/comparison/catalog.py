@@ -144,6 +144,11 @@ OPERATIONS = [
         Row("tls-sadd", "SADD, pipelined", Encrypted(SADD), 1),
         Row("tls-sismember", "SISMEMBER, pipelined", Encrypted(SISMEMBER), 1, data.benchmark_set),
     ]),
+    # Venn has one loop whatever this says. Processor time shows what the peers' threads cost, and
+    # not what they gain on a machine with cores to spare.
+    Group("io-threads", "With `io-threads 2`: 50 clients", [
+        Row("threaded-sadd", "SADD, pipelined", SADD, None, flags=("--io-threads", "2")),
+    ]),
     Group("cluster", "One node in Cluster mode", [
         Row("sadd", "SADD, pipelined", SADD, 3, flags=CLUSTER),
         Row("many-keys", "SISMEMBER over 300,000 keys",

@@ -25,7 +25,7 @@ class _Axis:
 
 def svg(comparison: Comparison) -> str:
     results = [result for result in comparison.results if result.ratio]
-    marks = [1, 10, *(mark for each in results for mark in (each.ratio, each.row.target) if mark)]
+    marks = [1, 10, *(each.ratio or 1 for each in results)]
     axis = _Axis(range(math.floor(math.log10(min(marks))), math.ceil(math.log10(max(marks))) + 1))
 
     bars, y = [], TOP
@@ -38,7 +38,7 @@ def svg(comparison: Comparison) -> str:
 
     subject, *peers = comparison.servers
     heading = f"{subject} against {' and '.join(peers) or 'itself'}"
-    legend = "The better peer's cost over the subject's: right is better. Ticks are targets."
+    legend = "The better peer's cost over the subject's: right is better."
     height = y + 2 * LINE
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}"'
@@ -58,7 +58,7 @@ def svg(comparison: Comparison) -> str:
 def _grid(axis: _Axis, bottom: int) -> Iterator[str]:
     for decade in axis.decades:
         x = axis.x(10.0**decade)
-        yield _upright(x, TOP + 6, bottom, GRID if decade else MUTED, 1)
+        yield _upright(x, TOP + 6, bottom, GRID if decade else MUTED)
         yield _text(x, TOP, times(10.0**decade), f'text-anchor="middle" fill="{MUTED}"')
 
 
@@ -69,13 +69,11 @@ def _bar(result: Result, axis: _Axis, y: int) -> Iterator[str]:
     yield _text(MARGIN + 12, y, result.row.title)
     yield _text(VALUE_RIGHT, y, times(ratio), 'text-anchor="end"')
     yield f'<rect x="{left}" y="{y - 10}" width="{right - left:.1f}" height="12" fill="{fill}"/>'
-    if result.row.target:
-        yield _upright(axis.x(result.row.target), y - 12, y + 4, INK, 2)
 
 
 def _text(x: float, y: float, text: str, style: str = "") -> str:
     return f'<text x="{x}" y="{y}" {style}>{escape(text.replace("`", ""))}</text>'
 
 
-def _upright(x: float, top: int, bottom: int, colour: str, width: int) -> str:
-    return f'<path d="M{x} {top}V{bottom}" stroke="{colour}" stroke-width="{width}"/>'
+def _upright(x: float, top: int, bottom: int, colour: str) -> str:
+    return f'<path d="M{x} {top}V{bottom}" stroke="{colour}"/>'

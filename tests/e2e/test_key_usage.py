@@ -31,7 +31,7 @@ def test_lrm_evicts_what_is_only_read(servers, policy):
     make_idle(client, "lasting", 9000)
     for key in read + written:
         make_idle(client, key, 1000 if key in read else 2000, ttl=10**7)
-    client.pipeline(("SADD", key, "x" * 20_000) for key in written)
+    client.pipeline(("SADD", key, key * 2000) for key in written)  # Equal strings would be shared.
     client.pipeline(("SCARD", key) for key in read)
     client("CONFIG", "SET", "maxmemory", client.info()["used_memory"] - 500_000)
     client("SADD", "new", 1)
@@ -48,6 +48,8 @@ def test_a_snapshot_keeps_what_the_policy_evicts_by(servers, writer, reader, pol
     settings = {"maxmemory_policy": f"allkeys-{policy}", "lfu_decay_time": 0}
     settings["dir"] = servers.folder()
     client = servers.start(kind=writer, **settings).client()
+    if reader == "redis":
+        client("CONFIG", "SET", "snapshot-format", "rdb")
     client("SADD", "plain", "a")
     client("RESTORE", "k", 10**7, client("DUMP", "plain"), measure, 200)
     client("SAVE")

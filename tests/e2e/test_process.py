@@ -182,9 +182,9 @@ def test_typo_or_unsafe_neglect_stops_the_start(servers, conf, line):
 
 @pytest.mark.venn_only
 def test_directives_of_absent_features_share_one_warning(servers, conf):
-    server = servers.start(conf("hash-max-listpack-entries 128\nlist-compress-depth 0\n"))
+    server = servers.start(conf("list-max-listpack-size 128\nlist-compress-depth 0\n"))
     (warning,) = (line for line in server.log.splitlines() if "list-compress-depth" in line)
-    assert "hash-max-listpack-entries" in warning
+    assert "list-max-listpack-size" in warning
 
 
 @pytest.mark.venn_only

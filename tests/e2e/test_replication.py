@@ -2,6 +2,7 @@
 
 import contextlib
 import random
+import re
 
 import pytest
 
@@ -56,6 +57,12 @@ def test_form_of_full_sync(servers, diskless, capability, marked):
     assert replica.stream.read(5) == b"REDIS"
 
 
+def needs_redis_8(command):
+    """Whether it may give a field a deadline, or has AGGREGATE COUNT."""
+    timed = re.fullmatch(rb"HP?EXPIRE(AT)?|H[GS]ETEX", command[0].upper())
+    return timed or b"AGGREGATE COUNT" in b" ".join(command).upper()
+
+
 @pairings
 def test_random_workload(servers, primary_kind, replica_kind):
     # The backlog counts as used memory, and Valkey's default one would leave no room for keys.
@@ -66,7 +73,8 @@ def test_random_workload(servers, primary_kind, replica_kind):
     workload, rng = Workload(f"{SEED}/{primary_kind}/{replica_kind}"), random.Random(SEED)
     for _ in range(4):
         for command in workload.commands(500):
-            client.ask(*command)
+            if replica_kind in {"venn", "redis"} or not needs_redis_8(command):
+                client.ask(*command)
             if rng.random() < 0.1:  # These sets expire between writes to them.
                 key = f"brief{rng.randrange(5)}"
                 other.pipeline([("SADD", key, rng.random()), ("PEXPIRE", key, rng.randint(1, 20))])
