@@ -21,7 +21,7 @@ namespace venn::test {
 struct Store {
   Store() { config.set_limits.intset_entries = config.set_limits.listpack_entries = 4; }
 
-  std::string save() {
+  std::string save() const {
     std::string bytes;
     rdb::SnapshotWriter(context, {}).write([&](std::string_view part) { bytes += part; });
     return bytes;

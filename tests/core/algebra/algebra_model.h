@@ -37,21 +37,23 @@ List model_combination(Operator op, const List& left, const List& right) {
 }
 
 // A condition is put to each member of each input, so those must include all that meet it.
+inline Sorted model_condition(const Expression& expression, std::span<const MirroredSet> inputs) {
+  std::set<std::string_view> passing;
+  for (const MirroredSet& input : inputs) {
+    for (const std::string& member : input.model) {
+      if (expression.contains(member)) passing.insert(member);
+    }
+  }
+  return {passing.begin(), passing.end()};
+}
+
 inline Sorted model_result(const Expression& expression, std::span<const MirroredSet> inputs) {
   if (expression.is_input()) {
     const auto input = std::ranges::find(inputs, expression.set.value(),
                                          [](const MirroredSet& set) { return set.value.get(); });
     return input == inputs.end() ? Sorted() : Sorted(input->model.begin(), input->model.end());
   }
-  if (expression.condition) {
-    std::set<std::string_view> passing;
-    for (const MirroredSet& input : inputs) {
-      for (const std::string& member : input.model) {
-        if (expression.contains(member)) passing.insert(member);
-      }
-    }
-    return {passing.begin(), passing.end()};
-  }
+  if (expression.condition) return model_condition(expression, inputs);
   if (expression.is_counted()) {
     std::map<std::string_view, size_t> counts;
     for (const Expression& operand : expression.operands) {

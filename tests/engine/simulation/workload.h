@@ -127,7 +127,7 @@ class Workload {
 
   // Integers, and strings that the dictionary packs in different ways.
   std::string member_at(uint64_t index) {
-    const std::string number = std::to_string(index * 1000);
+    std::string number = std::to_string(index * 1000);
     if (random_.below(3) == 0) return number;
     if (index % 4 == 0) return "u" + number + "@example.com";
     if (index % 4 == 1)

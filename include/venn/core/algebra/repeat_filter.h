@@ -15,7 +15,11 @@ class RepeatFilter {
   std::span<uint64_t> thin(std::span<uint64_t> ids) {
     constexpr size_t kTooFew = 512;
     constexpr unsigned kListsInARest = 16;
-    if (ids.size() < kTooFew || (resting_ != 0 && resting_-- != 0)) return ids;
+    if (ids.size() < kTooFew) return ids;
+    if (resting_ != 0) {
+      --resting_;
+      return ids;
+    }
     if (met_.empty()) {
       // Each slot begins with an id that does not belong in it.
       met_.resize(size_t{1} << kSlotBits);
