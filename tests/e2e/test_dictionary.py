@@ -100,14 +100,15 @@ def test_a_script_that_churns_reuses_what_it_drops(client):
 
 
 @pytest.mark.parametrize("members_in_a_turn", [2000, 4])
-def test_eviction_stops_when_it_has_freed_enough(client, members_in_a_turn):
+def test_eviction_stops_when_it_has_freed_enough(server, client, members_in_a_turn):
     members = uuids(200_000)
     before = used(client)
     client.pipeline(
         ("SADD", f"set:{turn % 100}", *members[at : at + members_in_a_turn])
         for turn, at in enumerate(range(0, len(members), members_in_a_turn))
     )
-    until(lambda: used(client, "mem_clients_normal") < MB // 8, "the buffers to be given back")
+    watcher = server.client()  # Only an idle client gives its buffers back.
+    until(lambda: used(watcher, "mem_clients_normal") < MB // 8, "the buffers to be given back")
     limit = before + (used(client) - before) * 3 // 4
     client("CONFIG", "SET", "maxmemory", limit, "maxmemory-policy", "allkeys-random")
     until(lambda: used(client) <= limit + MB // 8, "eviction")
