@@ -133,7 +133,8 @@ def test_a_script_that_deletes_what_it_returns_delivers_it(client):
 @pytest.mark.parametrize("policy", ["noeviction", "allkeys-lru"])
 def test_what_a_read_has_pinned_costs_no_key_and_no_write(server, client, policy):
     client("SADD", "a", *names(400_000))
-    until(lambda: client.info()["mem_clients_normal"] < MB, "the buffers to go")
+    watcher = server.client()  # Only an idle client gives its buffers back.
+    until(lambda: watcher.info()["mem_clients_normal"] < MB, "the buffers to go")
     limit_memory(client, int(1.3 * used(client)), policy)
     reader = server.client()
     reader.write(encode("SORT", "a", "ALPHA", "LIMIT", 0, 1) * 5)
