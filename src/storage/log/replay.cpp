@@ -56,6 +56,24 @@ bool for_each_command(std::span<char> commands, Run&& run) {
       start);
 }
 
+// False if `command` is a write, and not one of the notes that the log keeps as a PING.
+bool read_note(Texts command, SkippedKeys& skipped, Lineage& lineage, const ByteReader& log,
+               uint64_t start) {
+  const std::string_view note = command.size() == 2 && command[0] == "PING" ? command[1] : "";
+  if (note == kSkippedKeysNote) {
+    skipped.note();
+  } else if (note.starts_with(kLineageSign)) {
+    if (!lineage.decode(note.substr(1)))
+      fail_at_frame(log, start, "a mark of the lineage is malformed");
+  } else if (note.starts_with(kResumeSign)) {
+    lineage.resume_point = StreamPosition::decode(note.substr(1));
+    if (!lineage.resume_point) fail_at_frame(log, start, "a position is malformed");
+  } else {
+    return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 void read_log_signature(ByteReader& bytes) {
@@ -79,19 +97,9 @@ uint64_t replay_frames(File& file, ByteReader& bytes, SkippedKeys& skipped, Line
     commands = bytes.take(header.size);
     if (!header.matches(commands)) fail_at_frame(bytes, start, "a frame has the wrong checksum");
     const auto run = [&](Texts command) {
-      const std::string_view note = command.size() == 2 && command[0] == "PING" ? command[1] : "";
-      if (note == kSkippedKeysNote) {
-        skipped.note();
-      } else if (note.starts_with(kLineageSign)) {
-        if (!lineage.decode(note.substr(1)))
-          fail_at_frame(bytes, start, "a mark of the lineage is malformed");
-      } else if (note.starts_with(kResumeSign)) {
-        lineage.resume_point = StreamPosition::decode(note.substr(1));
-        if (!lineage.resume_point) fail_at_frame(bytes, start, "a position is malformed");
-      } else {
-        lineage.resume_point.reset();
-        replay_command(replay, command, bytes, start);
-      }
+      if (read_note(command, skipped, lineage, bytes, start)) return;
+      lineage.resume_point.reset();
+      replay_command(replay, command, bytes, start);
     };
     if (!for_each_command(commands, run))
       fail_at_frame(bytes, start, "a frame does not hold commands");
