@@ -68,7 +68,7 @@ WAITS = [
         wait("unlink-keys", "UNLINK of 100,000 keys", Bystander(on_new_keys("UNLINK", 100_000))),
         wait("long-sadd", "SADD of 500,000 members", Bystander(long_sadd)),
         wait("bitop", "BITOP OR of two strings of 128 MB",
-             Bystander(chain("BITOP OR dest bits bits", after=f"SETBIT bits {2**30 - 1} 1"))),
+             Bystander(chain("BITOP OR bits bits bits", after=f"SETBIT bits {2**30 - 1} 1"))),
         replace(wait("line", "SUNIONSTORE, then DEL and SUNIONCARD of 20,000 keys", LINE_ON_PEERS),
                 extension=LINE),
         wait("subscriber", "its own SUNIONSTORE; it awaits a message", Subscriber(chain(UNION))),
