@@ -44,7 +44,7 @@ def test_a_string_goes_with_the_last_set_that_has_it(client):
     await_strings(client, 29_999)
     client("FLUSHALL")
     await_strings(client, 0)
-    assert used(client, "used_memory_dictionary") == 0
+    until(lambda: used(client, "used_memory_dictionary") == 0, "its tables to go")
     until(lambda: used(client) < before + MB // 4, "the memory to come back")
 
 
