@@ -31,11 +31,7 @@ void hsetex(Call& call) {
   const TimedWriteArguments options(call, TimedWriteArguments::Form::kHsetex);
   std::vector<std::string_view> spare;
   const Texts fields = fields_of(options.members, spare);
-  bool is_allowed = true;
-  if (options.needs_present) {
-    call.db.read_hash(key).fields().contains_each(
-        fields, [&](bool is_present) { is_allowed &= is_present == *options.needs_present; });
-  }
+  const bool is_allowed = options.allows(call.db, key, ValueType::kHash, fields);
   call.reply.integer(is_allowed);
   if (!is_allowed) return;
   const bool has_deadline = options.deadline != kForever;
@@ -87,7 +83,7 @@ void hgetdel(Call& call) {
 Rows field_expiry() {
   constexpr ValueType kHash = ValueType::kHash;
   constexpr unsigned kClears = kWrite | kFast | kBrief;
-  // A first deadline can make a small hash many times larger.
+  // A first deadline makes room for one beside every field of a small hash.
   constexpr unsigned kSets = kClears | kGrows;
   constexpr unsigned kShows = kRead | kFast | kBrief;
   constexpr std::string_view kFields = "key FIELDS numfields field...";

@@ -146,6 +146,15 @@ TimedWriteArguments::TimedWriteArguments(Call& call, Form form) {
   if (members.empty()) terms.refuse(kMembersMissing);
 }
 
+bool TimedWriteArguments::allows(DatabaseHandle& db, std::string_view key, ValueType type, Texts names) const {
+  if (!needs_present) return true;
+  bool is_allowed = true;
+  SetView(db.read(key, type)).contains_each(names, [&, wanted = *needs_present](bool is_present) {
+    is_allowed &= is_present == wanted;
+  });
+  return is_allowed;
+}
+
 SexpireArguments::SexpireArguments(Call& call, ValueType type, TimeForm form)
     : deadline(take_member_deadline(call, form)) {
   Arguments& args = call.args;

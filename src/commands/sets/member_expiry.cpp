@@ -24,12 +24,7 @@ bool add_with_deadline(Call& call, std::string_view key, const TimedWriteArgumen
 void saddex(Call& call) {
   const auto key = call.args.next();
   const TimedWriteArguments options(call, TimedWriteArguments::Form::kSaddex);
-  bool is_allowed = true;
-  if (options.needs_present) {
-    call.db.read_set(key).contains_each(options.members, [&](bool is_present) {
-      is_allowed &= is_present == *options.needs_present;
-    });
-  }
+  const bool is_allowed = options.allows(call.db, key, ValueType::kSet, options.members);
   call.reply.integer(is_allowed && add_with_deadline(call, key, options));
 }
 
@@ -38,7 +33,7 @@ void saddex(Call& call) {
 Rows member_expiry() {
   constexpr ValueType kSet = ValueType::kSet;
   constexpr unsigned kClearsDeadlines = kWrite | kFast | kBrief;
-  // Unlike a key's, a first deadline can make a small set many times larger.
+  // A first deadline makes room for one beside every member of a small set.
   constexpr unsigned kSetsDeadlines = kClearsDeadlines | kGrows;
   constexpr unsigned kShowsDeadlines = kRead | kFast | kBrief;
   constexpr std::string_view kMembers = "key MEMBERS nummembers member...";

@@ -17,6 +17,8 @@ struct TimedWriteArguments {
   enum class Form : uint8_t { kSaddex, kHsetex, kHgetex };
 
   TimedWriteArguments(Call& call, Form form);
+  // Whether each name is in the key's collection, or out of it, as the options demand.
+  bool allows(DatabaseHandle& db, std::string_view key, ValueType type, Texts names) const;
 
   Texts members;  // for HSETEX, each is followed by its value
   int64_t deadline = kForever;
