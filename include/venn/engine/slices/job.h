@@ -64,28 +64,35 @@ class Job {
 
   explicit operator bool() const { return static_cast<bool>(handle_); }
 
-  // Throws what the handler throws, or what a job that it awaits does.
+  // Throws what the handler lets out. It can catch what a job that it awaits throws.
   Stop resume() {
-    if (!handle_) return Stop::kFinished;
-    promise_type& promise = handle_.promise();
-    if (promise.awaited != nullptr) {
-      if (const Stop stop = promise.awaited->resume(); stop != Stop::kFinished) return stop;
-      promise.awaited = nullptr;
-    }
-    handle_.resume();
-    if (promise.error) std::rethrow_exception(promise.error);
-    return promise.stop;
+    const Stop stop = advance();
+    await_resume();
+    return stop;
   }
 
-  bool await_ready() { return resume() == Stop::kFinished; }
+  bool await_ready() { return advance() == Stop::kFinished; }
   void await_suspend(Handle outer) {
     outer.promise().awaited = this;
     outer.promise().stop = handle_.promise().stop;
   }
-  void await_resume() const {}
+  void await_resume() const {
+    if (handle_ && handle_.promise().error) std::rethrow_exception(handle_.promise().error);
+  }
 
  private:
   explicit Job(Handle handle) : handle_(handle) {}
+
+  Stop advance() {
+    if (!handle_) return Stop::kFinished;
+    promise_type& promise = handle_.promise();
+    if (promise.awaited != nullptr) {
+      if (const Stop stop = promise.awaited->advance(); stop != Stop::kFinished) return stop;
+      promise.awaited = nullptr;
+    }
+    handle_.resume();
+    return promise.error ? Stop::kFinished : promise.stop;
+  }
 
   Handle handle_;
 };
