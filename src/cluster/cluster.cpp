@@ -25,6 +25,7 @@ void Cluster::tick() {
   const Shard* own = membership.own_shard();
   bool has_news = sentinels.tick(own != nullptr ? own->name : "");
   has_news |= hear_peers();
+  follow_successor();
   const int64_t now = context_.clock.steady_milliseconds();
   if (has_news || now >= next_refresh_at_) {
     layout.refresh();
@@ -58,7 +59,7 @@ void Cluster::follow_role() {
   layout.refresh();
   peers.hurry();
   const bool has_switched = replication.upstream.switchover() != Upstream::Switchover::kNone;
-  if (std::exchange(has_switched_, has_switched) || has_switched) rewrite_config_file();
+  if (std::exchange(has_switched_, has_switched) || has_switched) promotion.rewrite_config_file();
 }
 
 ShardReport Cluster::report(std::string_view slots_digest) {
@@ -97,9 +98,23 @@ void Cluster::hear_of_successor(const Shard& reported) {
   membership.note_successor(*shard, successor);
   peers.hurry();
   if (membership.has_sentinels()) return;
-  // The successor has all that this node could still get from the former primary.
-  if (replication.role.primary() == former) replication.upstream.follow(successor);
-  rewrite_config_file();
+  if (succession_ && succession_->successor == former) {
+    succession_->successor = successor;
+  } else if (replication.role.primary() == former) {
+    succession_ = {former, successor};
+  } else {
+    promotion.rewrite_config_file();
+  }
+}
+
+// The successor has all that this node could still get from the former primary. But a transaction
+// that is half applied would be sent again.
+void Cluster::follow_successor() {
+  Replication& replication = server_.replication;
+  if (succession_ && replication.role.primary() != succession_->former) succession_.reset();
+  if (!succession_ || !replication.upstream.drain()) return;
+  replication.upstream.follow(succession_->successor);
+  promotion.rewrite_config_file();
 }
 
 void Cluster::agree_on_slots(const Peers::News& news) {

@@ -23,9 +23,13 @@ void Promotion::begin(bool is_forced) {
     throw CommandError("ERR Master is down or failed, please use CLUSTER FAILOVER FORCE");
   if (!is_forced && !upstream.primary_hands_over) {
     throw CommandError(
-        "ERR The primary cannot hand over. It must be a Venn of this version in Cluster mode, with "
-        "a "
-        "config file or a cluster-sentinel line");
+        "ERR The primary cannot hand over. It must be a Venn of this version in Cluster mode, "
+        "with a cluster-sentinel line or with its role in a config file");
+  }
+  if (!prove_role_is_stored()) {
+    throw CommandError(
+        "ERR Without Sentinel, this node needs a config file that it may write, and no replicaof "
+        "or cluster-shard among its flags");
   }
   if (!membership_.has_sentinels()) {
     upstream.ask_to_lead(context_.config.cluster_manual_failover_timeout);
@@ -45,7 +49,10 @@ bool Promotion::await_handover(bool is_sentinels_order) {
   if (candidacy_ && candidacy_->is_forced) return true;
 
   // A request that waits asks again at each tick, so an older wait was another's.
-  if (!wait_ || now() - wait_->last_asked_at > kBriefMilliseconds) wait_ = {now(), now()};
+  if (!wait_ || now() - wait_->last_asked_at > kBriefMilliseconds) {
+    if (!prove_role_is_stored()) return true;
+    wait_ = {now(), now()};
+  }
   wait_->last_asked_at = now();
   const int64_t timeout = context_.config.cluster_manual_failover_timeout;
   const int64_t waited = now() - wait_->began_at;
@@ -57,11 +64,22 @@ bool Promotion::await_handover(bool is_sentinels_order) {
   if (!answers && is_primary_down())
     return !wait_->has_asked_primary || waited >= std::min(timeout, kBriefMilliseconds);
   if (waited < timeout) return false;
-  if (!answers) return true;
+  // Silence may be a long script. CLUSTER FAILOVER can be tried again, so it takes no such risk.
+  if (!answers && !candidacy_) return true;
   wait_.reset();
   throw CommandError(
-      "ERR The primary is still serving, and this replica did not catch up with it within "
-      "cluster-manual-failover-timeout");
+      "ERR The primary is still serving, and did not hand over within "
+      "cluster-manual-failover-timeout: its log says why");
+}
+
+bool Promotion::can_store_role() const {
+  const Config& config = context_.config;
+  return !needs_stored_role() || (!config.file.empty() && !config.flagged.contains("replicaof") &&
+                                  !config.flagged.contains("cluster-shard"));
+}
+
+bool Promotion::prove_role_is_stored() const {
+  return !needs_stored_role() || (can_store_role() && rewrite_config_file());
 }
 
 bool Promotion::is_primary_down() const {

@@ -47,7 +47,9 @@ Instance::Instance(Config& config, const Platform& platform)
               {config, engine.availability, engine.keyspace, engine.replication, engine.journal,
                engine.locks, engine.channels, identity.run_id}) {
   if (!config.file.empty())
-    cluster.rewrite_config_file = [this] { families::rewrite_config_file(*this); };
+    cluster.promotion.rewrite_config_file = [this] {
+      return !families::rewrite_config_file(*this);
+    };
   rename_commands(commands, config);
   if (config.cluster_enabled) engine.gate.router = &cluster.router;
   engine.gate.declares_no_writes = [this](Texts request) {

@@ -46,6 +46,7 @@ void ConfigLoader::load(const Invocation& invocation) {
     load_file(*invocation.file);
     config_.file = std::filesystem::absolute(*invocation.file);
   }
+  config_.flagged.clear();
   if (invocation.reads_standard_input) load_file("-");
   save_points_.clear();
   for (const Words& directive : invocation.directives)
@@ -117,6 +118,7 @@ void ConfigLoader::apply(Texts directive, Directive origin) {
 }
 
 void ConfigLoader::note_origin(const Setting& setting) {
+  config_.flagged.emplace(setting.name);  // until the file has been read
   if (depth_ == 0) {
     config_.included.erase(std::string(setting.name));
     return;

@@ -17,6 +17,8 @@ void Failover::begin(Options options) {
   target_seen_at_ = began_at_;
   asked_at_.reset();
   availability_.is_failing_over = true;
+  // That also tells a replica that is waiting to lead that this server is alive, however busy.
+  replication_.stream.ask_for_acknowledgements();
   log_.notice("Failing over: writes wait until a replica has caught up");
 }
 
@@ -32,7 +34,8 @@ void Failover::advance() {
 }
 
 void Failover::await_catching_up() {
-  if (locks_.is_keyspace_locked(LockMode::kExclusive)) return;
+  // A paused transaction's writes have yet to reach the stream.
+  const bool is_writing = locks_.is_keyspace_locked(LockMode::kExclusive);
   ReplicationStream& stream = replication_.stream;
   if (asked_at_ != stream.offset()) {
     goal_ = stream.offset();
@@ -45,9 +48,10 @@ void Failover::await_catching_up() {
   }
   const int64_t waited = timer_.steady_milliseconds() - began_at_;
   const bool is_late = options_.timeout != 0 && waited >= options_.timeout;
-  if (const auto target = caught_up_target()) {
+  if (const auto target = is_writing ? std::nullopt : caught_up_target()) {
     replication_.upstream.hand_over_to(*target);
   } else if (is_late && options_.is_forced && options_.target) {
+    if (is_writing) return;
     log_.warning("Forcing the failover: the writes that its target lacks are lost");
     replication_.upstream.hand_over_to(*options_.target);
   } else if (is_late) {

@@ -98,7 +98,7 @@ std::string_view Replicas::why_no_full_sync(const Replica& replica) const {
            "see docs/member-expiry.md";
   }
   if (replica.kind == ServerKind::kRedis7 && persistence_.has_field_deadlines())
-    return "Some hashes have fields with deadlines, which are sent only to Redis 8 and Valkey";
+    return "Some hashes have fields with deadlines, which are sent only to Redis 8 and Valkey 9";
   return {};
 }
 

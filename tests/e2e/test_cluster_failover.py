@@ -1,9 +1,12 @@
 """A shard changes its primary, planned or not, and loses no write and no key."""
 
+import math
+import timeit
+
 import pytest
 
 from harness.cluster import HOST, Shards, hasten, ports_serving, slot_of, start_sentinel, tag_within
-from harness.data import names
+from harness.data import has_caught_up, names
 from harness.poll import until
 from harness.process import free_port, frozen
 from harness.resp import encode
@@ -84,6 +87,65 @@ def test_a_switch_without_sentinel_reaches_every_node_and_outlives_restarts(serv
     assert writers.lost({KEY.encode(): new.client()("SMEMBERS", KEY)}) == []
 
 
+def long_transaction(client, seconds):
+    """One that takes about so long, and adds 1 to KEY."""
+    scores = f"{KEY}:scores"
+    client("ZADD", scores, *(word for pair in enumerate(names(20_000)) for word in pair))
+    heavy = ("ZUNIONSTORE", f"{KEY}:sums", 2, scores, scores)
+    repeats = math.ceil(seconds / min(timeit.repeat(lambda: client(*heavy), number=1, repeat=3)))
+    return [("MULTI",), ("INCR", KEY), *[heavy] * repeats, ("EXEC",)]
+
+
+def test_a_primary_in_a_long_transaction_is_not_taken_for_silent(servers):
+    shards = Shards(servers, HALVES, cluster_manual_failover_timeout=2500)
+    nodes, primary = [shards["a"], shards.add_replica("a")], shards.client("a")
+    *queued, last = long_transaction(primary, 4)
+    assert primary("WAIT", 1, 0) == 1
+    primary.pipeline(queued)
+    primary.write(encode(*last))
+    ask(nodes[1], "REPLICAOF", "NO", "ONE")  # It succeeds only if the transaction ends in time.
+    assert primary.read()[0] == 1
+    (leader,) = (node for node in nodes if ask(node, "ROLE")[0] == b"master")
+    assert ask(leader, "GET", KEY) == b"1"
+
+
+def test_a_replica_finishes_its_transaction_before_it_follows_the_successor(servers):
+    shards = Shards(servers, HALVES)
+    new, other, primary = shards.add_replica("a"), shards.add_replica("a"), shards.client("a")
+    transaction = long_transaction(primary, 1.5)
+    assert primary("WAIT", 2, 0) == 2
+    with frozen(other):
+        primary.pipeline(transaction)
+        assert primary("WAIT", 1, 0) == 1
+        assert ask(new, "REPLICAOF", "NO", "ONE") == "OK"
+    until(lambda: ask(other, "ROLE")[2:4] == [new.port, b"connected"], "it to follow")
+    reader, goal = other.client(), new.client().info("replication")
+    until(lambda: has_caught_up(reader, goal), "it to catch up")
+    assert reader.pipeline([("READONLY",), ("GET", KEY)])[1] == b"1"
+
+
+@pytest.mark.parametrize("obstacle", ["flag", "no file", "replica's file", "primary's file"])
+def test_a_switch_that_a_restart_would_undo_is_refused(servers, obstacle):
+    shards = Shards(servers, HALVES)
+    primary, conf = shards["a"], servers.folder() / "venn.conf"
+    if obstacle == "flag":
+        conf.write_text("\n".join(shards.lines))
+        replica = servers.replica_of(primary, conf)
+    elif obstacle == "no file":
+        replica = servers.replica_of(primary, *" ".join(f"--{x}" for x in shards.lines).split())
+    else:
+        replica = shards.add_replica("a")
+        conf = (replica if obstacle == "replica's file" else primary).dir / "venn.conf"
+        conf.unlink()
+        conf.mkdir()
+    answer = ask(replica, "CLUSTER", "FAILOVER")
+    if obstacle == "primary's file":
+        primary.await_log("the new roles must go into the config file")
+    else:
+        assert "needs a config file" in answer
+    assert (ask(primary, "SADD", KEY, 1), ask(replica, "ROLE")[0]) == (1, b"slave")
+
+
 def test_a_replica_that_cannot_catch_up_is_not_promoted(servers):
     shards = Shards(servers, HALVES, cluster_manual_failover_timeout=300, appendonly="no")
     replica, primary = shards.add_replica("a").client(), shards.client("a")
@@ -95,7 +157,7 @@ def test_a_replica_that_cannot_catch_up_is_not_promoted(servers):
         primary("CLIENT", "SETNAME", "sentinel-test")
         primary("FAILOVER", "TO", HOST, lagging.port)
         replica("CONFIG", "SET", "cluster-manual-failover-timeout", 2500)
-        assert "did not catch up" in replica.error("REPLICAOF", "NO", "ONE")
+        assert "did not hand over" in replica.error("REPLICAOF", "NO", "ONE")
         primary("FAILOVER", "ABORT")
     assert (primary("ROLE")[0], replica("ROLE")[0]) == (b"master", b"slave")
 
@@ -136,17 +198,40 @@ def test_a_key_stays_at_its_source_until_the_target_s_replica_has_it(servers):
     until(lambda: source.ask("SCARD", KEY) == moved, "the source to learn of the new owner")
 
 
-def test_no_client_follows_a_key_before_the_source_s_replica_has_let_it_go(servers):
-    shards = Shards(servers, HALVES)
-    replica, source, writer = shards.add_replica("a"), shards.client("a"), shards.client("a")
-    watcher = shards.client("a")
+def test_a_key_stays_at_its_source_while_the_source_s_replica_is_away(servers):
+    cluster = WatchedCluster(servers, {"a": 1}, HALVES)
+    shards, (replica,) = cluster.shards, cluster.replicas("a")
+    source = shards.client("a")
     source("SADD", KEY, 1)
     shards.open_move(SLOT, "a", "b")
-    with frozen(replica):
-        source.write(encode(*shards.migration("b", [KEY])))
-        until(lambda: watcher("DBSIZE") == 0, "the key to leave")
-        writer.write(encode("SADD", KEY, 2))
-        until(lambda: watcher.info("clients")["blocked_clients"] == 2, "both to wait")
+    replica.stop()
+    assert "NOREPLICAS" in source.error("MIGRATE", HOST, shards["b"].port, KEY, 0, 1000)
+    assert (source("SCARD", KEY), shards.client("b")("DBSIZE")) == (1, 0)
+    replica.start()
+    cluster.settle()
+    shards.finish_move(SLOT, "a", "b")
+    assert ask(replica, "DBSIZE") == 0
+
+
+def test_no_client_follows_a_key_before_the_source_s_replica_has_let_it_go(servers):
+    shards = Shards(servers, HALVES)
+    source, writer, watcher, replica = (shards.client("a") for _ in range(4))
+    replica.write(encode("PSYNC", "?", -1))
+    until(lambda: "online" in watcher.info("replication").get("slave0", ""), "the sync")
+    source("SADD", KEY, 1)
+    shards.open_move(SLOT, "a", "b")
+
+    def acknowledge_all_but_the_deletion():
+        state = watcher.info()
+        if "db0" in state:
+            replica.write(encode("REPLCONF", "ACK", state["master_repl_offset"]))
+        return "db0" not in state
+
+    source.write(encode(*shards.migration("b", [KEY])))
+    until(acknowledge_all_but_the_deletion, "the key to leave")
+    writer.write(encode("SADD", KEY, 2))
+    until(lambda: watcher.info("clients")["blocked_clients"] == 2, "both to wait")
+    replica.write(encode("REPLCONF", "ACK", watcher.info()["master_repl_offset"]))
     assert source.read() == "OK"
     assert writer.read().startswith("ASK")
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <functional>
+#include <optional>
 
 #include "venn/cluster/promotion.h"
 #include "venn/cluster/relay.h"
@@ -32,13 +32,6 @@ class Cluster {
   void follow_role();
   // For a node whose record of the slots has that digest.
   ShardReport report(std::string_view slots_digest);
-  // Whether a change of roles that this node made by itself would outlive a restart.
-  bool can_hand_over() const {
-    return membership.is_alone() || membership.has_sentinels() || !context_.config.file.empty();
-  }
-
-  // Does what CONFIG REWRITE does, and never throws.
-  std::function<void()> rewrite_config_file = [] {};
 
   Sentinels sentinels;
   Peers peers;
@@ -49,8 +42,14 @@ class Cluster {
   Promotion promotion;
 
  private:
+  struct Succession {
+    Address former;
+    Address successor;
+  };
+
   bool hear_peers();
   void hear_of_successor(const Shard& reported);
+  void follow_successor();
   void agree_on_slots(const Peers::News& news);
   void close_channels_of_lost_slots();
   void warn_of_unowned_slots();
@@ -59,7 +58,8 @@ class Cluster {
   LinkContext context_;
   Server server_;
   const Database& database_;
-  int64_t next_refresh_at_ = 0;  // steady milliseconds
+  std::optional<Succession> succession_;  // that this replica has yet to follow
+  int64_t next_refresh_at_ = 0;           // steady milliseconds
   uint64_t layout_version_ = 0;
   uint64_t role_generation_ = 0;
   bool has_switched_ = false;

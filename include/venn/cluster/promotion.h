@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "venn/cluster/membership.h"
@@ -24,6 +25,14 @@ class Promotion {
   bool await_handover(bool is_sentinels_order);
   void tick();
 
+  // Whether a change of roles that this node made by itself would outlive a restart. If not, the
+  // shard would come back with two primaries or none. The second also tries the file.
+  bool can_store_role() const;
+  bool prove_role_is_stored() const;
+
+  // Does what CONFIG REWRITE does, and returns whether it could.
+  std::function<bool()> rewrite_config_file = [] { return false; };
+
  private:
   // Times are in steady milliseconds.
   struct Wait {
@@ -41,6 +50,7 @@ class Promotion {
   };
 
   int64_t now() const { return context_.clock.steady_milliseconds(); }
+  bool needs_stored_role() const { return !membership_.is_alone() && !membership_.has_sentinels(); }
   bool is_primary_down() const;
   bool is_sentinels_choice() const;
   void ask_sentinel(Candidacy& candidacy) const;

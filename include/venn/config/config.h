@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -228,6 +229,8 @@ struct Config {
   // and whether `port` was given as auto.
   std::map<std::string, std::string> preset;
   bool has_picked_port = false;
+  // The settings that were given after the file, and so will override it at the next start too.
+  std::set<std::string> flagged;
   // Likewise: the settings that an included file had the last word on at start, with their values,
   // and the folder from which relative includes were found.
   std::map<std::string, std::string> included;

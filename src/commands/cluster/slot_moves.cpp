@@ -2,6 +2,7 @@
 
 #include "venn/commands/cluster/mode.h"
 #include "venn/commands/families.h"
+#include "venn/commands/jobs/failover_safety.h"
 
 namespace venn::families {
 namespace {
@@ -140,25 +141,9 @@ void cluster_delslots(Call& call, Layout& layout, const Gate& gate) {
 
 Job cluster_commit(Call& call, Layout& layout, ReplicationStream& stream) {
   require_cluster(call);
-  const int64_t give_up_at =
-      call.context.timer.steady_milliseconds() +
+  const int64_t patience =
       call.args.integer_in(0, INT32_MAX, "ERR timeout is not an integer or out of range");
-  const auto is_safe = [&] {
-    layout.refresh_if_changed();
-    return layout.membership().would_survive_failover(call.caller.written_offset);
-  };
-  layout.refresh();
-  if (!is_safe()) stream.ask_for_acknowledgements();
-  while (!is_safe()) {
-    if (!layout.membership().leads())
-      throw CommandError("TRYAGAIN This node no longer leads its shard");
-    if (!call.may_wait() || call.context.timer.steady_milliseconds() >= give_up_at) {
-      throw CommandError(
-          "NOREPLICAS A replica that could be promoted lacks these writes. If it is gone for good, "
-          "SENTINEL RESET forgets it");
-    }
-    co_await Call::wait();
-  }
+  co_await jobs::await_failover_safety(call, layout, stream, call.caller.written_offset, patience);
   call.reply.ok();
 }
 

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "venn/commands/families.h"
+#include "venn/commands/jobs/failover_safety.h"
 #include "venn/commands/with_parts.h"
 #include "venn/resp/request_parser.h"
 
@@ -104,22 +105,41 @@ Job prepare_deletion(Call& call, jobs::Migration& migration, Gate& gate) {
   co_await migration.recall_all(std::move(refusal));
 }
 
+// A replica that missed the keys' deletion would, once promoted, serve its old copies in place of
+// the target's. So they leave only while every such replica is following.
+Job require_own_replicas(Call& call, jobs::Migration& migration, cluster::Layout& layout,
+                         ReplicationStream& stream, int64_t patience) {
+  if (migration.confirmed().empty()) co_return;
+  // This moves the stream on, so only a replica that is alive now can acknowledge it.
+  stream.ask_for_acknowledgements();
+  std::string refusal;
+  try {
+    co_await jobs::await_failover_safety(call, layout, stream,
+                                         call.may_wait() ? stream.offset() : 0, patience);
+    co_return;
+  } catch (const CommandError& error) {
+    refusal = error.what();
+  }
+  co_await migration.recall_all(std::move(refusal));
+}
+
 // The keys stay locked meanwhile, so no client is sent after them: see SlotRouter.
-Job await_own_replicas(Call& call, Replication& replication, int64_t patience) {
-  constexpr int64_t kLongestMilliseconds = 1000;
+Job replicate_deletion(Call& call, cluster::Layout& layout, Replication& replication,
+                       int64_t patience) {
   if (!call.may_wait() || replication.replicas.attached().empty()) co_return;
   co_await Job::Pause{true, Stop::kSliceOver};  // which hands the deletion over
-  const SliceTimer& timer = call.context.timer;
-  const int64_t give_up_at = timer.steady_milliseconds() + std::min(patience, kLongestMilliseconds);
-  replication.stream.ask_for_acknowledgements();
-  while (replication.replicas.count_behind(call.caller.written_offset) != 0 &&
-         timer.steady_milliseconds() < give_up_at) {
-    co_await Call::wait();
+  try {
+    co_await jobs::await_failover_safety(call, layout, replication.stream,
+                                         call.caller.written_offset, patience);
+  } catch (const CommandError&) {
+    // The successor in a planned switch has every write.
+    if (layout.membership().leads())
+      throw CommandError("NOREPLICAS The keys have moved, but a replica still has its copies");
   }
 }
 
 Job migrate(Call& call, Dialer& dialer, IdleConversations& idle, Gate& gate,
-            Replication& replication) {
+            cluster::Layout& layout, Replication& replication) {
   call.states_effects = true;
   const MigrateOptions options(call.request);
   call.args.take(kMigrateKeyAt);
@@ -138,11 +158,14 @@ Job migrate(Call& call, Dialer& dialer, IdleConversations& idle, Gate& gate,
   co_await migration.introduce(options.credentials, database);
   if (migration.first_error().empty()) co_await migration.copy(items, options.may_replace);
   if (!options.keeps_keys) {
-    if (call.config.cluster_enabled) co_await migration.commit();
+    if (call.config.cluster_enabled) {
+      co_await migration.commit();
+      co_await require_own_replicas(call, migration, layout, replication.stream, patience);
+    }
     co_await prepare_deletion(call, migration, gate);
     delete_migrated(call, migration.confirmed());
     if (call.config.cluster_enabled && !migration.confirmed().empty())
-      co_await await_own_replicas(call, replication, patience);
+      co_await replicate_deletion(call, layout, replication, patience);
   }
   if (!migration.first_error().empty()) throw CommandError(migration.first_error());
   if (call.may_wait()) idle.keep(purpose, std::move(target));
@@ -168,7 +191,7 @@ Rows migration() {
   constexpr KeyPositions kKeyOrList{
       .first = 3, .last = 3, .step = 1, .find = migrated_keys, .routing = Routing::kExports};
   static constexpr auto kRows = std::to_array<CommandRow>({
-      {"migrate", -6, kWrite | kAwaitsOthers, kKeyOrList.which_it(key_use::kTakes),
+      {"migrate", -6, kWrite | kAlsoReads | kAwaitsOthers, kKeyOrList.which_it(key_use::kTakes),
        with_parts<migrate>,
        "host port key db timeout [COPY] [REPLACE] [AUTH password | AUTH2 username password] "
        "[KEYS key...]",

@@ -102,7 +102,9 @@ void describe_replica(Replica& replica, std::string_view option, std::string_vie
     replica.port = to_integer(value);
     replica.is_server = true;
   } else if (is_word(option, "version")) {
-    if (replica.kind != ServerKind::kVenn) replica.kind = ServerKind::kValkey;
+    // Valkey 8 has Redis 7's commands and files.
+    const bool is_recent = parse_integer(take_until(value, '.')).value_or(0) >= 9;
+    if (is_recent && replica.kind != ServerKind::kVenn) replica.kind = ServerKind::kValkey;
   } else if (is_word(option, "ip-address")) {
     replica.host = checked_label(value, "Host names");
   } else if (is_word(option, "capa")) {
@@ -123,13 +125,15 @@ bool answer_node(Call& call, Session& session, Replication& replication, Failove
   if (!call.config.cluster_enabled || call.args.size() != 2) return false;
   if (call.args.accept("shard")) {
     cluster.report(call.args.next()).write(call.reply);
-  } else if (cluster.can_hand_over() && call.args.accept("cluster")) {
+  } else if (cluster.promotion.can_store_role() && call.args.accept("cluster")) {
     call.reply.ok();
   } else if (call.caller.role == Role::kReplica && call.args.accept("failover")) {
     const Replica& asker = replication.replicas.of(session.outbox);
     const int64_t timeout = call.args.integer_in(1, INT32_MAX, errors::kSyntax);
-    if (!replication.role.is_replica() && !failover.is_active())
-      failover.begin({Address{asker.host, asker.port}, timeout});
+    if (replication.role.is_replica() || failover.is_active()) return true;
+    failover.begin({Address{asker.host, asker.port}, timeout});
+    if (!cluster.promotion.prove_role_is_stored())
+      failover.abort("without Sentinel, the new roles must go into the config file");
   } else {
     return false;
   }

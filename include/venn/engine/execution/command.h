@@ -22,6 +22,7 @@ enum CommandFlag : uint32_t {
   kWrite = 1U << 1,
   kGrows = 1U << 2,           // refused when memory is full
   kCaches = 1U << 3,          // a read that may store its answer in its key
+  kAlsoReads = 1U << 30,      // a write without a destination whose lookups are hits and misses
   kSeesAllKeys = 1U << 4,     // besides those that it names
   kChangesAllKeys = 1U << 5,  // likewise
   kKeyPatterns = 1U << 6,     // an argument with a star, after the key, stands for other keys
@@ -214,6 +215,7 @@ struct Command : CommandRow {
 
   // These take a request that it accepts.
   Keys keys_written(Texts request) const;
+  bool counts_lookups() const { return !has(kWrite) || has(kAlsoReads) || keys.destination != 0; }
   Keys keys_read(Texts request) const;
   unsigned use_of_key(size_t index, Texts request) const {
     return keys.find_use != nullptr ? keys.find_use(request) : use_of_key(index);
