@@ -5,6 +5,7 @@
 
 #include <chrono>
 #include <cstdio>
+#include <map>
 #include <random>
 
 #include <CLI/App.hpp>
@@ -81,10 +82,18 @@ int main(int argc, char** argv) try {
           ->excludes(fix);
   CLI::Option* stripped =
       app.add_option("--without-deadlines", target,
-                     "The same, for members with deadlines: those that are due are left out, and "
-                     "the others never expire.")
+                     "The same, for members with deadlines that the copy cannot hold: those that "
+                     "are due are left out, and the others never expire.")
           ->excludes(fix)
           ->excludes(whole);
+  const std::map<std::string, std::optional<rdb::Dialect>> readers = {
+      {"redis", rdb::Dialect::kRedis}, {"valkey", rdb::Dialect::kValkey}, {"any", std::nullopt}};
+  std::string reader = "redis";
+  app.add_option("--for", reader,
+                 "Which server loads the copy, if fields of hashes have deadlines. A copy for any "
+                 "server cannot hold them.")
+      ->check(CLI::IsMember(readers))
+      ->capture_default_str();
   app.add_option("--databases", conversion.databases,
                  "How many the server that loads the copy has.")
       ->check(CLI::Range(1, 1 << 20))
@@ -94,6 +103,7 @@ int main(int argc, char** argv) try {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? kSound : kCannotCheck;
   }
+  conversion.dialect = readers.at(reader);
   conversion.drops_deadlines = !stripped->empty();
   return *whole || *stripped ? convert(path, target, conversion) : check(path, may_fix);
 } catch (const std::exception& error) {

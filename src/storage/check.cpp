@@ -11,7 +11,7 @@ namespace venn {
 namespace {
 
 std::string describe_contents(const rdb::ReadSummary& summary) {
-  std::string text = fmt::format("{} sets and strings", summary.keys);
+  std::string text = fmt::format("{} key{}", summary.keys, summary.keys == 1 ? "" : "s");
   for (const auto& [type, count] : summary.skipped)
     text += fmt::format(", {} of type {}, which Venn lacks", count, type);
   return text;

@@ -6,9 +6,9 @@ import struct
 
 import pytest
 
+from harness import programs
 from harness.data import YEAR_2100_MS, assert_replicated, contents, names, scored, valued
 from harness.poll import until
-from harness.programs import ROOT
 from harness.servers import syncs
 from harness.workload import SEED, UNPREDICTABLE, Workload
 
@@ -53,7 +53,7 @@ def test_what_depends_on_the_encoding(servers, protocol, entries):
 )
 def test_files_of_the_peers_hold_what_they_do_there(servers, fixture, peer):
     folder = servers.folder()
-    shutil.copy(ROOT / f"tests/fixtures/{fixture}.rdb", folder / "dump.rdb")
+    shutil.copy(programs.ROOT / f"tests/fixtures/{fixture}.rdb", folder / "dump.rdb")
     expected = contents(servers.start(kind=peer, dir=folder))
     assert {"hash", "zset"} <= {kind for kind, *_ in expected.values()}
     assert contents(servers.start(dir=folder, skip_foreign_types="yes")) == expected
@@ -105,6 +105,31 @@ def test_redis_7_is_not_sent_deadlines_of_fields(servers, server, client):
     server.await_log("sent only to Redis 8 and Valkey")
     client("HPERSIST", "h", "FIELDS", 1, "f")
     assert_replicated(server, replica)
+
+
+def test_valkey_8_is_not_sent_deadlines_of_fields(server, client):
+    client("HSETEX", "h", "EX", 999, "FIELDS", 1, "f", 1)
+    replica = server.client()
+    replica("REPLCONF", "version", "8.1.3")
+    assert "Valkey 9" in replica.error("PSYNC", "?", -1)
+
+
+@pytest.mark.parametrize(
+    ("reader", "kind"), [("redis", "redis"), ("valkey", "valkey"), ("any", "redis7")]
+)
+def test_a_converted_snapshot_keeps_the_deadlines_that_its_reader_can_hold(
+    servers, server, client, reader, kind
+):
+    client("HSETEX", "h", "PXAT", YEAR_2100_MS, "FIELDS", 1, "f", 1)
+    client("SADDEX", "s", "EX", 999, "MEMBERS", 1, "m")
+    client("SAVE")
+    folder = servers.folder()
+    conversion = [programs.CHECKER, server.dir / "dump.rdb", "--for", reader]
+    said = programs.run(*conversion, "--without-deadlines", folder / "dump.rdb")
+    peer = servers.start(kind=kind, dir=folder).client()
+    assert (peer("HGET", "h", "f"), peer("SMEMBERS", "s")) == (b"1", [b"m"])
+    assert f"{2 if reader == 'any' else 1} members no longer" in said
+    assert reader == "any" or peer("HPEXPIRETIME", "h", "FIELDS", 1, "f") == [YEAR_2100_MS]
 
 
 @pytest.mark.parametrize("kept_in", ["venn", "rdb", "log"])

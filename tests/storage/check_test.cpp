@@ -28,9 +28,8 @@ class Check : public ::testing::Test {
 
 TEST_F(Check, CountsWhatSoundFilesHold) {
   EXPECT_EQ(check(writer.disk.contents(kLog)).description,
-            "it is a sound log of 0 sets and strings, and then 4 commands");
-  EXPECT_EQ(check(writer.disk.contents(kDump)).description,
-            "it is a sound snapshot of 1 sets and strings");
+            "it is a sound log of 0 keys, and then 4 commands");
+  EXPECT_EQ(check(writer.disk.contents(kDump)).description, "it is a sound snapshot of 1 key");
 }
 
 TEST_F(Check, FindsDamageInAnyByteAndTheFrameThatHoldsIt) {

@@ -1,17 +1,21 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "venn/core/set/set.h"
 #include "venn/platform/file_system.h"
+#include "venn/storage/rdb/format.h"
 
 namespace venn {
 
 struct Conversion {
   int64_t now = 0;         // Unix milliseconds
   uint64_t databases = 0;  // that the reader has
-  // Whether members may lose their deadlines, which RDB cannot hold. Those that are due go.
+  // How the reader writes the deadlines of hashes' fields, if it has them. None has a set's.
+  std::optional<rdb::Dialect> dialect = rdb::Dialect::kRedis;
+  // Whether the deadlines that it cannot hold may be lost. Members that are due go.
   bool drops_deadlines = false;
 };
 

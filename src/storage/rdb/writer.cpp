@@ -36,7 +36,7 @@ void write_held_strings(Encoder& out, const Keyspace& keyspace) {
 // The oldest version that holds the data.
 std::string_view plain_signature(const Keyspace& keyspace, Dialect dialect) {
   if (keyspace.count_with_member_deadlines(ValueType::kHash) == 0) return kSignature;
-  return dialect == Dialect::kValkey ? kValkeySignature : kTimedHashSignature;
+  return signature_for_timed_hashes(dialect);
 }
 
 }  // namespace

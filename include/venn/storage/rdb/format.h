@@ -33,6 +33,9 @@ inline Dialect dialect_of(uint16_t version) {
 inline constexpr uint16_t kTimedHashVersion = 12;
 inline constexpr std::string_view kTimedHashSignature = "REDIS0012";
 inline constexpr std::string_view kValkeySignature = "VALKEY080";
+inline std::string_view signature_for_timed_hashes(Dialect dialect) {
+  return dialect == Dialect::kValkey ? kValkeySignature : kTimedHashSignature;
+}
 
 // A record starts with one of these, or with a value's type.
 enum class Opcode : uint8_t {
