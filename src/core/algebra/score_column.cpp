@@ -64,30 +64,33 @@ void find_apart(const ColumnCursor::Scores::Half& half, Ids ids, double* out) {
 [[gnu::flatten]] ColumnCursor::Place ColumnCursor::locate(uint64_t id) const {
   uint64_t least = 0;
   uint64_t greatest = UINT64_MAX;
-  const Scores::Leaf& leaf = half_.leaf_for([&](uint64_t first) {
+  const auto leaves = half_.leaves_from([&](uint64_t first) {
     const uint64_t if_passes = -static_cast<uint64_t>(first <= id);
     least = std::max(least, first & if_passes);
     greatest = std::min(greatest, (first - 1) | if_passes);
     return first <= id;
   });
-  return {&leaf, least, greatest};
+  return {leaves, least, greatest};
 }
 
 ColumnCursor::Place ColumnCursor::after(const Place& place) const {
+  if (place.leaves.size() > 2)
+    return {place.leaves.rest(), place.last + 1, place.leaves.first_key(2) - 1};
   return place.last != UINT64_MAX ? locate(place.last + 1) : Place();
 }
 
 void ColumnCursor::advance() {
-  if (ahead_[0].leaf == nullptr) {
+  if (!ahead_[0].exists()) {
     ahead_[0] = after(current_);
     ahead_[1] = after(ahead_[0]);
   }
   current_ = std::exchange(ahead_[0], ahead_[1]);
   taken_ = 0;
   ahead_[1] = after(ahead_[0]);
-  if (ahead_[1].leaf != nullptr) prefetch(ahead_[1].leaf, sizeof(Scores::Leaf));
-  if (ahead_[0].leaf != nullptr)
-    prefetch(ahead_[0].leaf->cells().data(), ahead_[0].leaf->cells().size_bytes());
+  if (ahead_[1].exists()) prefetch(&ahead_[1].leaves.leaf(), sizeof(Scores::Leaf));
+  if (!ahead_[0].exists()) return;
+  const std::span<const double> cells = ahead_[0].leaves.leaf().cells();
+  prefetch(cells.data(), cells.size_bytes());
 }
 
 void ColumnCursor::seek(uint64_t id) {
@@ -95,8 +98,9 @@ void ColumnCursor::seek(uint64_t id) {
   const Place found = ahead_[0].has(id) ? ahead_[0] : locate(id);
   if (id > current_.last && found.first == current_.last + 1) {
     advance();
-    if (const Scores::Leaf* next = ahead_[0].leaf)
-      next->ids().with_lows([](auto lows) { prefetch(lows.data(), lows.size_bytes()); });
+    if (ahead_[0].exists())
+      ahead_[0].leaves.leaf().ids().with_lows(
+          [](auto lows) { prefetch(lows.data(), lows.size_bytes()); });
     return;
   }
   current_ = found;

@@ -24,12 +24,13 @@ size_t gallop(const char* numbers, size_t count, Bound bound) {
 
 IdBlock IdReader::take(size_t count, Arena& arena) {
   if (count == 0) return {};
-  if (leaf_ == nullptr) {
+  if (entry_ == nullptr) {
     auto* const ids = arena.take<uint64_t>(count);
     return IdBlock(Ids(ids, copy_ids(count, ids)));
   }
   if (in_list()) {
-    const IdBlock ids((*leaf_)->ids().subspan(index_, count), count == end_ ? leaf_ : nullptr);
+    const IdBlock ids(entry_->leaf->ids().subspan(index_, count),
+                      count == end_ ? &entry_->leaf : nullptr);
     skip(count);
     return ids;
   }
@@ -41,8 +42,8 @@ IdBlock IdReader::take(size_t count, Arena& arena) {
 
 uint64_t* IdReader::copy_ids(size_t count, uint64_t* out) {
   const char* const from = list_ + (size_t{index_} * width_);
-  if (leaf_ != nullptr) {
-    out = std::copy_n((*leaf_)->ids().data() + index_, count, out);
+  if (entry_ != nullptr) {
+    out = std::copy_n(entry_->leaf->ids().data() + index_, count, out);
   } else if (width_ == 8) {
     out = widen_to_ids<int64_t>(from, count, out);
   } else {
@@ -60,7 +61,8 @@ void IdReader::prefetch_ahead(size_t count) const {
   prefetch(list_ + (size_t{index_} * width_), std::min(wanted, remaining()) * width_);
   if (in_last_piece() || count < kMargin || remaining() >= 2 * wanted) return;
   // The next leaf takes two turns: one for its header, and one for its ids.
-  const IdLeaf& next = directory_->leaf_for(range_last_ + 1);
+  const IdLeaf& next =
+      later_entries_ != 0 ? *entry_[1].leaf : directory_->leaf_for(range_last_ + 1);
   if (remaining() >= wanted) {
     prefetch(&next, sizeof(next));
   } else if (next.is_list()) {
@@ -70,27 +72,45 @@ void IdReader::prefetch_ahead(size_t count) const {
 
 size_t IdReader::count_below(uint64_t id) const {
   const char* const from = in_list() ? list_ + (size_t{index_} * width_) : nullptr;
-  if (leaf_ == nullptr) {
+  if (entry_ == nullptr) {
     if (width_ == 8) return gallop<int64_t>(from, remaining(), from_id(id));
     return width_ == 4 ? gallop<int32_t>(from, remaining(), from_id(id))
                        : gallop<int16_t>(from, remaining(), from_id(id));
   }
   if (in_list()) return gallop<uint64_t>(from, remaining(), id);
   size_t count = 0;
-  while (count < remaining() && (*leaf_)->start_of(index_ + count) < id) ++count;
+  while (count < remaining() && entry_->leaf->start_of(index_ + count) < id) ++count;
   return count;
 }
 
 void IdReader::enter_leaf(uint64_t position) {
-  const IdDirectory::Place place = directory_->find(position);
-  const IdLeaf& leaf = **place.leaf;
-  leaf_ = place.leaf;
-  range_last_ = place.last;
+  const auto [entries, last] = directory_->leaves_from(position);
+  entry_ = entries.data();
+  later_entries_ = static_cast<uint8_t>(entries.size() - 1);
+  range_last_ = later_entries_ != 0 ? entries[1].start - 1 : last;
+  open_leaf();
+  const IdLeaf& leaf = *entry_->leaf;
+  if (position > leaf.first())
+    skip(leaf.is_list() ? leaf.locate(position).rank : leaf.chunks_below(position));
+}
+
+// Only a search tells where the last range of a node ends.
+void IdReader::enter_next_leaf() {
+  if (later_entries_ < 2) {
+    enter_leaf(range_last_ + 1);
+    return;
+  }
+  ++entry_;
+  --later_entries_;
+  range_last_ = entry_[1].start - 1;
+  open_leaf();
+}
+
+void IdReader::open_leaf() {
+  const IdLeaf& leaf = *entry_->leaf;
   list_ = leaf.is_list() ? reinterpret_cast<const char*>(leaf.ids().data()) : nullptr;
   end_ = static_cast<uint32_t>(leaf.is_list() ? leaf.size() : leaf.chunk_count());
   index_ = 0;
-  if (position > leaf.first())
-    skip(leaf.is_list() ? leaf.locate(position).rank : leaf.chunks_below(position));
 }
 
 }  // namespace venn

@@ -16,7 +16,7 @@ class ColumnCursor {
 
   explicit ColumnCursor(const Scores::Half& half) : half_(half), current_(locate(0)) {}
 
-  const Scores::Leaf& leaf() const { return *current_.leaf; }
+  const Scores::Leaf& leaf() const { return current_.leaves.leaf(); }
   // The greatest id that belongs to that leaf.
   uint64_t last() const { return current_.last; }
 
@@ -26,9 +26,10 @@ class ColumnCursor {
 
  private:
   struct Place {
-    bool has(uint64_t id) const { return leaf != nullptr && id >= first && id <= last; }
+    bool exists() const { return leaves.size() != 0; }
+    bool has(uint64_t id) const { return exists() && id >= first && id <= last; }
 
-    const Scores::Leaf* leaf = nullptr;
+    Scores::Half::Neighbours leaves;  // the first is its own
     uint64_t first = 0;
     uint64_t last = UINT64_MAX;
   };

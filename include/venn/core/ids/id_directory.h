@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "venn/core/ids/id_leaf.h"
@@ -81,6 +82,20 @@ class IdDirectory {
     const Entry* entry = &root_->entries[root_->index_of(id)];
     while (!entry->leaf) entry = &entry->child->entries[entry->child->index_of(id)];
     return *entry->leaf;
+  }
+
+  // A leaf's entry and those after it in its node, and where the last of their ranges ends.
+  struct Neighbours {
+    std::span<const Entry> entries;
+    uint64_t last = UINT64_MAX;
+  };
+  Neighbours leaves_from(uint64_t id) const {
+    Neighbours found;
+    for (const Node* node = root_.get();; node = found.entries.front().child.get()) {
+      found.entries = std::span(node->entries).subspan(node->index_of(id));
+      if (found.entries.front().leaf) return found;
+      if (found.entries.size() > 1) found.last = found.entries[1].start - 1;
+    }
   }
 
   Ranked leaf_at(size_t rank) const;

@@ -37,20 +37,20 @@ class IdReader {
   // The id, or the start of the container, that is `skipped` items ahead in the piece.
   [[gnu::always_inline]] uint64_t peek(size_t skipped = 0) const {
     const size_t index = index_ + skipped;
-    if (!in_list()) return (*leaf_)->start_of(index);
-    if (leaf_ != nullptr) return load<uint64_t>(list_ + (8 * index));
+    if (!in_list()) return entry_->leaf->start_of(index);
+    if (entry_ != nullptr) return load<uint64_t>(list_ + (8 * index));
     if (width_ == 8) return to_id(load<int64_t>(list_ + (8 * index)));
     return to_id(width_ == 4 ? load<int32_t>(list_ + (4 * index))
                              : load<int16_t>(list_ + (2 * index)));
   }
 
   uint64_t last_of_piece() const {
-    return leaf_ != nullptr && in_list() ? (*leaf_)->last() : peek(remaining() - 1);
+    return entry_ != nullptr && in_list() ? entry_->leaf->last() : peek(remaining() - 1);
   }
 
   [[gnu::always_inline]] Container container(size_t skipped = 0) const {
-    Container next = (*leaf_)->container(index_ + skipped);
-    next.home = leaf_;
+    Container next = entry_->leaf->container(index_ + skipped);
+    next.home = &entry_->leaf;
     return next;
   }
 
@@ -59,13 +59,13 @@ class IdReader {
   // For one that is about to search or merge a leaf's list: memory streams faster than it seeks.
   void prefetch_piece() const {
     // A window that ends in mid-leaf has already asked for the rest.
-    if (in_list() && leaf_ != nullptr && index_ < 8)
+    if (in_list() && entry_ != nullptr && index_ < 8)
       prefetch(list_ + (size_t{index_} * 8), remaining() * 8);
   }
 
   void skip(size_t count) {
     index_ += static_cast<uint32_t>(count);
-    if (done() && range_last_ != UINT64_MAX) enter_leaf(range_last_ + 1);
+    if (done() && range_last_ != UINT64_MAX) enter_next_leaf();
   }
 
   // Moves to the first id that is not below `id`, or to the first container that is not.
@@ -90,14 +90,17 @@ class IdReader {
  private:
   size_t count_below(uint64_t id) const;
   void enter_leaf(uint64_t position);
+  void enter_next_leaf();
+  void open_leaf();
 
   const IdDirectory* directory_ = nullptr;
-  const Shared<IdLeaf>* leaf_ = nullptr;
+  const IdDirectory::Entry* entry_ = nullptr;
   const char* list_ = nullptr;
   uint64_t range_last_ = UINT64_MAX;
   uint32_t index_ = 0;
   uint32_t end_ = 0;
   uint8_t width_ = 8;
+  uint8_t later_entries_ = 0;  // in the same node
 };
 
 }  // namespace venn

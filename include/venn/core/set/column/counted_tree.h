@@ -17,6 +17,8 @@ namespace venn {
 // last leaf whose first key passes, or else to the first leaf.
 template <typename Leaf>
 class CountedTree {
+  struct Branch;
+
  public:
   using Key = typename Leaf::Key;
 
@@ -24,6 +26,21 @@ class CountedTree {
   struct Place {
     const Leaf& leaf;
     size_t before;  // how many entries earlier leaves have
+  };
+
+  // A leaf, and those after it under the same node. It lasts until the tree changes.
+  class Neighbours {
+   public:
+    Neighbours() = default;
+    explicit Neighbours(std::span<const Branch> branches) : branches_(branches) {}
+
+    size_t size() const { return branches_.size(); }
+    const Leaf& leaf() const { return *branches_.front().leaf; }
+    const Key& first_key(size_t index) const { return branches_[index].first; }
+    Neighbours rest() const { return Neighbours(branches_.subspan(1)); }
+
+   private:
+    std::span<const Branch> branches_;
   };
 
   size_t size() const { return root_.size; }
@@ -39,12 +56,19 @@ class CountedTree {
     return samples == 0 ? 0 : bytes / samples;
   }
 
-  // For these three the tree must not be empty.
+  // For these four the tree must not be empty.
   template <typename Passes>
   const Leaf& leaf_for(const Passes& passes) const {
     const Branch* branch = &root_;
     while (branch->node) branch = &branch->node->branches[branch->node->index_for(passes)];
     return *branch->leaf;
+  }
+  template <typename Passes>
+  Neighbours leaves_from(const Passes& passes) const {
+    std::span<const Branch> branches(&root_, 1);
+    while (const Node* node = branches.front().node.get())
+      branches = std::span(node->branches).subspan(node->index_for(passes));
+    return Neighbours(branches);
   }
   template <typename Passes>
   Place find(const Passes& passes) const {
