@@ -8,10 +8,10 @@ namespace venn {
 
 void ExpiringSets::remove(const Hashed& key, const KeyTable& keys) {
   bool is_shared = false;
-  keys.for_each_with(key.hash, [&](const Value& other) {
+  keys.for_each_with(key.hash, kKeptBits, [&](const Value& other) {
     is_shared |= other.has_member_deadlines() && other.label() != key.text;
   });
-  if (!is_shared) hashes_.erase(key.hash);
+  if (!is_shared) starts_.erase(key.hash >> kDroppedBits);
 }
 
 std::vector<std::string> ExpiringSets::sweep(const KeyTable& keys, int64_t now, size_t count) {
@@ -21,9 +21,10 @@ std::vector<std::string> ExpiringSets::sweep(const KeyTable& keys, int64_t now, 
     earliest_this_round_ = std::min(earliest_this_round_, earliest);
     if (earliest <= now) due.emplace_back(value.label());
   };
-  const std::optional<uint64_t> next = read_in_batches(hashes_, cursor_, count, [&](Ids hashes) {
-    for (const uint64_t hash : hashes) keys.prefetch_value(hash);
-    for (const uint64_t hash : hashes) keys.for_each_with(hash, look_at);
+  const std::optional<uint64_t> next = read_in_batches(starts_, cursor_, count, [&](Ids starts) {
+    for (const uint64_t start : starts) keys.prefetch_value(start << kDroppedBits);
+    for (const uint64_t start : starts)
+      keys.for_each_with(start << kDroppedBits, kKeptBits, look_at);
   });
   cursor_ = next.value_or(0);
   if (!next) earliest_ = std::exchange(earliest_this_round_, INT64_MAX);

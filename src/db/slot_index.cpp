@@ -18,7 +18,7 @@ std::vector<std::string_view> SlotIndex::list(
   const SetView hashes(slots_[slot].hashes.get());
   for (uint64_t cursor = 0; found.size() < most;) {
     cursor = hashes.scan(cursor, most - found.size(), [&](Member hash) {
-      if (found.size() < most) keys.for_each_with(hash.identity(), collect);
+      if (found.size() < most) keys.for_each_with(hash.identity(), 64, collect);
     });
     if (cursor == 0) break;
   }
@@ -39,7 +39,7 @@ void SlotIndex::remove(const Hashed& key, const KeyTable& keys) {
     return;
   }
   bool is_shared = false;
-  keys.for_each_with(key.hash,
+  keys.for_each_with(key.hash, 64,
                      [&](const Value& other) { is_shared |= slot_of(other.label()) == slot; });
   if (!is_shared) Set(entry.hashes, sets_).remove(as_member(key.hash).text());
 }

@@ -50,6 +50,23 @@ class Data : public testing::Test {
   Dropped& dropped = drops;
 };
 
+// Among so many keys, some pairs have hashes that start alike.
+TEST_F(Data, TheSweepFindsEverySetWithDeadlinesAsOthersLoseTheirs) {
+  constexpr int kKeys = 80'000;
+  const std::string_view member = "m";
+  for (int i = 0; i < kKeys; ++i) {
+    add(std::to_string(i), member);
+    db.set_member_deadlines(std::to_string(i), {&member, 1}, moment.now + 10);
+  }
+  for (int i = 0; i < kKeys; i += 2)
+    db.set_member_deadlines(std::to_string(i), {&member, 1}, kForever);
+  moment.now += 20;
+  while (db.sweep_members(32)) {
+  }
+  EXPECT_EQ(db.stored().size(), kKeys / 2);
+  EXPECT_FALSE(db.stored().has_deadlines());
+}
+
 TEST_F(Data, ASetExistsOnlyWhileItHasMembers) {
   EXPECT_FALSE(remove("s", "a"));
   EXPECT_EQ(db.stored().size(), 0);

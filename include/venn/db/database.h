@@ -29,8 +29,7 @@ class Database {
   // For a new database that is about to be loaded.
   void reserve(size_t keys) { keys_.reserve(keys); }
   const Deadlines& deadlines() const { return deadlines_; }
-  const ExpiringSets& expiring_sets() const { return expiring_sets_; }
-  bool has_deadlines() const { return deadlines_.size() + expiring_sets_.size() != 0; }
+  bool has_deadlines() const { return deadlines_.size() != 0 || !expiring_sets_.empty(); }
   bool may_have_due_members(int64_t now) const { return expiring_sets_.may_have_due(now); }
   // For a new database in Cluster mode. In any other, `slots` is null.
   void index_slots() { slots_ = std::make_unique<SlotIndex>(shared_.environment.dictionary); }

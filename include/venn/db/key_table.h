@@ -71,16 +71,19 @@ class KeyTable {
     return value_at(const_cast<KeyTable*>(this)->slot(key));
   }
 
-  // Visits the keys that have this hash, which is almost always one or none.
+  // Visits the keys whose hashes begin with the same `bits` as this one. Those are at least 28.
   template <typename Visit>
-  void for_each_with(uint64_t hash, Visit&& visit) const {
+  void for_each_with(uint64_t hash, unsigned bits, Visit&& visit) const {
     if (size() == 0) return;
+    const uint64_t rest = UINT64_MAX >> (bits - 1) >> 1;
     const KeySegment& segment = directory_.segment(hash);
     const KeySegment::Index& index = segment.index();
-    const uint16_t tag = segment.tag(hash);
-    for (size_t at = index.lower_bound(tag); KeySegment::Index::has_tag(index[at], tag); ++at) {
-      const Value& value = *KeySegment::value_of(index[at]);
-      if (hashed(value.label()).hash == hash) visit(value);
+    for (size_t each = segment.tag(hash & ~rest); each <= segment.tag(hash | rest); ++each) {
+      const auto tag = static_cast<uint16_t>(each);
+      for (size_t at = index.lower_bound(tag); KeySegment::Index::has_tag(index[at], tag); ++at) {
+        const Value& value = *KeySegment::value_of(index[at]);
+        if ((hashed(value.label()).hash ^ hash) <= rest) visit(value);
+      }
     }
   }
 
