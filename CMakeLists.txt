@@ -55,7 +55,7 @@ if(NOT VENN_CORE_ONLY)
   target_link_libraries(venn-server PRIVATE venn_server)
   venn_optimise_at_link_time(venn-server)
   # Less to read at each start.
-  target_link_options(venn-server PRIVATE LINKER:-z,pack-relative-relocs)
+  target_link_options(venn-server PRIVATE LINKER:-z,pack-relative-relocs LINKER:--gc-sections)
   if(VENN_STATIC)
     target_link_options(venn-server PRIVATE -static-libstdc++ -static-libgcc)
   endif()

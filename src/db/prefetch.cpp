@@ -1,6 +1,7 @@
 #include "venn/db/prefetch.h"
 
 #include <array>
+#include <utility>
 
 namespace venn {
 namespace {
@@ -62,9 +63,12 @@ void prefetch_lookups(const Database& database, std::span<const Lookup> lookups)
   size_t count = 0;
   bool has_columns = false;
   const Value* value = nullptr;
+  const uint64_t* unfound = nullptr;  // the hash of the current key, until its value is needed
   for (size_t i = 0; i < lookups.size(); ++i) {
-    if (is_new[i]) value = keys.find({hashes[i], lookups[i].key});
-    if (lookups[i].member == nullptr || !SetView(value).has(Encoding::kHashtable)) continue;
+    if (is_new[i]) unfound = &hashes[i];
+    if (lookups[i].member == nullptr) continue;
+    if (unfound != nullptr) value = keys.find({*std::exchange(unfound, nullptr), lookups[i].key});
+    if (!SetView(value).has(Encoding::kHashtable)) continue;
     MemberLookup& next = members[count++];
     next.value = value;
     has_columns |= !value->is_set();

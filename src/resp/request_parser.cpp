@@ -80,6 +80,9 @@ size_t RequestParser::parse(std::span<char> input, const RequestLimits& limits,
     missing_ = read_bulks(at, end_of(text), missing_, limits, [](const char*, size_t) {});
     checked_ = static_cast<size_t>(at - text.data());
     if (missing_ > 0) return 0;
+    // All have arrived, so the count is true. Growing by steps would copy them again and again.
+    const int64_t count = read_length(text.data(), end_of(text)).length;
+    arguments.reserve(arguments.size() + static_cast<size_t>(count));
   }
   checked_ = 0;
   return parse_array(text, limits, arguments);
