@@ -27,6 +27,13 @@ bool Account::has_right_to(std::string_view key) const {
   });
 }
 
+// A selector without commands is the way to show a user names alone.
+bool Account::may_read(std::string_view key) const {
+  return std::ranges::any_of(profile_.selectors(), [&](const Selector& selector) {
+    return selector.keys.allow(key, key_use::kReads) && selector.commands.allow_any();
+  });
+}
+
 bool Account::may_run_on_any_key(const Command& command, Texts request) const {
   return std::ranges::any_of(profile_.selectors(), [&](const Selector& selector) {
     return selector.keys.allow_reading_all() && !selector.judge(command, request);

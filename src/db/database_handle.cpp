@@ -2,9 +2,16 @@
 
 namespace venn {
 
-const Value* DatabaseHandle::read(std::string_view key) {
-  Value* value = KeyTable::value_at(locate_live(key).slot);
+Value* DatabaseHandle::find_counted(std::string_view key) {
+  Value* const value = KeyTable::value_at(locate_live(key).slot);
+  if (!counts_) return value;
   ++(value != nullptr ? shared().stats.hits : shared().stats.misses);
+  if (value == nullptr) db_->publish(key, kMissed);
+  return value;
+}
+
+const Value* DatabaseHandle::read(std::string_view key) {
+  Value* const value = find_counted(key);
   if (value != nullptr) note_use(*value);
   return shown(value);
 }

@@ -30,6 +30,7 @@ def test_random_commands_announce_what_they_do_on_redis(servers):
             "new overwritten type_changed overwritten",
         ),
         ("Em", "GET k; TTL k; SET k 1; GET k", "keymiss keymiss"),
+        ("Em", "SUNIONSTORE d k; GETDEL k; SPOP k; SET k 1 GET", "keymiss keymiss keymiss"),
         ("A", "SET k 1", ""),
     ],
 )
@@ -92,6 +93,44 @@ def test_members_are_named_only_to_users_of_the_key(server, client):
     user("PSUBSCRIBE", "__*")
     client("SADD", "secret", "mine")
     assert (len(heard(listener)), heard(user)) == (4, [])
+
+
+@pytest.mark.venn_only
+@pytest.mark.parametrize(("rights", "messages"), [("%R~*", 2), ("%W~*", 1), ("(%R~*)", 1)])
+def test_members_are_named_only_to_users_that_may_read_them(server, client, rights, messages):
+    client("CONFIG", "SET", "notify-keyspace-events", "sET")
+    client("ACL", "SETUSER", "u", "on", "nopass", "+@all", "&*", rights)
+    user = server.client()
+    user("AUTH", "u", "any")
+    user("PSUBSCRIBE", "__*")
+    client("SADD", "tokens", "secret")
+    assert len(heard(user)) == messages
+
+
+@pytest.mark.venn_only
+def test_a_replica_names_the_last_members_that_expire(servers):
+    primary = servers.start()
+    listener = listen(servers.replica_of(primary), "sT")
+    primary.client()("SADDEX", "room", "PX", 50, "MEMBERS", 1, "ann")
+    while (message := listener.read())[2] != b"__subkeyevent@0__:srem":
+        pass
+    assert message[3] == b"4:room|3:ann"
+
+
+def test_hits_and_misses_are_redis_s(servers):
+    pair = [servers.start(), servers.start(kind="redis")]
+    clients, watchers = ([server.client() for server in pair] for _ in range(2))
+    for command in Workload(f"{SEED}/misses").commands(1500):
+        if command[0] in UNPREDICTABLE:
+            continue
+        counts = []
+        for client, watcher in zip(clients, watchers, strict=True):
+            watcher("CONFIG", "RESETSTAT")
+            client.ask(*command)
+            stats = watcher.info("stats")
+            counts.append((stats["keyspace_hits"], stats["keyspace_misses"]))
+        # A command that fails may do so before or after its lookups.
+        assert stats["total_error_replies"] or counts[0] == counts[1], b" ".join(command)[:300]
 
 
 def test_expiry_and_eviction_are_announced_unasked(server, client):

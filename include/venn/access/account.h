@@ -17,6 +17,7 @@ class Account final : public User {
   bool may_run(const Command& command, Texts request) const override {
     return !profile_.judge(command, request);
   }
+  bool may_read(std::string_view key) const override;
   bool may_run_on_any_key(const Command& command, Texts request) const override;
   void demand(const Caller& caller, const Command& command, Texts request,
               Occasion occasion) const override;

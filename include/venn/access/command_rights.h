@@ -25,6 +25,7 @@ class CommandRights {
     return is_allowed_[command.number] || allow_first_argument(command, request);
   }
   bool allow_all() const { return std::ranges::count(is_allowed_, false) == 0; }
+  bool allow_any() const { return std::ranges::find(is_allowed_, true) != is_allowed_.end(); }
   Words rules() const;
 
  private:

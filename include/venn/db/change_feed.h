@@ -28,6 +28,7 @@ enum Event : uint16_t {
   // These two come beforehand, while the old data can still be read.
   kAboutToChange = 1U << 12,  // may come to nothing
   kAboutToFlush = 1U << 13,   // the whole database, so it has no key
+  kMissed = 1U << 14,         // no change: a read did not find the key
 };
 
 inline constexpr unsigned kEveryChange = (kAboutToChange - 1U) | kAboutToFlush;

@@ -21,7 +21,9 @@ class WrongType : public std::runtime_error {
 // must stay, returns the set's live view. So no reader needs to know of deadlines.
 class DatabaseHandle {
  public:
-  DatabaseHandle(Database& database, const Moment& moment) : db_(&database), moment_(&moment) {}
+  // `counts` is whether what it reads or inspects is a hit or a miss, for INFO and `keymiss`.
+  DatabaseHandle(Database& database, const Moment& moment, bool counts = true)
+      : db_(&database), moment_(&moment), counts_(counts) {}
 
   Database& stored() const { return *db_; }
   SharedState& shared() const { return db_->shared_; }
@@ -37,6 +39,8 @@ class DatabaseHandle {
   const Value* peek(std::string_view key) {
     return shown(KeyTable::value_at(locate_live(key).slot));
   }
+  // One that leaves the idle time alone.
+  const Value* inspect(std::string_view key) { return shown(find_counted(key)); }
   const Value* read(std::string_view key);
   // These throw WrongType.
   const Value* read(std::string_view key, ValueType type);
@@ -177,6 +181,7 @@ class DatabaseHandle {
       place.slot = nullptr;
     return place;
   }
+  Value* find_counted(std::string_view key);
   bool needs_view(const Value& value) const {
     return value.has_member_deadlines() && moment_->overdue != Overdue::kKeep &&
            has_due_members(value);
@@ -210,6 +215,7 @@ class DatabaseHandle {
 
   Database* db_;
   const Moment* moment_;
+  bool counts_;
 };
 
 }  // namespace venn

@@ -52,7 +52,7 @@ void expire(Call& call) {
 
 template <TimeForm kForm>
 void show_deadline(Call& call) {
-  const Value* value = call.db.peek(call.args.next());
+  const Value* value = call.db.inspect(call.args.next());
   const Deadline deadline = value == nullptr ? Deadline() : call.db.deadline(*value);
   if (!deadline) {
     call.reply.integer(value == nullptr ? -2 : -1);

@@ -21,7 +21,7 @@ void del(Call& call) {
 
 void exists(Call& call) {
   reply_with_count_of_keys(call,
-                           [&](std::string_view key) { return call.db.peek(key) != nullptr; });
+                           [&](std::string_view key) { return call.db.inspect(key) != nullptr; });
 }
 
 void touch(Call& call) {
@@ -33,7 +33,7 @@ void touch(Call& call) {
 }
 
 void type(Call& call) {
-  const Value* value = call.db.peek(call.args.next());
+  const Value* value = call.db.inspect(call.args.next());
   call.reply.status(value == nullptr ? "none" : name_of(value->type()));
 }
 
@@ -103,7 +103,7 @@ void copy_key(Call& call) {
 }
 
 void object_encoding(Call& call) {
-  const Value* value = call.db.peek(call.args.next());
+  const Value* value = call.db.inspect(call.args.next());
   value == nullptr ? call.reply.null() : call.reply.bulk(encoding_name(*value));
 }
 
@@ -112,7 +112,7 @@ constexpr std::string_view kPolicyNote =
     "time to adjust.";
 
 void object_idletime(Call& call) {
-  const Value* value = call.db.peek(call.args.next());
+  const Value* value = call.db.inspect(call.args.next());
   if (value == nullptr) {
     call.reply.null();
     return;
@@ -125,7 +125,7 @@ void object_idletime(Call& call) {
 }
 
 void object_freq(Call& call) {
-  const Value* value = call.db.peek(call.args.next());
+  const Value* value = call.db.inspect(call.args.next());
   if (value == nullptr) {
     call.reply.null();
     return;
@@ -139,7 +139,7 @@ void object_freq(Call& call) {
 }
 
 void object_refcount(Call& call) {
-  call.db.peek(call.args.next()) == nullptr ? call.reply.null() : call.reply.integer(1);
+  call.db.inspect(call.args.next()) == nullptr ? call.reply.null() : call.reply.integer(1);
 }
 
 }  // namespace

@@ -122,7 +122,7 @@ Rows bitfields() {
   constexpr KeyPositions kBitfieldKey{
       .first = 1, .last = 1, .step = 1, .find_use = key_use_of_bitfield};
   static constexpr auto kRows = std::to_array<CommandRow>({
-      {"bitfield", -2, kWrite | kGrows, kBitfieldKey, bitfield,
+      {"bitfield", -2, kWrite | kGrows | kAlsoReads, kBitfieldKey, bitfield,
        "key [(GET type offset | (SET type offset value) | (INCRBY type offset increment) | "
        "OVERFLOW "
        "(WRAP | SAT | FAIL))...]",

@@ -25,7 +25,7 @@ void delex(Call& call) {
   const auto key = call.args.next();
   if (!call.args.empty() && call.args.size() != 2)
     throw CommandError(errors::wrong_arity(call.command.name));
-  const Value* value = call.db.peek(key);
+  const Value* value = call.args.empty() ? call.db.peek(key) : call.db.inspect(key);
   const bool deletes =
       value != nullptr && (call.args.empty() || meets_condition(*value, call.args));
   if (deletes) {
@@ -117,7 +117,7 @@ Rows comparing() {
       .first = 1, .last = 1, .step = 1, .first_use = kTrims, .find_use = key_use_of_delex};
   static constexpr auto kRows = std::to_array<CommandRow>({
       {"digest", 2, kRead | kFast, kOneKey, digest, "key", "Gives a string's XXH3 hash."},
-      {"delex", -2, kWrite | kFast, kDelexKey, delex,
+      {"delex", -2, kWrite | kFast | kAlsoReads, kDelexKey, delex,
        "key [IFEQ value | IFNE value | IFDEQ digest | IFDNE digest]",
        "Deletes a key if its string meets a condition."},
       {"lcs", -3, kRead, kTwoKeys, lcs, "key1 key2 [LEN] [IDX] [MINMATCHLEN length] [WITHMATCHLEN]",

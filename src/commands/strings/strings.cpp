@@ -52,8 +52,9 @@ struct SetOptions {
   }
 
   bool allow(DatabaseHandle database, std::string_view key) const {
-    if (database.peek(key) != nullptr ? only_if_missing : only_if_present) return false;
-    return !comparison || comparison->holds_for(database.read_string(key));
+    const bool exists = database.peek(key) != nullptr;
+    if (exists ? only_if_missing : only_if_present) return false;
+    return !comparison || comparison->holds_for(exists ? database.read_string(key) : std::nullopt);
   }
 
   bool only_if_missing = false;
@@ -249,7 +250,7 @@ Rows strings() {
   constexpr KeyPositions kCountedPairs{.count_at = 1, .counted_step = 2};
   constexpr KeyPositions kSetKey{.first = 1, .last = 1, .step = 1, .find_use = key_use_of_set};
   static constexpr auto kRows = std::to_array<CommandRow>({
-      {"set", -3, kWrite | kGrows, kSetKey, set_string,
+      {"set", -3, kWrite | kGrows | kAlsoReads, kSetKey, set_string,
        "key value [NX | XX | IFEQ value | IFNE value | IFDEQ digest | IFDNE digest] [GET] [EX "
        "seconds | PX milliseconds | EXAT unix-seconds | PXAT "
        "unix-milliseconds | KEEPTTL]",
@@ -261,10 +262,11 @@ Rows strings() {
       {"psetex", 4, kWrite | kGrows, kOneKey.which_it(kReplaces), setex<kInMilliseconds>,
        "key milliseconds value", "Stores a string that expires."},
       {"get", 2, kRead | kFast, kOneKey, get_string, "key", "Returns a string."},
-      {"getdel", 2, kWrite | kFast, kOneKey.which_it(kTakes), getdel, "key",
+      {"getdel", 2, kWrite | kFast | kAlsoReads, kOneKey.which_it(kTakes), getdel, "key",
        "Returns a string and deletes it."},
-      {"getset", 3, kQuickWrite, kOneKey, getset, "key value", "Returns a string and replaces it."},
-      {"getex", -2, kWrite | kFast, kOneKey, getex,
+      {"getset", 3, kQuickWrite | kAlsoReads, kOneKey, getset, "key value",
+       "Returns a string and replaces it."},
+      {"getex", -2, kWrite | kFast | kAlsoReads, kOneKey, getex,
        "key [EX seconds | PX milliseconds | EXAT unix-seconds | PXAT unix-milliseconds | PERSIST]",
        "Returns a string and changes when it expires."},
       {"mget",

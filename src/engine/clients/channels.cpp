@@ -9,13 +9,17 @@
 namespace venn {
 namespace {
 
+bool may_know(const Caller& caller, const Channels::Subject& subject) {
+  return subject.names_members ? caller.may_read(subject.key) : caller.may_see(subject.key);
+}
+
 size_t deliver(const std::set<Outbox*>& listeners, std::initializer_list<std::string_view> words,
-               std::optional<std::string_view> about_key = {}) {
+               std::optional<Channels::Subject> subject = {}) {
   std::string bytes;
   encode_request(bytes, words);
   size_t count = 0;
   for (Outbox* listener : listeners) {
-    if (about_key && !listener->caller().may_see(*about_key)) continue;
+    if (subject && !may_know(listener->caller(), *subject)) continue;
     mark_as_push(bytes, listener->caller().reply.protocol());
     listener->send_at_once(bytes);
     ++count;
@@ -80,15 +84,14 @@ size_t Channels::audience(std::string_view channel) const {
 }
 
 size_t Channels::publish(std::string_view channel, std::string_view message,
-                         std::optional<std::string_view> about_key) const {
+                         std::optional<Subject> subject) const {
   const Listeners& channels = listeners(Kind::kChannel);
   const auto found = channels.find(channel);
-  size_t count = found == channels.end()
-                     ? 0
-                     : deliver(found->second, {"message", channel, message}, about_key);
+  size_t count =
+      found == channels.end() ? 0 : deliver(found->second, {"message", channel, message}, subject);
   for (const auto& [pattern, outboxes] : listeners(Kind::kPattern)) {
     if (glob_matches(pattern, channel))
-      count += deliver(outboxes, {"pmessage", pattern, channel, message}, about_key);
+      count += deliver(outboxes, {"pmessage", pattern, channel, message}, subject);
   }
   return count;
 }

@@ -46,13 +46,18 @@ void Notifier::select(unsigned classes) {
   classes_ = classes;
   unfinished_.clear();
   const bool is_on = (classes & (kByKey | kByEvent | kWithMembers)) != 0;
-  listen(is_on ? (kEveryChange | kAboutToChange) & ~unsigned{kAboutToFlush} : 0);
+  const unsigned changes = (kEveryChange | kAboutToChange) & ~unsigned{kAboutToFlush};
+  listen(is_on ? changes | ((classes & kMiss) != 0 ? unsigned{kMissed} : 0U) : 0);
   follow_calls(is_on);
 }
 
 void Notifier::on_change(const Change& change) {
   if (!channels_.has_listeners()) return;
   const size_t database = change.database.index();
+  if (change.event == kMissed) {
+    publish(event_class::kMiss, "keymiss", database, change.key);
+    return;
+  }
   if (change.event == kExpired) {
     publish(event_class::kExpired, "expired", database, change.key);
     return;
@@ -145,12 +150,6 @@ void Notifier::after_step(const Call& call, bool is_finished) {
     // A read that keeps its answer in the key has changed nothing that a client could see.
     if (call.command.has(kWrite)) announce(change, call);
   }
-  const bool is_read = call.command.has(kRead) && !call.command.has(kRunsScript);
-  if ((classes_ & event_class::kMiss) == 0 || !is_read || !is_finished) return;
-  for (const std::string_view key : call.command.keys_read(call.request)) {
-    if (call.db.stored().find(key) == nullptr)
-      publish(event_class::kMiss, "keymiss", call.db.index(), key);
-  }
 }
 
 void Notifier::announce(const Noted& change, const Call& call) {
@@ -198,10 +197,11 @@ void Notifier::announce_write(const Noted& change, const Call& call) {
 void Notifier::publish(unsigned its_class, std::string_view event, size_t database,
                        std::string_view key) {
   if ((classes_ & its_class) == 0) return;
+  const Channels::Subject subject{key};
   if ((classes_ & event_class::kByKey) != 0)
-    channels_.publish(fmt::format("__keyspace@{}__:{}", database, key), event, key);
+    channels_.publish(fmt::format("__keyspace@{}__:{}", database, key), event, subject);
   if ((classes_ & event_class::kByEvent) != 0)
-    channels_.publish(fmt::format("__keyevent@{}__:{}", database, event), key, key);
+    channels_.publish(fmt::format("__keyevent@{}__:{}", database, event), key, subject);
 }
 
 // Each member has its length in front, so that it may hold any bytes. In the channel for one member
@@ -209,10 +209,11 @@ void Notifier::publish(unsigned its_class, std::string_view event, size_t databa
 void Notifier::publish_members(std::string_view event, size_t database, std::string_view key,
                                std::span<const std::string> members) {
   if (members.empty()) return;
+  const Channels::Subject subject{.key = key, .names_members = true};
   const auto send = [&](unsigned channels, std::string_view kind, std::string_view name,
                         std::string_view message) {
     if ((classes_ & channels) != 0)
-      channels_.publish(fmt::format("__subkey{}@{}__:{}", kind, database, name), message, key);
+      channels_.publish(fmt::format("__subkey{}@{}__:{}", kind, database, name), message, subject);
   };
   std::string list;
   for (const std::string& member : members)

@@ -7,6 +7,20 @@
 #include "venn/storage/foreign/portability.h"
 
 namespace venn {
+namespace {
+
+// Those that expired together with their key, so that a replica can announce them too. Naming very
+// many would be a stall.
+std::vector<std::string> last_members(const Change& change) {
+  constexpr size_t kMostNamed = 1024;
+  std::vector<std::string> members;
+  const SetView dropped(change.event == kMembersExpired ? change.dropped : nullptr);
+  if (dropped.size() <= kMostNamed)
+    dropped.for_each([&](std::string_view member) { members.emplace_back(member); });
+  return members;
+}
+
+}  // namespace
 
 void Effects::add(size_t database, Texts effect) {
   if (count_++ == 0) first_database_ = database_ = database;
@@ -65,10 +79,13 @@ void Journal::on_change(const Change& change) {
     pending_.swaps_databases_ = true;
     return;
   }
-  std::vector<std::string_view> deletion = {
-      change.members.empty() ? "DEL" : removal_command(*change.database.find(change.key)),
-      change.key};
+  std::vector<std::string_view> deletion = {"DEL", change.key};
+  const std::vector<std::string> last = last_members(change);
   deletion.insert(deletion.end(), change.members.begin(), change.members.end());
+  deletion.insert(deletion.end(), last.begin(), last.end());
+  if (deletion.size() > 2)
+    deletion[0] =
+        removal_command(last.empty() ? *change.database.find(change.key) : *change.dropped);
   // After a swap the key is in this database only for those who have seen it. That never pauses.
   if (pending_.swaps_databases_ && !pending_.empty()) {
     pending_.add(change.database.index(), deletion);

@@ -13,6 +13,12 @@ namespace venn {
 // Who listens to which channel or pattern.
 class Channels {
  public:
+  // A message about a key goes only to those who may know what it tells.
+  struct Subject {
+    std::string_view key;
+    bool names_members = false;
+  };
+
   enum class Kind : uint8_t { kChannel, kPattern, kShardChannel };
   using Listeners = TextMap<std::set<Outbox*>>;
 
@@ -37,9 +43,8 @@ class Channels {
   // The deliveries that `publish` would make.
   size_t audience(std::string_view channel) const;
   // These return the number of deliveries. No pattern matches a shard channel.
-  // A message about a key goes only to those who may see that key.
   size_t publish(std::string_view channel, std::string_view message,
-                 std::optional<std::string_view> about_key = {}) const;
+                 std::optional<Subject> subject = {}) const;
   size_t publish_to_shard(std::string_view channel, std::string_view message) const;
 
  private:

@@ -33,7 +33,7 @@ struct Call {
         caller(from),
         config(common.config),
         shared(common.keyspace.shared()),
-        db(from.database()),
+        db(*from.db, from.moment, called.counts_lookups()),
         reply(from.reply),
         command(called),
         request(words),

@@ -59,6 +59,7 @@ struct Caller {
   bool needs_auth() const { return !is_authenticated && !user->is_open(); }
   bool is_restricted() const { return user != nullptr && !user->is_unrestricted(); }
   // Whatever gives out the names of keys asks these.
+  bool may_read(std::string_view key) const { return !is_restricted() || user->may_read(key); }
   bool may_see(std::string_view key) const { return user == nullptr || user->may_see(key); }
   bool sees_every_key() const { return user == nullptr || user->sees_every_key(); }
   // Whether it may only manage its subscriptions, since RESP2 cannot tell a message from a reply.

@@ -26,6 +26,8 @@ class User {
 
   // Whether it has some right to that key, without which it is not told the name.
   bool may_see(std::string_view key) const { return sees_every_key_ || has_right_to(key); }
+  // Whether it may be told what the key holds.
+  virtual bool may_read(std::string_view key) const = 0;
   bool sees_every_key() const { return sees_every_key_; }
 
   // These take a request that the command accepts.

@@ -175,8 +175,11 @@ void keyspace(Fields& out, const Keyspace& data) {
     if (db.size() == 0) continue;
     const int64_t average_ttl = std::max<int64_t>(
         0, db.deadlines().average() - data.shared().environment.clock.unix_milliseconds());
-    out.add(fmt::format("db{}", db.index()), fmt::format("keys={},expires={},avg_ttl={}", db.size(),
-                                                         db.deadlines().size(), average_ttl));
+    const size_t with_member_deadlines =
+        db.counts().with_deadlines(ValueType::kSet) + db.counts().with_deadlines(ValueType::kHash);
+    out.add(fmt::format("db{}", db.index()),
+            fmt::format("keys={},expires={},avg_ttl={},subexpiry={}", db.size(),
+                        db.deadlines().size(), average_ttl, with_member_deadlines));
   }
 }
 
