@@ -110,7 +110,7 @@ void Membership::follow_switchover() {
     note_successor(*own_, me_.address);
 }
 
-bool Membership::would_survive_failover(int64_t offset) const {
+bool Membership::would_survive_failover(int64_t offset, IfAllAreDown if_all_are_down) const {
   const Replicas& attached = replication_.replicas;
   if (!leads_ || attached.count_behind(offset) != 0) return false;
   if (!has_sentinels()) return true;
@@ -120,7 +120,8 @@ bool Membership::would_survive_failover(int64_t offset) const {
     if (replica.health != Node::Health::kFailed && !replica.is_me)
       candidates.insert(replica.run_id.empty() ? replica.id : replica.run_id);
   }
-  const size_t needed = std::max<size_t>(candidates.size(), own_->replicas.empty() ? 0 : 1);
+  const bool needs_one = !own_->replicas.empty() && if_all_are_down == IfAllAreDown::kWait;
+  const size_t needed = std::max<size_t>(candidates.size(), needs_one ? 1 : 0);
   return std::cmp_greater_equal(attached.count_acknowledging(offset), needed);
 }
 

@@ -53,7 +53,7 @@ def test_fix_keeps_a_copy_and_the_writes_before_the_damage(logged, tool):
 
 def test_snapshots_are_checked_and_never_cut(logged):
     snapshot = logged.dir / "dump.rdb"
-    assert f"sound snapshot of {len(contents(logged))} sets" in run(CHECKER, snapshot)
+    assert f"sound snapshot of {len(contents(logged))} keys" in run(CHECKER, snapshot)
     assert "2 of type array" in run(CHECKER, ROOT / "tests/fixtures/redis-8.8.rdb")
     short = snapshot.read_bytes()[:-100]
     snapshot.write_bytes(short)

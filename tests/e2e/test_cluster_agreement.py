@@ -1,5 +1,7 @@
 """All nodes come to tell clients the same, without an operator."""
 
+import shutil
+
 import pytest
 
 from harness.cluster import HOST, Shards, ports_serving, slot_of, tag_within
@@ -49,6 +51,24 @@ def test_a_move_that_ends_too_early_is_opened_again(servers):
     await_owner(shards, "a")
     shards.finish_move(SLOT, "a", "b")
     assert target("SCARD", KEY) == 1
+
+
+def test_a_finished_move_is_not_undone_by_a_source_that_missed_its_end(servers):
+    shards = Shards(servers)
+    source, target, earlier = shards["a"], shards.client("b"), servers.folder()
+    shards.client("a")("SADD", KEY, "old")
+    shards.open_move(SLOT, "a", "b")
+    source.stop()
+    shutil.copytree(source.dir, earlier, dirs_exist_ok=True)
+    source.start()
+    shards.finish_move(SLOT, "a", "b")
+    target("SADD", KEY, "new")
+    until(lambda: b",b,,,2\n" in target("REPLCONF", "shard", "")[3], "b to hear of the release")
+    source.stop()
+    shutil.copytree(earlier, source.dir, dirs_exist_ok=True)
+    source.start()
+    await_owner(shards, "b")
+    assert sorted(target("SMEMBERS", KEY)) == [b"new", b"old"]
 
 
 @pytest.mark.parametrize("save", ["", "3600 1"])

@@ -198,19 +198,20 @@ def test_a_key_stays_at_its_source_until_the_target_s_replica_has_it(servers):
     until(lambda: source.ask("SCARD", KEY) == moved, "the source to learn of the new owner")
 
 
-def test_a_key_stays_at_its_source_while_the_source_s_replica_is_away(servers):
+def test_a_key_stays_at_its_source_until_an_absent_replica_is_known_to_be_down(servers):
     cluster = WatchedCluster(servers, {"a": 1}, HALVES)
     shards, (replica,) = cluster.shards, cluster.replicas("a")
     source = shards.client("a")
     source("SADD", KEY, 1)
     shards.open_move(SLOT, "a", "b")
+    patience = ["SENTINEL", "SET", "a", "down-after-milliseconds"]
+    ask(cluster.sentinels[0], *patience, 60_000)
     replica.stop()
     assert "NOREPLICAS" in source.error("MIGRATE", HOST, shards["b"].port, KEY, 0, 1000)
     assert (source("SCARD", KEY), shards.client("b")("DBSIZE")) == (1, 0)
-    replica.start()
-    cluster.settle()
+    ask(cluster.sentinels[0], *patience, 2000)
     shards.finish_move(SLOT, "a", "b")
-    assert ask(replica, "DBSIZE") == 0
+    assert shards.client("b")("SCARD", KEY) == 1
 
 
 def test_no_client_follows_a_key_before_the_source_s_replica_has_let_it_go(servers):

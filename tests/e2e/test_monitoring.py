@@ -19,7 +19,6 @@ WITHOUT_MEANING = {
     "it has no cluster bus": "cluster_connections",
     "MIGRATE keeps no sockets": "migrate_cached_sockets_total",
     "no write to the log ever waits for a sync": "aof_delayed_fsync",
-    "the exporter misreads another line as this": "db_keys_cached",
 }
 # Spins for at least that many microseconds.
 SPIN = """

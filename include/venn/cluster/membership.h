@@ -12,6 +12,9 @@ namespace venn::cluster {
 // The name of the one shard that there is without `cluster-shard` lines.
 inline constexpr std::string_view kOnlyShard = "default";
 
+// What to make of a shard that has replicas, none of which is up.
+enum class IfAllAreDown : uint8_t { kWait, kGoOn };
+
 // Who is in each shard, and which of them this node is. It comes from the configured lines, from
 // the Sentinels, from the shards' primaries, and from this node's part in replication.
 class Membership {
@@ -35,7 +38,7 @@ class Membership {
   bool has_sentinels() const { return !context_.config.cluster_sentinels.empty(); }
   const Node& me() const { return me_; }
   // Whether it leads, and any replica that could be promoted has the stream up to that offset.
-  bool would_survive_failover(int64_t offset) const;
+  bool would_survive_failover(int64_t offset, IfAllAreDown if_all_are_down) const;
 
   // By a shard's name or a node's id. Null if there is none.
   const Shard* find(std::string_view name_or_id) const;

@@ -26,7 +26,9 @@ void record_slot(Call& call, Layout& layout, HashSlot slot, SlotRecord record) {
   const SlotRecord old = layout.record_of(slot);
   const std::string& me = layout.membership().own_shard()->name;
   const bool takes = record.owner == me && (old.owner.empty() || !old.arriving_from.empty());
-  record.epoch = old.epoch + (record.owner != old.owner && (takes || old.owner == me) ? 1 : 0);
+  record.epoch = old.epoch;
+  if (record.owner != old.owner && takes) ++record.epoch;
+  if (record.owner != old.owner && old.owner == me) record.epoch += SlotRecord::kReleased;
   if (record == old) return;
   if (layout.membership().is_alone())
     throw CommandError("ERR With no cluster-shard lines, this node owns every slot");
@@ -143,7 +145,8 @@ Job cluster_commit(Call& call, Layout& layout, ReplicationStream& stream) {
   require_cluster(call);
   const int64_t patience =
       call.args.integer_in(0, INT32_MAX, "ERR timeout is not an integer or out of range");
-  co_await jobs::await_failover_safety(call, layout, stream, call.caller.written_offset, patience);
+  co_await jobs::await_failover_safety(call, layout, stream, call.caller.written_offset,
+                                       cluster::IfAllAreDown::kWait, patience);
   call.reply.ok();
 }
 

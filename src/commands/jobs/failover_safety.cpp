@@ -3,11 +3,12 @@
 namespace venn::jobs {
 
 Job await_failover_safety(Call& call, cluster::Layout& layout, ReplicationStream& stream,
-                          int64_t offset, int64_t patience_milliseconds) {
+                          int64_t offset, cluster::IfAllAreDown if_all_are_down,
+                          int64_t patience_milliseconds) {
   const int64_t give_up_at = call.context.timer.steady_milliseconds() + patience_milliseconds;
   const auto is_safe = [&] {
     layout.refresh_if_changed();
-    return layout.membership().would_survive_failover(offset);
+    return layout.membership().would_survive_failover(offset, if_all_are_down);
   };
   layout.refresh();
   if (!is_safe()) stream.ask_for_acknowledgements();

@@ -106,7 +106,8 @@ Job prepare_deletion(Call& call, jobs::Migration& migration, Gate& gate) {
 }
 
 // A replica that missed the keys' deletion would, once promoted, serve its old copies in place of
-// the target's. So they leave only while every such replica is following.
+// the target's. So they leave only while every replica that is up is following. Those that are
+// down do not count, or a shard that has lost its replicas could not be emptied.
 Job require_own_replicas(Call& call, jobs::Migration& migration, cluster::Layout& layout,
                          ReplicationStream& stream, int64_t patience) {
   if (migration.confirmed().empty()) co_return;
@@ -115,7 +116,8 @@ Job require_own_replicas(Call& call, jobs::Migration& migration, cluster::Layout
   std::string refusal;
   try {
     co_await jobs::await_failover_safety(call, layout, stream,
-                                         call.may_wait() ? stream.offset() : 0, patience);
+                                         call.may_wait() ? stream.offset() : 0,
+                                         cluster::IfAllAreDown::kGoOn, patience);
     co_return;
   } catch (const CommandError& error) {
     refusal = error.what();
@@ -130,7 +132,8 @@ Job replicate_deletion(Call& call, cluster::Layout& layout, Replication& replica
   co_await Job::Pause{true, Stop::kSliceOver};  // which hands the deletion over
   try {
     co_await jobs::await_failover_safety(call, layout, replication.stream,
-                                         call.caller.written_offset, patience);
+                                         call.caller.written_offset, cluster::IfAllAreDown::kGoOn,
+                                         patience);
   } catch (const CommandError&) {
     // The successor in a planned switch has every write.
     if (layout.membership().leads())
