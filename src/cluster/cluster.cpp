@@ -14,7 +14,7 @@ Cluster::Cluster(const LinkContext& context, const Server& server)
       layout(context.config, server.keyspace, membership, server.replication.role),
       router(context.config, server.availability, layout, server.keyspace),
       relay(context, membership, server.replication.upstream),
-      promotion(context, membership, sentinels, server.replication),
+      promotion(context, membership, sentinels, peers, server.replication),
       context_(context),
       server_(server),
       database_(server.keyspace[0]) {}

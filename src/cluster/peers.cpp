@@ -78,7 +78,8 @@ std::vector<Peers::News> Peers::read_answers() {
   for (auto& [shard, peer] : peers_) {
     std::optional<ShardReport> report = read_answer(shard, peer);
     if (!report) continue;
-    if (report->standing == ShardReport::Standing::kLeads) peer.replicas = report->shard.replicas;
+    peer.denies_leading = report->standing != ShardReport::Standing::kLeads;
+    if (!peer.denies_leading) peer.replicas = report->shard.replicas;
     news.push_back({std::move(*report), peer.ledger_version});
   }
   return news;
@@ -115,6 +116,11 @@ const std::vector<Node>* Peers::replicas_of(const std::string& shard) const {
   if (found == peers_.end()) return nullptr;
   const auto& replicas = found->second.replicas;
   return replicas ? &*replicas : nullptr;
+}
+
+bool Peers::denies_leading(const std::string& shard) const {
+  const auto found = peers_.find(shard);
+  return found != peers_.end() && found->second.denies_leading;
 }
 
 // Not at the first refused connection: nodes start in any order.

@@ -61,7 +61,8 @@ bool Promotion::await_handover(bool is_sentinels_order) {
 
   const bool answers = upstream.is_up() ? upstream.link()->heard_at() > wait_->began_at
                                         : upstream.state() == Upstream::State::kSyncing;
-  if (!answers && is_primary_down())
+  // One that has been made a replica passes a stream on, and has nothing to hand over.
+  if (is_primary_down() && (!answers || peers_.denies_leading(membership_.own_shard()->name)))
     return !wait_->has_asked_primary || waited >= std::min(timeout, kBriefMilliseconds);
   if (waited < timeout) return false;
   // Silence may be a long script. CLUSTER FAILOVER can be tried again, so it takes no such risk.

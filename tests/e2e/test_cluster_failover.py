@@ -174,6 +174,14 @@ def test_a_silent_primary_is_replaced(servers, order):
     assert cluster.shards.sets() == {KEY.encode(): [b"1"]}
 
 
+def test_a_primary_that_has_become_a_replica_is_replaced(servers):
+    cluster = WatchedCluster(servers, {"a": 1}, HALVES)
+    (replica,), outsider = cluster.replicas("a"), servers.start()
+    assert ask(cluster.shards["a"], "REPLICAOF", HOST, outsider.port) == "OK"
+    writer = outsider.client()
+    until(lambda: writer("INCR", "n") and ask(replica, "SADD", KEY, 1) == 1, "the replica to lead")
+
+
 def test_a_key_stays_at_its_source_until_the_target_s_replica_has_it(servers):
     cluster = WatchedCluster(servers, {"b": 1}, HALVES)
     shards, (replica,) = cluster.shards, cluster.replicas("b")

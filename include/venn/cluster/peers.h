@@ -47,6 +47,8 @@ class Peers {
   // By the last report of that shard's primary. Null if there has been none.
   const std::vector<Node>* replicas_of(const std::string& shard) const;
   bool is_down(const std::string& shard) const;
+  // By its latest answer.
+  bool denies_leading(const std::string& shard) const;
 
  private:
   struct Peer {
@@ -55,6 +57,7 @@ class Peers {
     uint64_t ledger_version = 0;
     std::optional<int64_t> silent_since;  // steady milliseconds
     std::optional<std::vector<Node>> replicas;
+    bool denies_leading = false;
     std::string complaint;
   };
 

@@ -12,10 +12,11 @@ namespace venn::cluster {
 class Promotion {
  public:
   Promotion(const LinkContext& context, const Membership& membership, const Sentinels& sentinels,
-            Replication& replication)
+            const Peers& peers, Replication& replication)
       : context_(context),
         membership_(membership),
         sentinels_(sentinels),
+        peers_(peers),
         replication_(replication) {}
 
   // For CLUSTER FAILOVER. Throws CommandError if it cannot begin.
@@ -58,6 +59,7 @@ class Promotion {
   LinkContext context_;
   const Membership& membership_;
   const Sentinels& sentinels_;
+  const Peers& peers_;
   Replication& replication_;
   std::optional<Wait> wait_;
   std::optional<Candidacy> candidacy_;

@@ -129,9 +129,12 @@ def start_sentinel(servers, port, primaries, *lines, tls=None, kind="redis", quo
     return sentinel
 
 
-def hasten(sentinel):
+def hasten(sentinel, is_alone=True):
     """Sentinel's usual periods would stretch a test to a minute."""
-    sentinel.client()("SENTINEL", "DEBUG", "INFO-PERIOD", 300, "PUBLISH-PERIOD", 200)
+    # It demotes a replica that has led for four of these. Another Sentinel's word that it has
+    # promoted that replica can take over a second.
+    publish_period = 200 if is_alone else 700
+    sentinel.client()("SENTINEL", "DEBUG", "INFO-PERIOD", 300, "PUBLISH-PERIOD", publish_period)
     return sentinel
 
 

@@ -34,7 +34,10 @@ class WatchedCluster:
         patience, quorum = "sentinel failover-timeout {name} 4000", sentinels // 2 + 1
         self.sentinels = [
             hasten(
-                start_sentinel(servers, port, self.shards.ports, patience, kind=kind, quorum=quorum)
+                start_sentinel(
+                    servers, port, self.shards.ports, patience, kind=kind, quorum=quorum
+                ),
+                is_alone=sentinels == 1,
             )
             for port in ports
         ]
