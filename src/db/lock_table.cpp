@@ -66,7 +66,7 @@ void LockTable::enqueue(Owner& owner, Entry& entry, Defers defers) {
   ++obstacles_;
 }
 
-void LockTable::lock(Owner& owner, const Keys& keys, LockMode mode) {
+void LockTable::lock(Owner& owner, Texts keys, LockMode mode) {
   constexpr size_t kFewestForAWideLock = 1024;
   if (keys.size() >= kFewestForAWideLock) {
     Entry& wide = wide_.emplace_back();

@@ -12,8 +12,7 @@ std::span<char> InputBuffer::space() {
     end_ -= start_;
     start_ = 0;
   }
-  if (needed() > bytes_.capacity() || needed() < bytes_.capacity() / 4)
-    bytes_.resize(needed() + (end_ / 2));
+  if (is_full() || needed() < bytes_.capacity() / 4) bytes_.resize(needed() + (end_ / 2));
   return {bytes_.data() + end_, read_size_};
 }
 

@@ -1,6 +1,8 @@
 #include "venn/resp/request_parser.h"
 
 #include <algorithm>
+#include <bit>
+#include <utility>
 
 #include "venn/resp/wire.h"
 #include "venn/resp/words.h"
@@ -68,6 +70,14 @@ int64_t read_bulks(const char*& position, const char* end, int64_t count,
   return count;
 }
 
+// The first of ..., whole / 256, whole / 16 and whole that is enough. Growing so, the longest copy
+// is a small part of the whole, and a false claim about the whole costs only so much.
+size_t stride_towards(size_t whole, size_t needed) {
+  constexpr size_t kStride = 16;
+  while (whole / kStride >= std::max<size_t>(needed, 1)) whole /= kStride;
+  return whole;
+}
+
 }  // namespace
 
 size_t RequestParser::parse(std::span<char> input, const RequestLimits& limits,
@@ -75,23 +85,32 @@ size_t RequestParser::parse(std::span<char> input, const RequestLimits& limits,
   if (input.empty()) return 0;
   if (input[0] != '*') return parse_inline(input, arguments);
   const std::string_view text(input.data(), input.size());
-  if (missing_ > 0) {
-    const char* at = text.data() + checked_;
-    missing_ = read_bulks(at, end_of(text), missing_, limits, [](const char*, size_t) {});
-    checked_ = static_cast<size_t>(at - text.data());
-    if (missing_ > 0) return 0;
-    // All have arrived, so the count is true. Growing by steps would copy them again and again.
-    const int64_t count = read_length(text.data(), end_of(text)).length;
-    arguments.reserve(arguments.size() + static_cast<size_t>(count));
-  }
-  checked_ = 0;
-  return parse_array(text, limits, arguments);
+  return missing_ > 0 ? resume_array(text, limits, arguments)
+                      : parse_array(text, limits, arguments);
 }
 
-size_t RequestParser::least_size(std::string_view input) const {
-  if (missing_ <= 0 || checked_ == input.size()) return input.size();
-  const auto [length, start] = read_length(input.data() + checked_, end_of(input));
-  return start == nullptr ? input.size() : static_cast<size_t>(start - input.data() + length) + 2;
+size_t RequestParser::expected_size(std::string_view input) const {
+  constexpr size_t kEnoughToJudgeBy = 4096;
+  constexpr size_t kLargestGuess = size_t{64} << 20;
+  if (missing_ <= 0) return input.size();
+  size_t least = input.size();
+  if (checked_ < input.size()) {
+    const auto [length, start] = read_length(input.data() + checked_, end_of(input));
+    if (start != nullptr) least = static_cast<size_t>(start - input.data() + length) + 2;
+  }
+  if (arrived_.size() < kEnoughToJudgeBy) return least;
+  // The rest may be a little longer than those so far.
+  const size_t rest = checked_ / arrived_.size() * static_cast<size_t>(missing_) * 5 / 4;
+  return std::max(least, stride_towards(std::min(checked_ + rest, kLargestGuess), least));
+}
+
+size_t RequestParser::coming_growth(size_t bytes) const {
+  constexpr size_t kShortestBulk = std::string_view("$0\r\n\r\n").size();
+  if (missing_ <= 0) return 0;
+  const size_t count = arrived_.size() + static_cast<size_t>(missing_);
+  const size_t needed = std::min(count, arrived_.size() + (bytes / kShortestBulk) + 1);
+  if (needed <= arrived_.capacity()) return 0;
+  return stride_towards(count, needed) * sizeof(std::string_view);
 }
 
 size_t RequestParser::parse_array(std::string_view input, const RequestLimits& limits,
@@ -101,15 +120,43 @@ size_t RequestParser::parse_array(std::string_view input, const RequestLimits& l
   if (count == kInvalid || count > INT32_MAX) throw ProtocolError("invalid multibulk length");
   if (!limits.authenticated && count > kMaxArgumentsBeforeAuth)
     throw ProtocolError("unauthenticated multibulk length");
-  const size_t earlier = arguments.size();
+  const auto earlier = std::ssize(arguments);
+  checked_ = 0;
   missing_ = read_bulks(at, end_of(input), count, limits, [&](const char* start, size_t size) {
     arguments.emplace_back(start, size);
   });
   const auto length = static_cast<size_t>(at - input.data());
   if (missing_ <= 0) return length;
-  arguments.resize(earlier);
+  arrived_.assign(arguments.begin() + earlier, arguments.end());
+  arguments.erase(arguments.begin() + earlier, arguments.end());
+  start_ = std::bit_cast<uintptr_t>(input.data());
   checked_ = length;
   return 0;
+}
+
+size_t RequestParser::resume_array(std::string_view input, const RequestLimits& limits,
+                                   std::vector<std::string_view>& arguments) {
+  const uintptr_t old_start = std::exchange(start_, std::bit_cast<uintptr_t>(input.data()));
+  if (old_start != start_) {
+    for (std::string_view& each : arrived_)
+      each = input.substr(std::bit_cast<uintptr_t>(each.data()) - old_start, each.size());
+  }
+  const size_t count = arrived_.size() + static_cast<size_t>(missing_);
+  const char* at = input.data() + checked_;
+  missing_ = read_bulks(at, end_of(input), missing_, limits, [&](const char* start, size_t size) {
+    if (arrived_.size() == arrived_.capacity()) [[unlikely]]
+      arrived_.reserve(stride_towards(count, arrived_.size() + 1));
+    arrived_.emplace_back(start, size);
+  });
+  checked_ = static_cast<size_t>(at - input.data());
+  if (missing_ > 0) return 0;
+  if (arguments.empty() && arguments.capacity() < arrived_.size()) {
+    arguments = std::move(arrived_);
+  } else {
+    arguments.insert(arguments.end(), arrived_.begin(), arrived_.end());
+  }
+  arrived_ = std::vector<std::string_view>();
+  return std::exchange(checked_, 0);
 }
 
 size_t RequestParser::parse_inline(std::span<char> input,

@@ -180,7 +180,7 @@ TEST_F(Data, AnOverdueKeyIsKeptInReplayHiddenOnAReplicaAndSparedWhileFrozen) {
   moment.overdue = Overdue::kHide;
   EXPECT_EQ(db.peek("k"), nullptr);
   moment.overdue = Overdue::kDelete;
-  shared.locks.lock(locker, {"k"}, LockMode::kFrozen);
+  shared.locks.lock(locker, Keys{"k"}, LockMode::kFrozen);
   db.expire_some(10);
   EXPECT_EQ(db.peek("k"), nullptr);
   EXPECT_NE(DatabaseHandle(keyspace[0], {moment.now - 1}).peek("k"), nullptr);
@@ -271,7 +271,7 @@ TEST_F(Data, EvictionTakesTheBestVictimOfItsPolicyFromAnyDatabase) {
   EXPECT_EQ(order_under(kAllKeysRandom).size(), 3);
   EXPECT_EQ(order_under(kVolatileRandom).size(), 2);
   EXPECT_NE(db.peek("oldest"), nullptr);
-  shared.locks.lock(locker, {"oldest"}, LockMode::kInUse);
+  shared.locks.lock(locker, Keys{"oldest"}, LockMode::kInUse);
   EXPECT_EQ(order_under(kAllKeysLru), (Dropped{"1:late", "0:soon"}));
 }
 

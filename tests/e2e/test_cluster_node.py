@@ -44,7 +44,7 @@ CLUSTER REPLICAS x, CLUSTER ADDSLOTSRANGE 5 4, CLUSTER DELSLOTS 1 1
 
 def test_replies_match_redis(servers):
     ours = servers.start(cluster_enabled="yes").client()
-    theirs = servers.start(kind="redis", cluster_enabled="yes", cluster_port=free_port()).client()
+    theirs = servers.start(kind="redis", cluster_enabled="yes").client()
     theirs("CLUSTER", "ADDSLOTSRANGE", 0, SLOTS - 1)
     await_serving(theirs)
     differences = []

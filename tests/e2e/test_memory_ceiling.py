@@ -112,9 +112,14 @@ def test_writes_are_refused_while_the_rest_still_works(servers, limited, writer)
         assert server.client()("DBSIZE") == keys
 
 
-def test_a_request_that_cannot_fit_is_refused(servers, limited):
+@pytest.mark.parametrize(
+    ("start", "filling"),
+    [(b"*3\r\n$3\r\nSET\r\n$1\r\nk\r\n$520000000\r\n", b"x"), (b"*100000000\r\n", b"$0\r\n\r\n")],
+    ids=["long", "many"],
+)
+def test_a_request_that_cannot_fit_is_refused(servers, limited, start, filling):
     server = servers.start(under=limited)
-    server.client().last_words(b"*3\r\n$3\r\nSET\r\n$1\r\nk\r\n$520000000\r\n" + b"x" * (4 * MB))
+    server.client().last_words(start + filling * (8 * MB))
     assert "over the memory ceiling" in server.log
     assert server.client()("PING") == "PONG"
 

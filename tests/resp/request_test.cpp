@@ -90,8 +90,9 @@ TEST(InputBuffer, MemoryFollowsTheBytesThatAreHeld) {
   InputBuffer input;
   input.append("*2147483647\r\n$536870912\r\n");
   std::vector<std::string_view> arguments;
-  EXPECT_EQ(RequestParser().parse(input.unread(), {}, arguments), 0);
-  EXPECT_LT(input.memory_usage() + arguments.capacity(), 2048);
+  RequestParser parser;
+  EXPECT_EQ(parser.parse(input.unread(), {}, arguments), 0);
+  EXPECT_LT(input.memory_usage() + parser.memory_usage() + arguments.capacity(), 2048);
 
   input.append(std::string(4'000'000, 'x'));
   input.consume(input.size());
@@ -116,12 +117,41 @@ TEST(InputBuffer, MakesRoomForALongArgumentOnceAMebibyteOfItHasCome) {
   const auto room_after = [&](const std::string& bytes) {
     input.append(bytes);
     EXPECT_EQ(parser.parse(input.unread(), {}, words), 0);
-    input.expect(parser.least_size({input.unread().data(), input.size()}));
+    input.expect(parser.expected_size({input.unread().data(), input.size()}));
     input.space();
     return input.memory_usage();
   };
   EXPECT_LT(room_after("*2\r\n$4\r\nECHO\r\n$50000000\r\nx"), 10'000);
+  room_after(std::string(size_t{1} << 20, 'x'));
   EXPECT_GT(room_after(std::string(size_t{1} << 20, 'x')), 50'000'000);
+}
+
+TEST(InputBuffer, ARequestOfManyArgumentsIsSeldomMoved) {
+  constexpr size_t kCount = 500'000;
+  std::vector<std::string> texts(kCount);
+  for (size_t i = 0; i < kCount; ++i) texts[i] = std::to_string(i);
+  std::string request;
+  encode_request(request, std::vector<std::string_view>(texts.begin(), texts.end()));
+
+  InputBuffer input;
+  RequestParser parser;
+  std::vector<std::string_view> words;
+  size_t most_moved = 0;
+  for (std::string_view rest = request; !rest.empty();) {
+    if (input.coming_growth() != 0) most_moved = input.size();
+    const std::span<char> room = input.space();
+    const size_t received = rest.copy(room.data(), room.size());
+    rest.remove_prefix(received);
+    input.commit(received);
+    const size_t foreseen = std::max(parser.memory_usage(), parser.coming_growth(received));
+    ASSERT_EQ(parser.parse(input.unread(), {}, words), rest.empty() ? request.size() : 0);
+    if (input.size() > InputBuffer::kMaxRead) {
+      ASSERT_LE(parser.memory_usage(), foreseen);
+    }
+    input.expect(parser.expected_size({input.unread().data(), input.size()}));
+  }
+  EXPECT_LT(most_moved, request.size() / 3);
+  EXPECT_TRUE(std::ranges::equal(words, texts));
 }
 
 }  // namespace

@@ -75,7 +75,7 @@ class LockTable {
   // If it returns false the owner is queued, and is woken when that may have changed.
   bool admit(Owner& owner, const KeyAccess& access, Defers defers);
   // An owner's keys that are to be exclusive must come first.
-  void lock(Owner& owner, const Keys& keys, LockMode mode);
+  void lock(Owner& owner, Texts keys, LockMode mode);
   // Only a request that sees or changes all keys heeds this lock.
   void lock_keyspace(Owner& owner, LockMode mode) { lock(owner, keyspace_, mode); }
   void leave_queues(Owner& owner);

@@ -12,12 +12,14 @@ namespace venn {
 // of that what was announced.
 class InputBuffer {
  public:
+  static constexpr size_t kMaxRead = size_t{64} * 1024;
+
   // Where to receive more. This may move the unread bytes, so no view of them may be in use.
   std::span<char> space();
   void commit(size_t received);
   void append(std::string_view bytes);
-  // The unread bytes are the start of a request of at least this size. Making room for all of it
-  // early spares everyone the wait for a long copy.
+  // The unread bytes are the start of a request of about this size. Making room for all of it
+  // at the next growth spares everyone the wait for a long copy.
   void expect(size_t request_size) { expected_ = size() >= kTrusted ? request_size : 0; }
 
   std::span<char> unread() { return {bytes_.data() + start_, end_ - start_}; }
@@ -33,14 +35,14 @@ class InputBuffer {
 
   size_t size() const { return end_ - start_; }
   // The most that `space` is about to allocate.
-  size_t coming_growth() const { return needed() > bytes_.capacity() ? needed() + (end_ / 2) : 0; }
+  size_t coming_growth() const { return is_full() ? needed() + (end_ / 2) : 0; }
   size_t memory_usage() const { return bytes_.bytes(); }
 
  private:
   static constexpr size_t kTrusted = size_t{1} << 20;
   static constexpr size_t kMinRead = 1024;
-  static constexpr size_t kMaxRead = size_t{64} * 1024;
 
+  bool is_full() const { return end_ + read_size_ > bytes_.capacity(); }
   size_t needed() const { return std::max(end_, start_ + expected_) + read_size_; }
 
   Buffer<char> bytes_;

@@ -22,9 +22,8 @@ struct RequestLimits {
   bool authenticated = true;
 };
 
-// Parses requests, as arrays of bulk strings or as inline commands. It allocates nothing for an
-// incomplete request, and remembers how far it got, so a request that trickles in is read twice
-// at most.
+// Parses requests, as arrays of bulk strings or as inline commands. It keeps the arguments of an
+// incomplete request as they arrive, so no step takes longer than reading what is new.
 class RequestParser {
  public:
   static constexpr size_t kMaxLine = size_t{64} * 1024;
@@ -33,20 +32,28 @@ class RequestParser {
 
   // Appends the arguments of the request at the start of `input`, as views into it, and returns
   // the request's length. A blank request has no arguments. Returns 0 if more input is needed:
-  // call again with the same start and more bytes. Throws ProtocolError.
+  // call again with the same bytes, wherever they now lie, and more. Throws ProtocolError.
   size_t parse(std::span<char> input, const RequestLimits& limits,
                std::vector<std::string_view>& arguments);
 
-  // After `parse` has returned 0: how long the request is known to be, at least.
-  size_t least_size(std::string_view input) const;
+  // After `parse` has returned 0: how much room its request should get.
+  size_t expected_size(std::string_view input) const;
+  // The most that it will allocate for so many more bytes.
+  size_t coming_growth(size_t bytes) const;
+  size_t memory_usage() const { return arrived_.capacity() * sizeof(std::string_view); }
 
  private:
   size_t parse_inline(std::span<char> input, std::vector<std::string_view>& arguments);
   size_t parse_array(std::string_view input, const RequestLimits& limits,
                      std::vector<std::string_view>& arguments);
+  size_t resume_array(std::string_view input, const RequestLimits& limits,
+                      std::vector<std::string_view>& arguments);
 
-  size_t checked_ = 0;   // bytes of the incomplete request that need no second look
-  int64_t missing_ = 0;  // its arguments after those bytes
+  // Of the incomplete request.
+  size_t checked_ = 0;                     // the bytes that need no second look
+  std::vector<std::string_view> arrived_;  // its arguments in those bytes
+  uintptr_t start_ = 0;                    // where it lay when they were found
+  int64_t missing_ = 0;                    // its other arguments
 };
 
 // Appends a command in the form that the parser reads.

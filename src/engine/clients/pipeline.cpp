@@ -22,13 +22,15 @@ bool Pipeline::parse_batch(const CommandTable& commands, const Database& databas
 
   // The next request may be the AUTH that lifts the limits for those after it.
   const size_t most = limits.authenticated ? kMaxPrefetched : 1;
+  // Adding to the words of a long request would copy them all.
+  constexpr size_t kManyWords = 4096;
   std::array<size_t, kMaxPrefetched + 1> word_starts{};
   try {
-    while (!error_ && batch_.size() < most) {
+    while (!error_ && batch_.size() < most && words_.size() < kManyWords) {
       const std::span<char> unread = input_.unread();
       const size_t length = parser_.parse(unread, limits, words_);
       if (length == 0) {
-        input_.expect(parser_.least_size({unread.data(), unread.size()}));
+        input_.expect(parser_.expected_size({unread.data(), unread.size()}));
         break;
       }
       input_.consume(length);

@@ -157,7 +157,7 @@ void Session::check_input_limit() {
   if (caller.applies_effects() || !outbox.is_open()) return;
   const size_t waiting = input().size() + (caller.transaction ? caller.transaction->bytes : 0);
   const bool fits =
-      waiting <= OutputBuffer::kChunkSize || context_.budget.fits(input().coming_growth());
+      waiting <= OutputBuffer::kChunkSize || context_.budget.fits(pipeline_.coming_growth());
   if (fits && std::cmp_less_equal(waiting, context_.config.client_query_buffer_limit)) return;
   context_.log.warning(fmt::format("Closing client {}: its input is over {}", outbox.address(),
                                    fits ? "client-query-buffer-limit" : "the memory ceiling"));

@@ -176,7 +176,15 @@ void JobRunner::lock_transaction(Execution& execution) {
   const Call& call = *execution.call_;
   const std::optional<Transaction>& transaction = call.caller.transaction;
   KeyAccess access = transaction ? transaction->access() : KeyAccess();
-  call.command.add_access(call.request, access);
+  Texts read;
+  Texts written;
+  if (transaction || call.command.keys.destination != 0) {
+    call.command.add_access(call.request, access);
+    read = access.read;
+    written = access.written;
+  } else {  // There may be very many, so they are not copied.
+    (call.command.has(kWrite) ? written : read) = call.command.keys.all(call.request, access.read);
+  }
   // A frozen key does not expire, so those that are already due must go first. A request on a list
   // of keys looks at each just once, and so can pass over them.
   const bool lists_keys =
@@ -184,13 +192,12 @@ void JobRunner::lock_transaction(Execution& execution) {
   for (Database& database : keyspace) {
     if (!database.has_deadlines() || lists_keys) continue;
     DatabaseHandle handle(database, call.caller.moment);
-    for (const std::string_view key : access.read) handle.peek(key);
-    for (const std::string_view key : access.written) handle.peek(key);
+    for (const std::string_view key : read) handle.peek(key);
+    for (const std::string_view key : written) handle.peek(key);
   }
-  locks_.lock(execution.locks, access.written, LockMode::kExclusive);
-  locks_.lock(execution.locks, access.read, LockMode::kFrozen);
-  locks_.lock_keyspace(execution.locks,
-                       access.written.empty() ? LockMode::kFrozen : LockMode::kExclusive);
+  locks_.lock(execution.locks, written, LockMode::kExclusive);
+  locks_.lock(execution.locks, read, LockMode::kFrozen);
+  locks_.lock_keyspace(execution.locks, written.empty() ? LockMode::kFrozen : LockMode::kExclusive);
   if (transaction) memory_.promise(execution.memory_, guess_memory(*transaction, keyspace));
 }
 

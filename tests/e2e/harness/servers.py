@@ -44,6 +44,8 @@ class Servers(contextlib.ExitStack):
         defaults = {"port": free_port(), "bind": "127.0.0.1", "save": ""}
         if not is_venn(program):
             defaults["repl_diskless_sync_delay"] = 0
+            if settings.get("cluster_enabled") == "yes":
+                defaults["cluster_port"] = free_port()  # The usual one may be another test's.
         if tls:
             defaults |= {"port": 0, "tls_port": defaults["port"], "tls_replication": "yes"}
             defaults |= tls.settings()

@@ -29,8 +29,12 @@ class Pipeline {
   }
 
   size_t memory_usage() const {
-    return input_.memory_usage() + (words_.capacity() * sizeof(std::string_view)) +
-           (batch_.capacity() * sizeof(Request));
+    return input_.memory_usage() + parser_.memory_usage() +
+           (words_.capacity() * sizeof(std::string_view)) + (batch_.capacity() * sizeof(Request));
+  }
+  // The most that the next read may make it allocate.
+  size_t coming_growth() const {
+    return input_.coming_growth() + parser_.coming_growth(InputBuffer::kMaxRead);
   }
   bool is_swollen() const { return memory_usage() > kIdleBytes && !has_request(); }
   // These give memory back. No read into the input may be under way.
