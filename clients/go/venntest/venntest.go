@@ -2,12 +2,12 @@
 package venntest
 
 import (
-	"bufio"
 	"cmp"
 	"context"
-	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -20,7 +20,7 @@ import (
 // Runs a command, and kills it when its input closes, as that does even if the test times out.
 const tether = `exec 3<&0; (read -r _ <&3; kill -9 $$) >/dev/null 2>&1 & exec "$@" 2>&1`
 
-const readyLine = "Ready to accept connections tcp on port "
+const startTimeout = 30 * time.Second
 
 // A Server runs until its test has ended.
 type Server struct {
@@ -40,33 +40,52 @@ func Start(t testing.TB, flags ...string) *Server {
 	if err != nil {
 		t.Fatalf("venntest: %v; put venn-server on the PATH, or set VENN_SERVER", err)
 	}
+	if slices.Contains(flags, "--daemonize") {
+		t.Fatalf("venntest: --daemonize would outlive the test")
+	}
+	folder := t.TempDir()
+	portFile := filepath.Join(folder, "port")
 	args := []string{"-c", tether, "sh", binary, "--port", "auto", "--bind", "127.0.0.1",
-		"--dir", t.TempDir(), "--save", "", "--enable-test-clock", "yes"}
+		"--dir", folder, "--save", "", "--enable-test-clock", "yes", "--port-file", portFile}
 	process := exec.Command("/bin/sh", append(args, flags...)...)
+	var log strings.Builder
+	process.Stdout, process.WaitDelay = &log, time.Second
 	input, err := process.StdinPipe()
 	check(t, err)
-	output, err := process.StdoutPipe()
-	check(t, err)
 	check(t, process.Start())
+	running, end := context.WithCancel(context.Background())
+	go func() {
+		_ = process.Wait() // it is killed
+		end()
+	}()
 	server := &Server{t: t, stop: func() {
 		_ = input.Close()
-		_ = process.Wait() // it is killed
+		<-running.Done()
 	}}
 	t.Cleanup(server.Stop)
 
-	var log strings.Builder
-	for lines := bufio.NewScanner(output); lines.Scan(); log.WriteString(lines.Text() + "\n") {
-		if _, port, isReady := strings.Cut(lines.Text(), readyLine); isReady {
-			go func() { _, _ = io.Copy(io.Discard, output) }()
-			server.Addr = "127.0.0.1:" + port
-			server.Redis = redis.NewClient(&redis.Options{Addr: server.Addr})
-			server.Venn = venn.New(server.Redis)
-			t.Cleanup(func() { _ = server.Redis.Close() })
-			return server
+	port := awaitPort(running, portFile)
+	if port == "" || port == "0" {
+		server.Stop()
+		t.Fatalf("venntest: %s did not start on a TCP port within %v:\n%s", binary, startTimeout, &log)
+	}
+	server.Addr = "127.0.0.1:" + port
+	server.Redis = redis.NewClient(&redis.Options{Addr: server.Addr})
+	server.Venn = venn.New(server.Redis)
+	t.Cleanup(func() { _ = server.Redis.Close() })
+	return server
+}
+
+// awaitPort gives "" if the server ends first, or takes too long.
+func awaitPort(running context.Context, file string) string {
+	waiting, cancel := context.WithTimeout(running, startTimeout)
+	defer cancel()
+	for ; waiting.Err() == nil; time.Sleep(5 * time.Millisecond) {
+		if port, _ := os.ReadFile(file); len(port) > 0 {
+			return strings.TrimSpace(string(port))
 		}
 	}
-	t.Fatalf("venntest: %s did not start:\n%s", binary, &log)
-	return nil
+	return ""
 }
 
 // AdvanceClock moves the server's time on, so that keys and members expire without a sleep.

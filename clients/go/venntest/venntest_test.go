@@ -27,6 +27,14 @@ func TestEachTestHasAServerThatEndsWithIt(t *testing.T) {
 	}
 }
 
+func TestAServerStartsWhereverItsLogGoes(t *testing.T) {
+	for _, flags := range [][]string{{"--loglevel", "warning"}, {"--logfile", "/dev/null"}} {
+		if err := venntest.Start(t, flags...).Redis.Ping(context.Background()).Err(); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
 type failureRecorder struct {
 	testing.TB
 	failure chan string
@@ -46,6 +54,8 @@ func TestAServerThatCannotStartSaysWhy(t *testing.T) {
 	}
 	go venntest.Start(recorder, "--maxclients", "many")
 	expect("maxclients")
+	go venntest.Start(recorder, "--daemonize", "yes")
+	expect("outlive")
 	t.Setenv("VENN_SERVER", "no-such-server")
 	go venntest.Start(recorder)
 	expect("set VENN_SERVER")

@@ -1,7 +1,8 @@
 import { spawn } from "node:child_process";
-import { mkdtemp, rm } from "node:fs/promises";
+import { mkdtemp, readFile, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 
 import { Redis } from "ioredis";
 
@@ -33,6 +34,11 @@ type Hook = (run: () => Promise<void>) => unknown;
 
 const BINARY_PACKAGE = `venn-server-${process.platform}-${process.arch}`;
 
+const START_SECONDS = 30;
+
+// Taken now, before a test can put fake timers in its place.
+const sleep = setTimeout;
+
 // Runs a command, and kills it when its input closes, as that does even if this process is killed.
 const TETHER = 'exec 3<&0; (read -r _ <&3; kill -9 $$) >/dev/null 2>&1 & exec "$@" 2>&1';
 
@@ -48,9 +54,19 @@ function findBinary(): string {
 /** Starts an empty server on a free port of 127.0.0.1. Stop it, or declare it with `await using`. */
 export async function startServer(options: ServerOptions = {}): Promise<StartedServer> {
   const { binary = findBinary(), args = [] } = options;
+  if (args.includes("--daemonize")) throw new Error("--daemonize would outlive the test");
   const folder = await mkdtemp(join(tmpdir(), "venn-"));
+  const portFile = join(folder, "port");
   const flags = ["--port", "auto", "--bind", "127.0.0.1", "--dir", folder, "--save", ""];
-  const command = [binary, ...flags, "--enable-test-clock", "yes", ...args];
+  const command = [
+    binary,
+    ...flags,
+    "--enable-test-clock",
+    "yes",
+    "--port-file",
+    portFile,
+    ...args,
+  ];
   const child = spawn("/bin/sh", ["-c", TETHER, "sh", ...command]);
   const ended = new Promise<unknown>((resolve) => child.on("exit", resolve).on("error", resolve));
   const end = async () => {
@@ -60,20 +76,27 @@ export async function startServer(options: ServerOptions = {}): Promise<StartedS
   };
 
   let log = "";
-  const port = await new Promise<number | undefined>((resolve) => {
-    child.stdout.on("close", () => resolve(undefined));
-    child.stdout.on("data", function read(chunk) {
-      const ready = /Ready to accept connections tcp on port (\d+)\n/.exec((log += String(chunk)));
-      if (!ready) return;
-      child.stdout.off("data", read).resume();
-      resolve(Number(ready[1]));
-    });
-  });
-  if (port === undefined) {
+  const record = (chunk: Buffer) => (log += String(chunk));
+  child.stdout.on("data", record);
+  let port = NaN;
+  const deadline = performance.now() + START_SECONDS * 1000;
+  while (Number.isNaN(port) && !child.stdout.closed) {
+    if (performance.now() > deadline) {
+      log += `It was not ready in ${START_SECONDS} seconds.\n`;
+      break;
+    }
+    await sleep(5);
+    port = parseInt(await readFile(portFile, "utf8").catch(() => ""));
+  }
+  if (!port) {
     await end();
     const advice = `Install ${BINARY_PACKAGE}, or set VENN_SERVER.`;
-    throw new Error(`${binary} did not start:\n${log}${(await ended) === 127 ? advice : ""}`);
+    throw new Error(
+      `${binary} did not start on a TCP port:\n${log}${(await ended) === 127 ? advice : ""}`,
+    );
   }
+
+  child.stdout.off("data", record).resume();
 
   const redis = new Redis({ host: "127.0.0.1", port, lazyConnect: true });
   const stop = () => {

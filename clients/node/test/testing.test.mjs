@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { connect } from "node:net";
+import { performance } from "node:perf_hooks";
 import { afterEach, beforeEach, describe, test } from "node:test";
 
 import { serverPerTest, startServer } from "venn-client/testing";
@@ -25,6 +26,23 @@ describe("serverPerTest", () => {
 test("a server that cannot start says why", async () => {
   await assert.rejects(startServer({ args: ["--maxclients", "many"] }), /maxclients/);
   await assert.rejects(startServer({ binary: "no-such-server" }), /set VENN_SERVER/);
+});
+
+test("a server starts wherever its log goes", async () => {
+  for (const args of [
+    ["--loglevel", "warning"],
+    ["--logfile", "/dev/null"],
+  ]) {
+    const server = await startServer({ args });
+    assert.equal(await server.redis.ping().finally(server.stop), "PONG");
+  }
+  await assert.rejects(startServer({ args: ["--daemonize", "yes"] }), /outlive/);
+});
+
+test("a server that is never ready is given up", async (t) => {
+  let now = 0;
+  t.mock.method(performance, "now", () => (now += 60_000));
+  await assert.rejects(startServer(), /not ready in 30 seconds/);
 });
 
 test("a server does not outlive a test process that is killed", async () => {
