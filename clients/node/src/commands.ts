@@ -1,6 +1,6 @@
 import type { Operand } from "./expression";
 import { Query, type Scope } from "./query";
-import { argumentOf, numberOf, numberText } from "./request";
+import { argumentOf, checkIsList, numberOf, numberText } from "./request";
 import type { Argument, Member, Request } from "./request";
 
 /** As on the server, a limit of 0 is no limit. */
@@ -100,8 +100,12 @@ export class Commands<Mode extends "queued" | "direct"> {
 
   /** Members in order: integers by value, and then the others by bytes. */
   page(of: Operand, options: PageOptions<Member> = {}): Reply<Mode, string[]> {
-    const after = options.after === undefined ? [] : ["AFTER", argumentOf(options.after)];
-    return this.#ask("squery", of, () => [...after, ...paging(options)], texts);
+    const { after } = options;
+    const args = () => [
+      ...(after === undefined ? [] : ["AFTER", argumentOf(after)]),
+      ...paging(options),
+    ];
+    return this.#ask("squery", of, args, texts);
   }
 
   /** The members that the sorted set `by` has, in the order of their scores. */
@@ -109,7 +113,7 @@ export class Commands<Mode extends "queued" | "direct"> {
     const { after } = options;
     const args = (query: Query) => [
       ...["BY", query.range([by]), "WITHSCORES"],
-      ...(after ? ["AFTER", numberText(after.score), after.member] : []),
+      ...(after ? ["AFTER", numberText(after.score), argumentOf(after.member)] : []),
       ...paging(options),
     ];
     return this.#ask("squery", of, args, scored);
@@ -170,7 +174,7 @@ export class Commands<Mode extends "queued" | "direct"> {
   /** Replaces `key` with the integers of a portable Roaring bitmap, and counts them. `SIMPORT`. */
   importRoaring(key: string, width: 32 | 64, bitmap: Uint8Array): Reply<Mode, number> {
     const payload = Buffer.from(bitmap.buffer, bitmap.byteOffset, bitmap.byteLength);
-    return this.#onKey("simport", key, [`ROARING${width}`, payload], numberOf);
+    return this.#onKey("simport", key, () => [`ROARING${width}`, payload], numberOf);
   }
 
   /**
@@ -237,12 +241,14 @@ export class Commands<Mode extends "queued" | "direct"> {
   #onKey<T>(
     name: string,
     keyName: string,
-    args: Argument[],
+    args: () => Argument[],
     decode: (reply: unknown) => T,
     readOnly = false,
   ): Reply<Mode, T> {
-    const key = this.scope.keyOf(keyName);
-    return this.send(() => ({ name, args: [key, ...args], keys: [key], decode, readOnly }));
+    return this.send(() => {
+      const key = this.scope.keyOf(keyName);
+      return { name, args: [key, ...args()], keys: [key], decode, readOnly };
+    });
   }
 
   #onMembers<T>(
@@ -253,7 +259,10 @@ export class Commands<Mode extends "queued" | "direct"> {
     decode: (reply: unknown) => T,
     readOnly = false,
   ): Reply<Mode, T> {
-    const args = [...options, "MEMBERS", members.length, ...members.map(argumentOf)];
+    const args = () => {
+      checkIsList(members);
+      return [...options, "MEMBERS", members.length, ...Array.from(members, argumentOf)];
+    };
     return this.#onKey(name, key, args, decode, readOnly);
   }
 }

@@ -1,13 +1,13 @@
-import type { ChainableCommander, Cluster, Redis } from "ioredis";
+import type { ChainableCommander, Cluster, Command, Redis } from "ioredis";
 
 import { Commands } from "./commands";
 import type { Scope } from "./query";
-import { numberOf, RoutedCommand, type Argument, type Request } from "./request";
+import { checkedName, numberOf, RoutedCommand, type Argument, type Request } from "./request";
 
 export type Client = Redis | Cluster;
 
 /** What is used of a pipeline, and missing from its declared type. */
-type Pipeline = ChainableCommander & Pick<Redis, "sendCommand">;
+type Pipeline = ChainableCommander & Pick<Redis, "sendCommand"> & { _queue: Command[] };
 
 /** A standard command on one key, which has its prefix. */
 export function onKey<T>(
@@ -24,7 +24,7 @@ export const exists = (key: string) => onKey("exists", key, [], (reply) => numbe
 /** Sends requests through the user's client. */
 export class Connection {
   readonly prefix: string;
-  readonly scope: Scope = { keyOf: (name) => this.prefix + name };
+  readonly scope: Scope = { keyOf: (name) => this.prefix + checkedName(name) };
 
   constructor(readonly redis: Client) {
     this.prefix = redis.options.keyPrefix ?? "";
@@ -53,9 +53,13 @@ export function enqueue(pipeline: ChainableCommander, request: Request<unknown>)
   (pipeline as Pipeline).sendCommand(new RoutedCommand(request));
 }
 
+export const queueOf = (pipeline: ChainableCommander) => (pipeline as Pipeline)._queue;
+
 /** Gives the replies, or throws the first error among them. */
 export async function execute(pipeline: ChainableCommander): Promise<unknown[]> {
-  const outcomes = await pipeline.exec();
+  const outcomes = await pipeline.exec().catch((error: Error & { previousErrors?: Error[] }) => {
+    throw error.previousErrors?.[0] ?? error; // EXECABORT does not say why
+  });
   if (outcomes === null) {
     const message = "the transaction did not run, because a watched key had changed";
     throw Object.assign(new Error(message), { name: "WatchError" });

@@ -7,7 +7,8 @@ import { exists, onKey, type Connection } from "./connection";
 import type { Operand } from "./expression";
 import { compareMembers, compareRanked, compareScored, inOrderOfDraw, integerOf } from "./order";
 import { Query } from "./query";
-import { argumentOf, numberOf, numberText, type Argument, type Member } from "./request";
+import { argumentOf, checkedName, checkIsList, numberOf, numberText } from "./request";
+import type { Argument, Member } from "./request";
 
 const MOST_PARTITIONS = 16384;
 
@@ -81,7 +82,7 @@ export class Partitioned {
 
   /** The key in which a set has this member, for any other command. */
   key(name: string, member: Member): string {
-    return this.#name(this.#partitionOf(member), name);
+    return this.#name(this.#partitionOf(argumentOf(member)), name);
   }
 
   /** All the keys of a set. */
@@ -175,7 +176,7 @@ export class Partitioned {
   }
 
   #name(partition: number, name: string): string {
-    return `{${this.family}:${partition}}:${name}`;
+    return `{${this.family}:${partition}}:${checkedName(name)}`;
   }
 
   #marker(partition: number): string {
@@ -228,7 +229,7 @@ export class Partitioned {
     items: Iterable<Item>,
     argumentsOf: (item: Item) => Argument[],
   ): Promise<number> {
-    if (typeof items === "string") throw new TypeError("members must not be one string");
+    checkIsList(items);
     const groups = new Map<number, Argument[]>();
     for (const item of items) {
       const args = argumentsOf(item);

@@ -1,5 +1,6 @@
 import { Score, termOf, type Operand, type Term } from "./expression";
-import { besideKey, numberText, type Argument } from "./request";
+import { NOTHING, numberText, type Argument } from "./request";
+import { besideKey } from "./slots";
 
 /** Where the keys of a command are. */
 export interface Scope {
@@ -55,7 +56,7 @@ export class Query {
     const keys = this.#keys;
     if (this.#nothingAt !== undefined) {
       const neighbour = destination ?? keys[this.#nothingAt === 0 ? 1 : 0];
-      keys[this.#nothingAt] = besideKey(neighbour ?? this.#scope.keyOf("venn"), "venn-nothing");
+      keys[this.#nothingAt] = besideKey(neighbour ?? this.#scope.keyOf("venn"), NOTHING);
     }
     const requirements = [...this.#requirements].flatMap((range) => ["REQUIRE", range]);
     return { keys, args: [this.#text, keys.length, ...keys, ...requirements] };

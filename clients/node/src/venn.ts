@@ -1,11 +1,11 @@
 import type { ChainableCommander } from "ioredis";
 
 import { Commands, type Queued } from "./commands";
-import { Connection, enqueue, execute, type Client } from "./connection";
+import { Connection, enqueue, execute, queueOf, type Client } from "./connection";
 import type { Operand } from "./expression";
 import { removeEverywhere, setsHolding } from "./holders";
 import { Partitioned } from "./partitioned";
-import type { Member, Request } from "./request";
+import { gatherKeyless, type Member, type Request } from "./request";
 import { replace, stream, type JobOptions } from "./streams";
 
 export type { Client };
@@ -41,7 +41,10 @@ export class Venn extends Commands<"direct"> {
     return stream(this.#connection, of, options);
   }
 
-  /** Replaces a set at one instant, and counts its members. After a failure it is as it was. */
+  /**
+   * Replaces a set at one instant, and counts its members. After a failure it is as it was, unless
+   * the error's name is `UnconfirmedError`: then it is either the old set or the new one.
+   */
   replace(
     key: string,
     members: Iterable<Member> | AsyncIterable<Member>,
@@ -82,6 +85,10 @@ export class Venn extends Commands<"direct"> {
     const readers = batch(new Commands<"queued">(this.scope, queue), pipeline) as unknown;
     if (!Array.isArray(readers) || readers.some((read) => typeof read !== "function"))
       throw new TypeError("a batch must return an array of the Venn calls that it has queued");
+    const commands = queueOf(pipeline).slice(start);
+    if (commands.some(({ name }) => /^(multi|exec|discard)$/i.test(name)))
+      throw new TypeError("a batch must not have MULTI, EXEC or DISCARD: use transaction()");
+    if (this.#connection.redis.isCluster) gatherKeyless(commands);
     const replies = await execute(pipeline);
     return (readers as Reader[]).map((read) => read(replies)) as T;
   }

@@ -182,3 +182,27 @@ test("random expressions mean what a model says", async (t) => {
   for (const [expression, has] of range(300, () => generate(3)))
     assert.deepEqual(await venn.page(expression), everyone.filter(has).map(String));
 });
+
+test("what is not a member or a name is refused, and nothing is written", async (t) => {
+  const { venn, redis } = await connect(t);
+  const users = await venn.createPartitioned("users", 2);
+  const keys = await redis.dbsize();
+  for (const bad of [undefined, null, { id: 1 }, ["x", "y"], true, NaN]) {
+    await assert.rejects(venn.replace("d", ["ann", bad]), /a member must be/);
+    await assert.rejects(venn.addExpiring("d", [bad], { seconds: 600 }), /a member must be/);
+    await assert.rejects(venn.removeEverywhere(bad), /a member must be/);
+    await assert.rejects(users.add("d", ["ann", bad]), /a member must be/);
+    assert.throws(() => users.key("d", bad), /a member must be/);
+    await assert.rejects(venn.replace(bad, ["ann"]), /name must be/);
+    await assert.rejects(users.add(bad, ["ann"]), /name must be/);
+  }
+  for (const one of ["ann", Buffer.from("ann")]) {
+    await assert.rejects(venn.replace("d", one), /must not be one/);
+    await assert.rejects(venn.addExpiring("d", one, { seconds: 600 }), /must not be one/);
+    await assert.rejects(users.add("d", one), /must not be one/);
+  }
+  const nested = (venn, redis) => (redis.multi(), [venn.addExpiring("d", [1], { seconds: 600 })]);
+  await assert.rejects(venn.pipeline(nested), /must not have MULTI/);
+  await assert.rejects(venn.transaction(nested), /must not have MULTI/);
+  assert.equal(await redis.dbsize(), keys);
+});

@@ -20,7 +20,10 @@ describe("stream", () => {
       seen.sort((a, b) => a - b),
       range(2500).slice(1),
     );
-    assert.deepEqual([await calls(redis, "squerystore"), await calls(redis, "spop")], [1, 3]);
+    assert.deepEqual(
+      [await calls(redis, "squerystore"), await calls(redis, "srandmember")],
+      [1, 3],
+    );
     assert.deepEqual(await redis.keys("*"), ["app:out"]);
     assert.deepEqual(await collect(venn.stream(any())), []);
     await assert.rejects(collect(venn.stream(required("all"))), /does not exist/);
@@ -64,8 +67,8 @@ describe("replace", () => {
     for (const [mishap, rest, error] of [
       [() => Promise.reject(new Error("the source broke")), [], /the source broke/],
       [stall, [3], /expired/],
-      [stall, [], /no such key/],
-      [() => redis.config("SET", "maxmemory", 1), [3], /EXECABORT/],
+      [stall, [], /expired/],
+      [() => redis.config("SET", "maxmemory", 1), [3], /OOM/],
     ]) {
       async function* source() {
         yield* [1, 2];
