@@ -167,7 +167,7 @@ func (c Commands) ImportRoaring(ctx context.Context, key string, width Width, bi
 func (c Commands) query(of Expr) *query { return newQuery(c.scope, of) }
 
 func (c Commands) ask(ctx context.Context, name string, q *query, options ...any) *redis.Cmd {
-	args := slices.Concat([]any{name}, q.finish("venn"), options)
+	args := slices.Concat([]any{name}, q.finish(c.neighbour()), options)
 	return c.send(ctx, 3, args, c.faultOf(q, q.keys[0]))
 }
 

@@ -130,8 +130,9 @@ func TestPipelinesAndTransactions(t *testing.T) {
 
 		tx := rdb.TxPipeline()
 		tx.Del(ctx, "mon")
-		v.With(tx).Count(ctx, venn.All[string]())
-		fails(t, errorOf(tx.Exec(ctx)), "at least one")
+		refused := v.With(tx).Count(ctx, venn.All[string]())
+		fails(t, errorOf(tx.Exec(ctx)), "EXECABORT")
+		fails(t, refused.Err(), "at least one")
 		equal(t, rdb.Exists(ctx, "mon").Val(), 1)
 	})
 }

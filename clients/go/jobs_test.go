@@ -84,7 +84,7 @@ func TestHoldersAmongManyKeys(t *testing.T) {
 	}
 	must(pipe.Exec(ctx))
 	equal(t, must(server.Venn.RemoveEverywhere(ctx, "ann", "tag:7")), []string{"tag:7"})
-	equal(t, len(must(server.Venn.RemoveEverywhere(ctx, "ann", "*"))), 2499)
+	equal(t, len(must(server.Venn.RemoveEverywhere(ctx, "ann", ""))), 2499)
 	equal(t, must(server.Venn.SetsHolding(ctx, "ann", "*")), nil)
 	equal(t, must(server.Venn.SetsHolding(ctx, "bob", "*")), sorted(keys))
 }

@@ -6,7 +6,10 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"io"
 	"iter"
+	"net"
+	"slices"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -14,6 +17,16 @@ import (
 
 // Both jobs work on a temporary key, whose time to live removes it even if this process dies.
 const temporaryMark = "venn-temporary:"
+
+const (
+	slotMovePatience = 30 * time.Second
+	retryPause       = 50 * time.Millisecond
+	mostResends      = 3
+)
+
+// ErrUnconfirmed fails a Replace whose last step may have run, as when its reply is lost. The set is
+// either the old one or the new one.
+var ErrUnconfirmed = errors.New("venn: the set may or may not have been replaced")
 
 // ErrLost fails a job whose temporary key expired or was evicted.
 var ErrLost = errors.New("venn: the job's temporary key expired or was evicted")
@@ -33,10 +46,11 @@ type job struct {
 	key       string
 	batchSize int
 	idle      time.Duration
+	first     any // the first member that Replace added
 }
 
 func (c *Client) newJob(beside string, options []JobOption) (*job, error) {
-	j := &job{c.rdb, besideKey(beside, temporaryMark+randomText()), 1000, 10 * time.Minute}
+	j := &job{rdb: c.rdb, key: besideKey(beside, temporaryMark+randomText()), batchSize: 1000, idle: 10 * time.Minute}
 	for _, option := range options {
 		option(j)
 	}
@@ -48,6 +62,43 @@ func (c *Client) newJob(beside string, options []JobOption) (*job, error) {
 
 // Its error would hide the job's own, and the key expires anyway.
 func (j *job) discard(ctx context.Context) { j.rdb.Unlink(context.WithoutCancel(ctx), j.key) }
+
+// transact runs a step that is safe to repeat. go-redis does not send a transaction again when its
+// reply is lost, or when a moving slot has parted its keys.
+func (j *job) transact(ctx context.Context, queue func(redis.Pipeliner)) error {
+	_, onCluster := j.rdb.(*redis.ClusterClient)
+	deadline := time.Now().Add(slotMovePatience)
+	for resends := 0; ; {
+		tx := j.rdb.TxPipeline()
+		queue(tx)
+		cmds, err := tx.Exec(ctx)
+		for _, cmd := range cmds {
+			if redis.HasErrorPrefix(err, "EXECABORT") && cmd.Err() != nil {
+				err = cmd.Err() // which says why, unless it was a redirection
+			}
+		}
+		isRedirected := onCluster && redis.HasErrorPrefix(err, "EXECABORT")
+		if isRedirected {
+			err = fmt.Errorf("venn: the slot is moving, and the transaction got ASK or MOVED: %w", err)
+		}
+		isMoving := isRedirected || onCluster && slices.ContainsFunc([]string{"TRYAGAIN", "ASK", "MOVED"},
+			func(code string) bool { return redis.HasErrorPrefix(err, code) })
+		isCut := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.As(err, new(*net.OpError))
+		switch {
+		case isMoving && time.Now().Before(deadline):
+			j.rdb.PExpire(ctx, j.key, j.idle) // go-redis may have redirected a PERSIST on its own
+		case isCut && resends < mostResends:
+			resends++
+		default:
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return fmt.Errorf("%w, after %w", ctx.Err(), err)
+		case <-time.After(retryPause):
+		}
+	}
+}
 
 func randomText() string {
 	var bytes [16]byte
@@ -76,18 +127,24 @@ func (c *Client) stream(ctx context.Context, of Expr, options []JobOption, yield
 	}
 	defer j.discard(ctx)
 	left, err := c.Store(ctx, j.key, of, j.idle).Result()
+	var members []string
 	for err == nil && left > 0 {
-		// Unlike a cursor of SSCAN, popping survives the key's move to another shard.
-		tx := c.rdb.TxPipeline()
-		batch := tx.SPopN(ctx, j.key, int64(j.batchSize))
-		tx.PExpire(ctx, j.key, j.idle)
-		if _, err := tx.Exec(ctx); err != nil {
+		// Unlike a cursor of SSCAN, this survives the key's move to another shard. Unlike SPOP, it
+		// removes only what has arrived, so it can be sent again when a reply is lost.
+		var batch *redis.StringSliceCmd
+		if err := j.transact(ctx, func(tx redis.Pipeliner) {
+			if len(members) > 0 {
+				tx.SRem(ctx, j.key, members)
+			}
+			tx.PExpire(ctx, j.key, j.idle)
+			batch = tx.SRandMemberN(ctx, j.key, int64(j.batchSize))
+		}); err != nil {
 			return err
 		}
-		if len(batch.Val()) == 0 {
+		if members = batch.Val(); len(members) == 0 {
 			return fmt.Errorf("%w, with %d members left", ErrLost, left)
 		}
-		for _, member := range batch.Val() {
+		for _, member := range members {
 			if left--; !yield(member, nil) {
 				return nil
 			}
@@ -97,7 +154,7 @@ func (c *Client) stream(ctx context.Context, of Expr, options []JobOption, yield
 }
 
 // Replace replaces a set at one instant, and counts its members. After a failure, such as an error
-// from members, the set is as it was.
+// from members, the set is as it was, unless the error is [ErrUnconfirmed].
 func (c *Client) Replace(ctx context.Context, key string, members iter.Seq2[string, error], options ...JobOption) (int64, error) {
 	j, err := c.newJob(key, options)
 	if err != nil {
@@ -121,17 +178,34 @@ func (c *Client) Replace(ctx context.Context, key string, members iter.Seq2[stri
 	if size, err = j.add(ctx, batch, size); err != nil {
 		return 0, err
 	}
-	tx := c.rdb.TxPipeline()
-	if size == 0 {
-		tx.Unlink(ctx, key)
-	} else {
-		tx.Persist(ctx, j.key)
-		tx.Rename(ctx, j.key, key)
-	}
-	if _, err := tx.Exec(ctx); err != nil {
+	if err := j.commit(ctx, key, size); err != nil {
 		return 0, err
 	}
 	return size, nil
+}
+
+// commit puts the temporary set in the place of key.
+func (j *job) commit(ctx context.Context, key string, size int64) error {
+	// After the last step, a temporary key that is gone may be one that was renamed.
+	exists, err := j.rdb.PExpire(ctx, j.key, j.idle).Result()
+	if err != nil {
+		return err
+	}
+	if size > 0 && !exists {
+		return ErrLost
+	}
+	if size == 0 {
+		err = j.rdb.Unlink(ctx, key).Err()
+	} else {
+		err = j.transact(ctx, func(tx redis.Pipeliner) {
+			tx.Persist(ctx, j.key)
+			tx.Rename(ctx, j.key, key)
+		})
+	}
+	if err != nil {
+		return fmt.Errorf("%w: %w", ErrUnconfirmed, err)
+	}
+	return nil
 }
 
 // add gives the new size of the temporary set.
@@ -139,15 +213,21 @@ func (j *job) add(ctx context.Context, batch []any, size int64) (int64, error) {
 	if len(batch) == 0 {
 		return size, nil
 	}
-	tx := j.rdb.TxPipeline()
-	existed := tx.Exists(ctx, j.key)
-	tx.SAdd(ctx, j.key, batch...)
-	tx.PExpire(ctx, j.key, j.idle)
-	newSize := tx.SCard(ctx, j.key)
-	if _, err := tx.Exec(ctx); err != nil {
+	if size == 0 {
+		j.first = batch[0]
+	}
+	var isIntact *redis.BoolCmd
+	var newSize *redis.IntCmd
+	if err := j.transact(ctx, func(tx redis.Pipeliner) {
+		// EXISTS would be fooled by a batch that is sent twice, the first time to a lost key.
+		isIntact = tx.SIsMember(ctx, j.key, j.first)
+		tx.SAdd(ctx, j.key, batch...)
+		tx.PExpire(ctx, j.key, j.idle)
+		newSize = tx.SCard(ctx, j.key)
+	}); err != nil {
 		return 0, err
 	}
-	if size > 0 && existed.Val() == 0 {
+	if size > 0 && !isIntact.Val() {
 		return 0, ErrLost
 	}
 	return newSize.Val(), nil

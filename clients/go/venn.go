@@ -9,7 +9,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/redis/go-redis/v9"
 )
@@ -28,7 +27,8 @@ type Processor interface {
 // Commands has Venn's own commands. Each is one request, so each sees one instant.
 type Commands struct {
 	to     Processor
-	onRing bool
+	ring   *redis.Ring // nil for any other client
+	pinned string      // the one shard of the Ring that to reaches, if so
 	scope  scope
 }
 
@@ -40,13 +40,19 @@ type Client struct {
 
 // New wraps a client, which stays yours to use and to close.
 func New(rdb redis.UniversalClient) *Client {
-	_, onRing := rdb.(*redis.Ring)
-	return &Client{Commands{to: rdb, onRing: onRing}, rdb}
+	ring, _ := rdb.(*redis.Ring)
+	return &Client{Commands{to: rdb, ring: ring}, rdb}
 }
 
 // With gives the same commands on a pipeline or a transaction of the same client.
+//
+// In a Ring's Watch, With(tx) refuses the keys of other shards. A pipeline of that tx does not tell
+// its shard, so name both: With(tx).With(pipe).
 func (c Commands) With(pipe Processor) Commands {
 	c.to = pipe
+	if node, isOneNode := pipe.(fmt.Stringer); isOneNode && c.ring != nil {
+		c.pinned = node.String()
+	}
 	return c
 }
 
@@ -80,17 +86,32 @@ func (c Cmd[T]) Err() error {
 	return err
 }
 
-// A refusal is an argument that cannot be written. A command that is found wrong before it is sent
-// thus fails its whole transaction, where leaving it out would let the rest run.
-type refusal struct{ err error }
+// A refusal is the error of a command that is found wrong before it is sent. It passes for the
+// server's, since go-redis would give any other to all the commands of a pipeline.
+type refusal struct{ error }
 
-func (r refusal) MarshalBinary() ([]byte, error) { return nil, r.err }
+func (refusal) RedisError()     {}
+func (r refusal) Unwrap() error { return r.error }
+
+// A standIn takes such a command's place in a pipeline, under a name that the server does not know.
+// So it fails alone in a plain pipeline, and aborts the MULTI that it is in.
+type standIn struct{ *redis.Cmd }
+
+// SetErr keeps the refusal, which says more than the server's reply.
+func (standIn) SetErr(error) {}
 
 // send routes by args[keyAt], where go-redis would take the first argument for a key.
 func (c Commands) send(ctx context.Context, keyAt int8, args []any, fault error) *redis.Cmd {
+	if fault == nil {
+		fault = c.checkRoute(args[keyAt].(string))
+	}
 	if fault != nil {
-		args = []any{args[0], args[keyAt], refusal{fault}}
-		keyAt = 1
+		cmd := redis.NewCmd(ctx, "venn-refused", args[keyAt])
+		cmd.SetErr(refusal{fault})
+		if pipe, isQueued := c.to.(redis.Pipeliner); isQueued {
+			_ = pipe.Process(ctx, standIn{cmd}) // it only queues
+		}
+		return cmd
 	}
 	cmd := redis.NewCmd(ctx, args...)
 	cmd.SetFirstKeyPos(keyAt)
@@ -98,30 +119,28 @@ func (c Commands) send(ctx context.Context, keyAt int8, args []any, fault error)
 	return cmd
 }
 
-func (c Commands) checkShard(first string, others ...string) error {
-	for _, key := range others {
-		if c.onRing && hashedPart(key) != hashedPart(first) {
-			return fmt.Errorf("%w: %q and %q", ErrCrossShard, first, key)
+// checkRoute refuses what a Ring would send to a shard that does not have the key.
+func (c Commands) checkRoute(key string) error {
+	if c.pinned != "" {
+		shard, err := c.ring.GetShardClientForKey(key)
+		if err == nil && shard.String() != c.pinned {
+			return fmt.Errorf("%w: %q is not on the shard of the watched keys", ErrCrossShard, key)
 		}
+		return err
+	}
+	if _, isQueued := c.to.(redis.Pipeliner); isQueued && c.ring != nil && key == "" {
+		return errors.New("venn: a Ring's pipeline sends the empty key to a random shard")
 	}
 	return nil
 }
 
-func hashedPart(key string) string {
-	_, rest, _ := strings.Cut(key, "{")
-	if tag, _, closed := strings.Cut(rest, "}"); closed && tag != "" {
-		return tag
+func (c Commands) checkShard(first string, others ...string) error {
+	for _, key := range others {
+		if c.ring != nil && hashedPart(key) != hashedPart(first) {
+			return fmt.Errorf("%w: %q and %q", ErrCrossShard, first, key)
+		}
 	}
-	return key
-}
-
-// besideKey gives another name on the shard of a key. It begins with that key, for the sake of ACL
-// patterns.
-func besideKey(key, suffix string) string {
-	if hashedPart(key) != key {
-		return key + ":" + suffix
-	}
-	return key + "{" + key + "}:" + suffix
+	return nil
 }
 
 func convert[From, To any](items []From, change func(From) To) []To {
