@@ -4,6 +4,7 @@ import contextlib
 import itertools
 import os
 import re
+import select
 import signal
 import socket
 import subprocess
@@ -43,6 +44,40 @@ def frozen(process):
         process.send_signal(signal.SIGCONT)
 
 
+class _Reader(threading.Thread):
+    """Keeps a pipe empty until its end."""
+
+    def __init__(self, pipe):
+        super().__init__(daemon=True)
+        self._pipe, self._bytes, self._lock = pipe, bytearray(), threading.Lock()
+        os.set_blocking(pipe.fileno(), False)
+        self.start()
+
+    def run(self):
+        waiter = select.poll()
+        waiter.register(self._pipe, select.POLLIN)
+        while self._take():
+            waiter.poll()
+        with self._lock:
+            self._pipe.close()
+
+    def text(self):
+        """All that has been written so far, however far behind the thread is."""
+        self._take()
+        with self._lock:
+            return self._bytes.decode(errors="replace")
+
+    def _take(self):
+        """Returns False at the end."""
+        with self._lock:
+            try:
+                while not self._pipe.closed and (some := os.read(self._pipe.fileno(), 65536)):
+                    self._bytes += some
+            except BlockingIOError:
+                return True
+            return False
+
+
 class Process:
     """A running program whose output gathers in `log`."""
 
@@ -53,7 +88,6 @@ class Process:
         self.spawn()
 
     def spawn(self):
-        self._lines = []
         self._exit_expected = False
         self._child = subprocess.Popen(
             self.command,
@@ -65,17 +99,11 @@ class Process:
         )
         self.pid = self._child.pid
         # A pipe rather than a file, so that the log outlives a test's full disk.
-        self._reader = threading.Thread(target=self._gather, args=[self._lines], daemon=True)
-        self._reader.start()
-
-    def _gather(self, lines):
-        with self._child.stdout as output:
-            for line in output:
-                lines.append(line.decode(errors="replace"))
+        self._reader = _Reader(self._child.stdout)
 
     @property
     def log(self):
-        return "".join(self._lines)
+        return self._reader.text()
 
     def await_log(self, text):
         until(lambda: text in self.log or not self._reader.is_alive(), f"{text!r} in the log")
