@@ -77,8 +77,7 @@ int main(int argc, char** argv) try {
       .now = std::chrono::system_clock::now().time_since_epoch() / std::chrono::milliseconds(1),
       .databases = 16};
   CLI::Option* whole =
-      app.add_option("--to-rdb", target,
-                     "Copy the snapshot to this new file, which Redis and Valkey load.")
+      app.add_option("--to-rdb", target, "Copy the snapshot to this new RDB file: see --for.")
           ->excludes(fix);
   CLI::Option* stripped =
       app.add_option("--without-deadlines", target,

@@ -135,7 +135,9 @@ void Cluster::agree_on_slots(const Peers::News& news) {
     for (HashSlot slot = range.first; slot <= range.last; ++slot) {
       const SlotRecord mine = layout.record_of(slot);
       const bool holds_keys = database_.slots()->count(slot) != 0;
-      const SlotRecord agreed = reconcile({me, mine}, {them, theirs}, holds_keys);
+      if (mine.leaving_for == them && theirs.owner == me) layout.note_open_move(slot);
+      const SlotRecord agreed =
+          reconcile({me, mine, layout.has_seen_move_open(slot)}, {them, theirs}, holds_keys);
       if (agreed == mine) continue;
       layout.decide(slot, agreed, server_.journal);
       corrected += agreed.owner != mine.owner ? 1U : 0U;

@@ -7,7 +7,7 @@ namespace venn::cluster {
 
 void Layout::refresh() {
   membership_.refresh();
-  role_generation_ = role_.generation();
+  if (std::exchange(role_generation_, role_.generation()) != role_.generation()) seen_open_.reset();
   if (ledger_.version() != ledger_version_ || lines_ != config_.cluster_shards) rebuild();
   const Shard* own = membership_.own_shard();
   const std::string name = own != nullptr ? own->name : "";

@@ -5,6 +5,13 @@
 #include "venn/engine/execution/errors.h"
 
 namespace venn::cluster {
+namespace {
+
+constexpr const char* kNeedsFile =
+    "Without Sentinel, this node needs a config file that it may write, and no replicaof or "
+    "cluster-shard among its flags";
+
+}  // namespace
 
 void Promotion::begin(bool is_forced) {
   // Sentinel reads a replica's priority every ten seconds.
@@ -26,11 +33,7 @@ void Promotion::begin(bool is_forced) {
         "ERR The primary cannot hand over. It must be a Venn of this version in Cluster mode, "
         "with a cluster-sentinel line or with its role in a config file");
   }
-  if (!prove_role_is_stored()) {
-    throw CommandError(
-        "ERR Without Sentinel, this node needs a config file that it may write, and no replicaof "
-        "or cluster-shard among its flags");
-  }
+  if (!prove_role_is_stored()) throw CommandError(std::string("ERR ") + kNeedsFile);
   if (!membership_.has_sentinels()) {
     upstream.ask_to_lead(context_.config.cluster_manual_failover_timeout);
     return;
@@ -50,7 +53,11 @@ bool Promotion::await_handover(bool is_sentinels_order) {
 
   // A request that waits asks again at each tick, so an older wait was another's.
   if (!wait_ || now() - wait_->last_asked_at > kBriefMilliseconds) {
-    if (!prove_role_is_stored()) return true;
+    if (!prove_role_is_stored()) {
+      context_.log.warning(std::string("This replica only detaches, and will not lead. ") +
+                           kNeedsFile);
+      return true;
+    }
     wait_ = {now(), now()};
   }
   wait_->last_asked_at = now();

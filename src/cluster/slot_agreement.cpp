@@ -13,14 +13,12 @@ SlotRecord settle_owner(SlotView mine, SlotView theirs, bool holds_keys) {
   const SlotRecord& own = mine.record;
   const SlotRecord& other = theirs.record;
   if (other.epoch > own.epoch) {
-    const int64_t released = own.epoch + SlotRecord::kReleased;
-    // Keys that are here after a release are old copies, of a replica that missed their move.
-    const bool awaits_release = own.owner == mine.shard && !own.leaving_for.empty() &&
-                                own.leaving_for == other.owner && other.epoch < released;
+    // The target was told that the move is over, while keys are still here. So it stays open.
+    const bool is_unfinished = holds_keys && mine.has_seen_move_open && own.owner == mine.shard &&
+                               !own.leaving_for.empty() && own.leaving_for == other.owner;
     const bool gives_way = other.leaving_for == mine.shard && mine.shard > theirs.shard;
-    if (!awaits_release || gives_way) return with_owner(own, other.owner, other.epoch);
-    // The target was told that the move is over. While keys are still here, it stays open.
-    return with_owner(own, holds_keys ? own.owner : other.owner, released);
+    return is_unfinished && !gives_way ? with_owner(own, own.owner, other.epoch + 1)
+                                       : with_owner(own, other.owner, other.epoch);
   }
   if (other.epoch < own.epoch || other.owner == own.owner) return own;
 

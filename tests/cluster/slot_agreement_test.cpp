@@ -26,8 +26,9 @@ TEST(SlotAgreement, PrimariesComeToAgreeAndThenStayPut) {
         record.leaving_for = kShards.at((node + 1 + (random() % 2)) % 3);
     }
     const auto ask = [&](size_t asker, size_t other) {
-      records.at(asker) = reconcile({kShards.at(asker), records.at(asker)},
-                                    {kShards.at(other), records.at(other)}, holds_keys.at(asker));
+      records.at(asker) =
+          reconcile({kShards.at(asker), records.at(asker), (seed >> asker) % 2 == 0},
+                    {kShards.at(other), records.at(other)}, holds_keys.at(asker));
     };
     const auto ask_at_random = [&] {
       for (int step = 0; step < 100; ++step) {

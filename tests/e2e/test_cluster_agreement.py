@@ -44,6 +44,9 @@ def test_a_mistaken_owner_is_corrected(servers, told, owner):
 def test_a_move_that_ends_too_early_is_opened_again(servers):
     shards = Shards(servers)
     source, target = shards.client("a"), shards.client("b")
+    for move in [("a", "b"), ("b", "a")]:  # Earlier moves, however recent, change nothing.
+        shards.open_move(SLOT, *move)
+        shards.finish_move(SLOT, *move)
     source("SADD", KEY, 1)
     shards.open_move(SLOT, "a", "b")
     target("CLUSTER", "SETSLOT", SLOT, "NODE", "b")
@@ -63,7 +66,6 @@ def test_a_finished_move_is_not_undone_by_a_source_that_missed_its_end(servers):
     source.start()
     shards.finish_move(SLOT, "a", "b")
     target("SADD", KEY, "new")
-    until(lambda: b",b,,,2\n" in target("REPLCONF", "shard", "")[3], "b to hear of the release")
     source.stop()
     shutil.copytree(earlier, source.dir, dirs_exist_ok=True)
     source.start()

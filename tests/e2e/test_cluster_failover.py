@@ -216,6 +216,8 @@ def test_a_key_stays_at_its_source_until_an_absent_replica_is_known_to_be_down(s
     ask(cluster.sentinels[0], *patience, 60_000)
     replica.stop()
     assert "NOREPLICAS" in source.error("MIGRATE", HOST, shards["b"].port, KEY, 0, 1000)
+    source.pipeline([("MULTI",), shards.migration("b", [KEY])])
+    assert "cannot wait" in source.ask("EXEC")[0]
     assert (source("SCARD", KEY), shards.client("b")("DBSIZE")) == (1, 0)
     ask(cluster.sentinels[0], *patience, 2000)
     shards.finish_move(SLOT, "a", "b")

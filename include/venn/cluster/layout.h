@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bitset>
 #include <vector>
 
 #include "venn/cluster/membership.h"
@@ -51,6 +52,9 @@ class Layout {
   void put(HashSlot slot, const SlotRecord& record);
   // The same for a decision of this node's, which goes to its log and its replicas.
   void decide(HashSlot slot, const SlotRecord& record, Journal& journal);
+  // Both are about this node, since its role last changed.
+  void note_open_move(HashSlot slot) { seen_open_.set(slot); }
+  bool has_seen_move_open(HashSlot slot) const { return seen_open_.test(slot); }
   // Every slot's record, as SlotRuns.
   const std::string& description();
 
@@ -69,6 +73,7 @@ class Layout {
   std::vector<uint16_t> entries_;  // a shard's index, and kMoving
   std::map<std::string, uint16_t> indexes_;
   std::vector<ShardLine> lines_;
+  std::bitset<kHashSlots> seen_open_;
   std::string own_name_;
   std::string description_;
   uint64_t described_version_ = 0;

@@ -10,6 +10,9 @@ namespace venn::cluster {
 struct SlotView {
   std::string_view shard;
   const SlotRecord& record;
+  // Whether this very primary has seen the slot's move open. If it first finds the move ended, then
+  // the keys that it has are old copies, from before a failover or a restart.
+  bool has_seen_move_open = false;
 };
 
 // This shard's record of a slot once it has seen another's. When each primary keeps doing this with

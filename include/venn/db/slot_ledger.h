@@ -14,13 +14,10 @@ namespace venn {
 
 // What has been decided about one slot. Shards are known by name, and an empty name is none.
 struct SlotRecord {
-  static constexpr int64_t kReleased = 2;
-
   std::string owner;
   std::string leaving_for;
   std::string arriving_from;
-  // The highest wins a disagreement. It rises by one when a shard takes the slot, and by kReleased
-  // when its owner lets it go, which says that no key was left there.
+  // Rises when the old or the new owner hands the slot over. The highest wins a disagreement.
   int64_t epoch = 0;
 
   bool operator==(const SlotRecord&) const = default;

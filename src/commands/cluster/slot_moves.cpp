@@ -26,9 +26,7 @@ void record_slot(Call& call, Layout& layout, HashSlot slot, SlotRecord record) {
   const SlotRecord old = layout.record_of(slot);
   const std::string& me = layout.membership().own_shard()->name;
   const bool takes = record.owner == me && (old.owner.empty() || !old.arriving_from.empty());
-  record.epoch = old.epoch;
-  if (record.owner != old.owner && takes) ++record.epoch;
-  if (record.owner != old.owner && old.owner == me) record.epoch += SlotRecord::kReleased;
+  record.epoch = old.epoch + (record.owner != old.owner && (takes || old.owner == me) ? 1 : 0);
   if (record == old) return;
   if (layout.membership().is_alone())
     throw CommandError("ERR With no cluster-shard lines, this node owns every slot");
@@ -74,6 +72,7 @@ void cluster_setslot(Call& call, Layout& layout, const Gate& gate) {
   if (args.size() == 2 && args.accept("migrating")) {
     if (!is_own) throw CommandError(fmt::format("ERR I'm not the owner of hash slot {}", slot));
     record.leaving_for = take_other_primary(call, layout).name;
+    layout.note_open_move(slot);
   } else if (args.size() == 2 && args.accept("importing")) {
     if (is_own) throw CommandError(fmt::format("ERR I'm already the owner of hash slot {}", slot));
     record.arriving_from = take_other_primary(call, layout).name;

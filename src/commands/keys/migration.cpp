@@ -115,12 +115,13 @@ Job require_own_replicas(Call& call, jobs::Migration& migration, cluster::Layout
   stream.ask_for_acknowledgements();
   std::string refusal;
   try {
-    co_await jobs::await_failover_safety(call, layout, stream,
-                                         call.may_wait() ? stream.offset() : 0,
+    co_await jobs::await_failover_safety(call, layout, stream, stream.offset(),
                                          cluster::IfAllAreDown::kGoOn, patience);
     co_return;
   } catch (const CommandError& error) {
-    refusal = error.what();
+    refusal = call.may_wait() ? error.what()
+                              : "NOREPLICAS MIGRATE cannot wait for this node's replicas in a "
+                                "transaction or a script";
   }
   co_await migration.recall_all(std::move(refusal));
 }
