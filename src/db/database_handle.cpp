@@ -79,9 +79,12 @@ Value::Ptr DatabaseHandle::take(std::string_view key) {
   return value;
 }
 
+// Its due members go with it. Removing them first could take long, and take memory.
 bool DatabaseHandle::erase(std::string_view key) {
-  const KeyTable::Place place = locate_live(key);
-  if (place.slot == nullptr) return false;
+  const KeyTable::Place place = db_->keys_.locate(key);
+  const Value* const value = KeyTable::value_at(place.slot);
+  if (value == nullptr) return false;
+  if (Database::is_timed(*value) && expire_key_if_due(*value, {place.hash, key})) return false;
   ++shared().changes;
   db_->drop({place.hash, key}, kDeleted);
   return true;

@@ -75,6 +75,7 @@ void Engine::note_latest_fork() {
 void Engine::each_second() {
   next_second_ = timer.steady_milliseconds() + 1000;
   stats.sample_rates(timer.steady_milliseconds());
+  keyspace.shared().environment.memory.measure_overhead();
   clients.each_second();
   replication.replicas.each_second();
   replication.stream.ping_if_due(timer.steady_milliseconds());

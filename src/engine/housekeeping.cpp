@@ -36,7 +36,8 @@ bool Housekeeping::expire_some() {
     const bool is_left_to_primary =
         role_.is_replica() && !database.stored().deadlines().has_local();
     const bool has_swept_keys = !is_left_to_primary && database.expire_some(kSample);
-    const bool has_swept_members = database.sweep_members(kSample);
+    const bool has_swept_members = database.stored().has_deadlines() &&
+                                   evictor_.may_remove_members() && database.sweep_members(kSample);
     if (!has_swept_keys && !has_swept_members) {
       ++idle;
       continue;

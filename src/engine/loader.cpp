@@ -45,7 +45,7 @@ bool Loader::run(const Poll& poll, const std::function<void(const LoadProgress&)
   const auto on_progress = [&](uint64_t loaded, uint64_t total) {
     availability_.loaded_bytes = loaded;
     availability_.bytes_to_load = total;
-    if (budget_.is_data_past_ceiling()) throw StorageError(std::string(errors::kPastCeiling));
+    if (budget_.is_file_past_ceiling()) throw StorageError(std::string(errors::kPastCeiling));
     timer_.begin_slice();
     if (timer_.steady_milliseconds() < polls_from) return;
     poll();

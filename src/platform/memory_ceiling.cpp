@@ -50,7 +50,7 @@ MemoryCeiling find_memory_ceiling(const std::string& root) {
   const std::initializer_list<MemoryCeiling> limits{
       {static_cast<size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)), "machine"},
       {cgroup_limit(root), "cgroup"},
-      {std::min(process_limit(RLIMIT_AS), process_limit(RLIMIT_DATA)), "address-space"}};
+      {std::min(process_limit(RLIMIT_AS), process_limit(RLIMIT_DATA)), "address-space", true}};
   return std::ranges::min(limits, {}, &MemoryCeiling::bytes);
 }
 

@@ -1,8 +1,10 @@
 #include "venn/platform/system.h"
 
+#include <algorithm>
 #include <chrono>
 #include <cstdint>
 #include <fstream>
+#include <string>
 #include <system_error>
 
 #include <malloc.h>
@@ -31,6 +33,61 @@ Bits kernel_entropy() {
     throw std::system_error(errno, std::generic_category(), "getentropy");
   return bits;
 }
+
+struct ProcessSize {
+  size_t mapped = 0;
+  size_t resident = 0;
+  size_t from_files = 0;  // of the resident
+};
+
+ProcessSize process_size() {
+  ProcessSize pages;
+  std::ifstream("/proc/self/statm") >> pages.mapped >> pages.resident >> pages.from_files;
+  const auto page = static_cast<size_t>(getpagesize());
+  return {pages.mapped * page, pages.resident * page, pages.from_files * page};
+}
+
+#if defined(VENN_JEMALLOC)
+
+void refresh_figures() {
+  uint64_t epoch = 1;
+  mallctl("epoch", nullptr, nullptr, &epoch, sizeof(epoch));
+}
+
+std::optional<size_t> arena_figure(const std::string& name) {
+  size_t figure = 0;
+  size_t size = sizeof(figure);
+  const bool exists = mallctl(("stats.arenas.0." + name).c_str(), &figure, &size, nullptr, 0) == 0;
+  return exists ? std::optional(figure) : std::nullopt;
+}
+
+// The bytes of the arena's free extents that are at least so long. They are "dirty" while they have
+// their pages, and "retained" once they have only their addresses.
+size_t in_free_extents(const std::string& state, size_t least) {
+  size_t total = 0;
+  for (size_t size_class = 0;; ++size_class) {
+    const std::string extents = "extents." + std::to_string(size_class) + '.';
+    const std::optional<size_t> count = arena_figure((extents + 'n').append(state));
+    if (!count) return total;
+    if (*count == 0) continue;
+    const size_t bytes = arena_figure((extents + state).append("_bytes")).value_or(0);
+    total += bytes / *count >= least ? bytes : 0;
+  }
+}
+
+// A free extent is of use if it has `large` bytes.
+size_t overhead_under(const MemoryCeiling& ceiling, size_t allocated, size_t large) {
+  const ProcessSize size = process_size();
+  const size_t taken = ceiling.limits_addresses ? size.mapped : size.resident - size.from_files;
+  const size_t unallocated = taken - std::min(taken, allocated);
+  if (unallocated < large) return unallocated;
+  refresh_figures();
+  const size_t of_use = in_free_extents("dirty", large) +
+                        (ceiling.limits_addresses ? in_free_extents("retained", large) : 0);
+  return unallocated - std::min(unallocated, of_use);
+}
+
+#endif
 
 }  // namespace
 
@@ -61,6 +118,22 @@ size_t AllocatorMeter::allocated() {
   return *ever_allocated_ - *ever_freed_ + on_other_threads_.load(std::memory_order_relaxed);
 }
 
+size_t AllocatorMeter::overhead() {
+  if (*ever_allocated_ + *ever_freed_ >= next_measurement_) [[unlikely]]
+    measure_overhead();
+  return overhead_;
+}
+
+void AllocatorMeter::measure_overhead() {
+  const size_t step = ceiling_.bytes / 128;
+  next_measurement_ = *ever_allocated_ + *ever_freed_ + step;
+  overhead_ = overhead_under(ceiling_, allocated(), step);
+  if (overhead_ < ceiling_.bytes / 8 || allocated() + overhead_ < ceiling_.bytes / 8 * 7) return;
+  // Small extents join up only as their pages are given back, which now cannot wait.
+  mallctl("arena.0.purge", nullptr, nullptr, nullptr, 0);
+  overhead_ = overhead_under(ceiling_, allocated(), step);
+}
+
 void AllocatorMeter::report_thread(uint64_t& reported) {
   uint64_t allocated = 0;
   uint64_t freed = 0;
@@ -74,8 +147,7 @@ void AllocatorMeter::report_thread(uint64_t& reported) {
 std::string_view AllocatorMeter::allocator() const { return "jemalloc"; }
 
 std::optional<AllocatorPages> AllocatorMeter::pages() {
-  uint64_t refresh = 1;
-  mallctl("epoch", nullptr, nullptr, &refresh, sizeof(refresh));
+  refresh_figures();
   AllocatorPages pages;
   size_t size = sizeof(size_t);
   mallctl("stats.allocated", &pages.allocated, &size, nullptr, 0);
@@ -87,6 +159,10 @@ std::optional<AllocatorPages> AllocatorMeter::pages() {
 #else
 
 AllocatorMeter::AllocatorMeter() = default;
+
+// Only jemalloc tells which of its free memory it can use again.
+size_t AllocatorMeter::overhead() { return overhead_; }
+void AllocatorMeter::measure_overhead() {}
 
 // NOLINTNEXTLINE(readability-convert-member-functions-to-static): these count all threads
 void AllocatorMeter::report_thread(uint64_t& /*reported*/) {}
@@ -106,12 +182,7 @@ std::optional<AllocatorPages> AllocatorMeter::pages() { return {}; }
 
 #endif
 
-size_t AllocatorMeter::resident() {
-  size_t virtual_pages = 0;
-  size_t resident_pages = 0;
-  std::ifstream("/proc/self/statm") >> virtual_pages >> resident_pages;
-  return resident_pages * static_cast<size_t>(getpagesize());
-}
+size_t AllocatorMeter::resident() { return process_size().resident; }
 
 System::System()
     : random_(kernel_entropy<Random::Key>()), hasher_(Hasher::from(kernel_entropy<uint32_t>)) {}

@@ -35,11 +35,12 @@ void Connection::pump() {
 
 void Connection::read() {
   if (!session_) return;
+  const std::span<char> space = session_->input_space();
+  if (space.empty()) return;
   is_reading_ = true;
-  stream_.async_read_some(session_->input().space(),
-                          [self = shared_from_this()](std::error_code error, size_t count) {
-                            self->on_read(error, count);
-                          });
+  stream_.async_read_some(space, [self = shared_from_this()](std::error_code error, size_t count) {
+    self->on_read(error, count);
+  });
 }
 
 void Connection::on_read(std::error_code error, size_t count) {

@@ -33,6 +33,8 @@ void ByteReader::fetch(uint64_t count) {
   const size_t wanted = std::min(std::max(count, kChunk), remaining());
   std::memmove(buffer_.data(), unread_.data(), kept);
   buffer_.resize(wanted);
+  // The room that one long record took would otherwise be lost to the data that follows.
+  if (buffer_.capacity() > 4 * std::max(wanted, kChunk)) buffer_.shrink_to_fit();
   try {
     if (kept + file_->read(fetched_, std::span(buffer_).subspan(kept)) < wanted)
       throw StorageError("it shrank while being read");

@@ -6,6 +6,7 @@ import pytest
 
 from harness.data import assert_replicated, names
 from harness.memory import CEILING, MB, full_runs, peak_resident
+from harness.poll import until
 from harness.resp import Error, encode
 
 SIZE = 100_000
@@ -76,6 +77,8 @@ def test_a_command_that_cannot_fit_changes_nothing(servers, limited, maxmemory):
     for request in [
         ("SPOP", "ids", size),
         ("SPOP", "ids", 16_000_000),
+        ("ZUNIONSTORE", "scored", 1, "ids"),
+        ("ZDIFF", 2, "ids", "absent"),
         ("SORT", "ids"),
         ("SORT", "ids", "LIMIT", 300_000_000, 1),
         ("SRANDMEMBER", "ids", 300_000_000),
@@ -121,6 +124,60 @@ def test_a_request_that_cannot_fit_is_refused(servers, limited, start, filling):
     server = servers.start(under=limited)
     server.client().last_words(start + filling * (8 * MB))
     assert "over the memory ceiling" in server.log
+    assert server.client()("PING") == "PONG"
+
+
+@pytest.mark.parametrize("policy", ["noeviction", "allkeys-random"])
+def test_gaps_in_the_heap_count(servers, limited, policy):
+    client = servers.start(under=limited, maxmemory_policy=policy).client()
+
+    def fill(size):
+        for first in range(0, CEILING // size, 100):
+            writes = (
+                encode("SETRANGE", f"{size}:{n}", size, "x") for n in range(first, first + 100)
+            )
+            client.write(b"".join(writes))
+            yield from (client.read() for _ in range(100))
+
+    assert any(isinstance(reply, Error) for reply in [*fill(4000)]) == (policy == "noeviction")
+    client("DEL", *(f"4000:{n}" for n in range(0, CEILING // 4000, 2)))
+    assert any(isinstance(reply, Error) for reply in [*fill(30_000)]) == (policy == "noeviction")
+    assert client.info("memory")["used_memory"] > CEILING // 8
+    client("FLUSHALL")
+    until(lambda: client.info("memory")["memory_data_limit"] == CEILING * 3 // 4, "the gaps to go")
+
+
+@pytest.mark.parametrize("removal", ["command", "expiry"])
+def test_removals_from_copies_stop_at_the_ceiling(servers, limited, removal):
+    client = servers.start(under=limited, enable_test_clock="yes").client()
+    client("HSET", 0, *(word for n in range(200_000) for word in (n, n)))
+    spread = range(0, 200_000, 200)
+    if removal == "expiry":
+        client("HEXPIRE", 0, 1000, "FIELDS", len(spread), *spread)
+    client.pipeline(("COPY", 0, n) for n in range(1, 400))
+    client("CLOCK", "ADVANCE", 2_000_000)
+    request = ("HDEL", *spread) if removal == "command" else ("HLEN",)
+    replies = [client.ask(request[0], n, *request[1:]) for n in range(400)]
+    assert any("Delete whole keys" in str(reply) for reply in replies)
+    assert client("DEL", *range(399)) == 399
+    until(lambda: isinstance(client.ask(request[0], 399, *request[1:]), int), "room to come back")
+    assert client("HLEN", 399) == 199_000
+
+
+def test_a_full_server_replays_a_log_that_began_with_a_long_write(servers, limited):
+    server = servers.start(under=limited, appendonly="yes", auto_aof_rewrite_percentage=0)
+    client = server.client()
+    client.pipeline([("SET", "long", b"x" * (50 * MB)), ("DEL", "long")])
+    while client.ask("SETRANGE", client("DBSIZE"), MB - 100, "x") == MB - 99:
+        pass
+    keys = client("DBSIZE")
+    server.restart()
+    assert server.client()("DBSIZE") == keys > 350
+
+
+def test_a_request_with_no_gap_for_it_ends_only_its_client(servers, limited):
+    server = servers.start(under=[limited[0], f"--as={256 * MB}"])
+    server.client().last_words(b"*7000000\r\n" + b"$6\r\nmember\r\n" * 500_000)
     assert server.client()("PING") == "PONG"
 
 

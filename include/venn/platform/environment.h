@@ -44,6 +44,7 @@ struct AllocatorPages {
 struct MemoryCeiling {
   size_t bytes;
   std::string_view source;
+  bool limits_addresses = false;  // so that pages count even while they are unused
 };
 
 class MemoryMeter {
@@ -51,6 +52,11 @@ class MemoryMeter {
   virtual ~MemoryMeter() = default;
   // Cheap enough to ask before every command.
   virtual size_t allocated() = 0;
+  // What else counts against the ceiling, and could not be handed out as a large block: the
+  // program, and the gaps among allocations. It is as cheap, since it is measured again only when
+  // much has been allocated or freed, or on request.
+  virtual size_t overhead() { return 0; }
+  virtual void measure_overhead() {}
   virtual size_t resident() = 0;
   virtual MemoryCeiling ceiling() const = 0;
   virtual std::string_view allocator() const = 0;

@@ -21,6 +21,8 @@ class AllocatorMeter final : public MemoryMeter {
   AllocatorMeter();
 
   size_t allocated() override;
+  size_t overhead() override;
+  void measure_overhead() override;
   size_t resident() override;
   MemoryCeiling ceiling() const override { return ceiling_; }
   std::string_view allocator() const override;
@@ -34,6 +36,8 @@ class AllocatorMeter final : public MemoryMeter {
   [[maybe_unused]] const uint64_t* ever_allocated_ = nullptr;
   [[maybe_unused]] const uint64_t* ever_freed_ = nullptr;
   [[maybe_unused]] std::atomic<uint64_t> on_other_threads_ = 0;
+  size_t overhead_ = 0;
+  [[maybe_unused]] uint64_t next_measurement_ = 0;  // in bytes ever allocated or freed
 };
 
 // The real world, with a seed and a hash secret from the kernel.

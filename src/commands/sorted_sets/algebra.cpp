@@ -17,6 +17,9 @@ namespace {
 // How many scores may be stored or looked up between two looks at the clock.
 constexpr size_t kScoresPerPause = 128;
 
+// A score beside its member, and again in the order by score.
+constexpr size_t kLeastBytesForAScore = 16;
+
 // `numkeys key...`, which name sets or sorted sets.
 struct ScoredInputs {
   explicit ScoredInputs(Call& call) {
@@ -100,6 +103,8 @@ class ScoredResult {
  private:
   // Each input is read once, so the work follows their total.
   Job accumulate() {
+    call_.check_room_for(std::ranges::max(inputs_.sets, {}, &SetView::size).size() *
+                         kLeastBytesForAScore);
     for (const size_t input : order_) {
       const auto add = [&](std::string_view member, double score) {
         set().make_room_for(combination_.add({}, input, score, true));
@@ -125,6 +130,7 @@ class ScoredResult {
       while (evaluation.step()) co_await call_.pause();
       members.value = sink.value.finish();
     }
+    call_.check_room_for(members.view().size() * kLeastBytesForAScore);
     const size_t lookups = operator_ == Operator::kDifference ? 1 : order_.size();
     const auto score = [this](std::string_view member) { store_score(member); };
     for (uint64_t cursor = 0;

@@ -29,6 +29,14 @@ void Session::finish_transaction() {
   while (execution_.must_finish()) run_request();
 }
 
+// A block can be too large for every gap in the address space, though the budget has room for it.
+std::span<char> Session::input_space() try {
+  return input().space();
+} catch (const std::bad_alloc&) {
+  refuse_input_for_memory();
+  return {};
+}
+
 void Session::on_input(size_t received) {
   ++context_.stats.reads;
   context_.stats.bytes_in += received;
@@ -106,8 +114,10 @@ bool Session::next_request() {
       caller.reply.error(text);
     }
     outbox.close_after_sending();
-    return false;
+  } catch (const std::bad_alloc&) {
+    refuse_input_for_memory();
   }
+  return false;
 }
 
 Progress Session::run_request() {
@@ -156,14 +166,22 @@ bool Session::must_time(const Request& request) const {
 void Session::check_input_limit() {
   if (caller.applies_effects() || !outbox.is_open()) return;
   const size_t waiting = input().size() + (caller.transaction ? caller.transaction->bytes : 0);
-  const bool fits =
-      waiting <= OutputBuffer::kChunkSize || context_.budget.fits(pipeline_.coming_growth());
-  if (fits && std::cmp_less_equal(waiting, context_.config.client_query_buffer_limit)) return;
-  context_.log.warning(fmt::format("Closing client {}: its input is over {}", outbox.address(),
-                                   fits ? "client-query-buffer-limit" : "the memory ceiling"));
+  if (waiting > OutputBuffer::kChunkSize && !context_.budget.fits(pipeline_.coming_growth())) {
+    refuse_input_for_memory();
+  } else if (std::cmp_greater(waiting, context_.config.client_query_buffer_limit)) {
+    context_.log.warning(fmt::format(
+        "Closing client {}: its input is over client-query-buffer-limit", outbox.address()));
+    ++context_.stats.input_limit_closes;
+    outbox.close();
+  }
+}
+
+void Session::refuse_input_for_memory() {
+  context_.log.warning(
+      fmt::format("Closing client {}: its input is over the memory ceiling", outbox.address()));
   ++context_.stats.input_limit_closes;
-  if (!fits && !has_job()) caller.reply.error(errors::kNeedsTooMuchMemory);
-  fits ? outbox.close() : outbox.close_after_sending();
+  if (caller.reads_replies() && !has_job()) caller.reply.error(errors::kNeedsTooMuchMemory);
+  outbox.close_after_sending();
 }
 
 // The buffers of replication links have limits of their own.

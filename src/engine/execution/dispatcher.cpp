@@ -6,7 +6,9 @@
 namespace venn {
 namespace {
 
+// Those whose members it may meet.
 Keys keys_looked_up(const Caller& caller, const Request& request) {
+  if (request.command->use_of_key(0) == key_use::kErases) return {};
   if (!request.command->has(kRunsQueue) || !caller.transaction)
     return request.command->keys.all(request.words);
   Keys keys = caller.watches.keys();
@@ -81,8 +83,14 @@ Progress Dispatcher::begin(Caller& caller, Execution& execution, const Request& 
   if (!locks_.is_idle() && !may_use_keys(caller, execution, request)) return Progress::kQueued;
   if (caller.db->may_have_due_members(caller.moment.now) && !caller.applies_effects())
       [[unlikely]] {
-    if (!clear_due_members(caller.database(), keys_looked_up(caller, request),
-                           invoker_.context().timer))
+    const Keys keys = keys_looked_up(caller, request);
+    try {
+      gate_.check_expiry(caller, keys);
+    } catch (const CommandError& error) {
+      reject(caller, request, error);
+      return Progress::kDone;
+    }
+    if (!clear_due_members(caller.database(), keys, invoker_.context().timer))
       return Progress::kYielded;
   }
   if (command.is_job(request.words)) return jobs_.start(execution, caller, request);

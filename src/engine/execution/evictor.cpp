@@ -14,6 +14,12 @@ size_t Evictor::excess() const {
   return used - std::min(used, budget_.data_limit() + not_evictable());
 }
 
+bool Evictor::may_remove_members() {
+  const size_t data = budget_.data();
+  least_while_full_ = data <= budget_.data_share() ? SIZE_MAX : std::min(least_while_full_, data);
+  return data <= least_while_full_ || data - least_while_full_ <= budget_.least_room() / 2;
+}
+
 Evictor::Room Evictor::evict() {
   constexpr size_t kEvictionsPerLook = 16;  // at the clock
   const EvictionPolicy policy =

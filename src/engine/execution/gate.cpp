@@ -76,6 +76,12 @@ unsigned flags_with_queue(const Caller& caller, const Command& command) {
   return runs_queue ? command.flags | caller.transaction->flags : command.flags;
 }
 
+bool edits_members(const Command& command) {
+  static const Categories kOfCollections =
+      category_named("set") | category_named("sortedset") | category_named("hash");
+  return command.has(kWrite) && (command.categories & kOfCollections) != 0;
+}
+
 // A script that has begun to write may pass the data's limit, but must leave room for a save.
 bool is_too_full_for_script(const MemoryBudget& budget) {
   return !budget.fits(budget.data() > budget.data_limit() ? 32 * kMebibyte : 0);
@@ -88,7 +94,9 @@ Progress Gate::check(const Caller& caller, const Request& request) {
     refuse_malformed(request.command, request.words);
   const Command& command = *request.command;
   if (caller.applies_effects()) {
-    if (command.has(kGrows) && budget_.is_data_past_ceiling())
+    const bool may_grow = command.has(kGrows) || edits_members(command);
+    if (may_grow && (caller.role == Role::kReplay ? budget_.is_file_past_ceiling()
+                                                  : budget_.is_stream_past_ceiling()))
       throw CommandError(errors::kPastCeiling);
     return Progress::kDone;
   }
@@ -112,6 +120,7 @@ Progress Gate::check(const Caller& caller, const Request& request) {
   Progress progress = (flags & kWrite) != 0 ? check_write(flags) : Progress::kDone;
   if (is_writing_script(flags) && progress == Progress::kDone) progress = prepare_for_script();
   if ((flags & kGrows) != 0) check_request_fits(caller, request);
+  if ((flags & (kWrite | kGrows)) == kWrite) check_removal(caller, command);
   if (command.has(kHealthCheck)) check_disk();
   check_caller_state(caller, command);
   return progress;
@@ -155,6 +164,23 @@ void Gate::check_request_fits(const Caller& caller, const Request& request) cons
   const size_t copies = persistence_.is_logging() || replication_.history.is_active() ? 4 : 1;
   if (!budget_.fits(copies * (is_queue ? caller.transaction->bytes : request.bytes.size())))
     throw NeedsTooMuchMemory();
+}
+
+void Gate::check_removal(const Caller& caller, const Command& command) const {
+  if (evictor_.may_remove_members()) return;
+  const auto edits = [](const Transaction::Queued& each) { return edits_members(*each.command); };
+  const bool is_queue = command.has(kRunsQueue) && caller.transaction;
+  if (is_queue ? std::ranges::any_of(caller.transaction->queued, edits) : edits_members(command))
+    throw CommandError(errors::kRemovalsGrow);
+}
+
+void Gate::check_expiry(const Caller& caller, Texts keys) const {
+  if (evictor_.may_remove_members()) return;
+  for (const std::string_view key : keys) {
+    const Value* value = caller.db->find(key);
+    if (value != nullptr && value->has_pieces() && SetView(value).has_due(caller.moment.now))
+      throw CommandError(errors::kRemovalsGrow);
+  }
 }
 
 void Gate::refuse_for_memory() const {
@@ -224,6 +250,7 @@ void Gate::check_in_script(RunningScript& script, const Caller& caller,
     throw CommandError("ERR Write commands are not allowed from read-only scripts.");
   if (command.has(kGrows) && is_too_full_for_script(budget_))
     throw CommandError(errors::kDataAtCeiling);
+  if (!command.has(kGrows)) check_removal(caller, command);
   // Once it has begun to write, stopping it would do more harm than letting it finish.
   if (!command.has(kWrite) || caller.has_script_written || flags.declared) return;
   if (command.has(kGrows) && found_memory_full_) refuse_for_memory();

@@ -87,14 +87,13 @@ void read_log_signature(ByteReader& bytes) {
 uint64_t replay_frames(File& file, ByteReader& bytes, SkippedKeys& skipped, Lineage& lineage,
                        const Replay& replay) {
   const uint64_t end = size_without_trailing_zeros(file);
-  std::string commands;
   while (true) {
     const uint64_t start = bytes.offset();
     if (start + sizeof(FrameHeader) > end) return start;
     const auto header = bytes.take<FrameHeader>();
     if (!header.is_intact()) fail_at_frame(bytes, start, "a frame's header has the wrong checksum");
     if (header.size > end - bytes.offset()) return start;
-    commands = bytes.take(header.size);
+    std::string commands(bytes.take(header.size));
     if (!header.matches(commands)) fail_at_frame(bytes, start, "a frame has the wrong checksum");
     const auto run = [&](Texts command) {
       if (read_note(command, skipped, lineage, bytes, start)) return;

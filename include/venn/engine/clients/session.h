@@ -32,6 +32,8 @@ class Session final : public Scheduler::Task {
 
   // For the connection. Input may be added only while it is wanted.
   InputBuffer& input() { return pipeline_.input(); }
+  // Where to receive more. If there is no memory for that, it is empty, and the session ends.
+  std::span<char> input_space();
   bool wants_input() const { return !is_suspended() && outbox.is_open(); }
   void on_input(size_t received);
   void on_sent(size_t count);
@@ -70,6 +72,7 @@ class Session final : public Scheduler::Task {
   Progress run_request();
   bool must_time(const Request& request) const;
   void check_input_limit();
+  void refuse_input_for_memory();
 
   const Context& context_;
   ClientConnection& connection_;

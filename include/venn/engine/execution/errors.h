@@ -75,6 +75,9 @@ inline std::string invalid_expiry(Text command) {
 
 inline constexpr std::string_view kDataAtCeiling =
     "OOM command not allowed when used memory > three quarters of the memory ceiling.";
+inline constexpr std::string_view kRemovalsGrow =
+    "OOM removing members from copies of large values is taking more memory than the ceiling "
+    "allows. Delete whole keys.";
 inline constexpr std::string_view kPastCeiling =
     "OOM the data does not fit under this server's memory ceiling";
 

@@ -28,8 +28,14 @@ class Evictor {
 
   // Works for the rest of the slice at most.
   Room make_room() {
-    return budget_.used() <= budget_.data_limit() && !is_behind() ? Room::kEnough : evict();
+    const Room room =
+        budget_.used() <= budget_.data_limit() && !is_behind() ? Room::kEnough : evict();
+    if (room == Room::kEnough) least_while_full_ = SIZE_MAX;
+    return room;
   }
+  // Removing a member from a value that shares its pieces, as a copy does, makes a copy of one. So
+  // at the ceiling members may go, or expire, only for as long as that has not made matters worse.
+  bool may_remove_members();
   // Whether that left work for another slice.
   bool is_behind() const { return lowest_excess_ != SIZE_MAX; }
   size_t not_evictable() const;
@@ -46,7 +52,8 @@ class Evictor {
   const Persistence& persistence_;
   const Replication& replication_;
   const SliceTimer& timer_;
-  size_t lowest_excess_ = SIZE_MAX;  // since it fell behind
+  size_t least_while_full_ = SIZE_MAX;  // of the data, since anything was last allowed to add to it
+  size_t lowest_excess_ = SIZE_MAX;     // since it fell behind
 };
 
 }  // namespace venn

@@ -43,6 +43,8 @@ class Gate {
 
   // And the part that depends on the disk and on this server's role.
   void check_writable() const;
+  // And the part for the members that are due in the keys that it is about to look up.
+  void check_expiry(const Caller& caller, Texts keys) const;
 
   // A script, and then each of its commands, which can neither wait nor have keys evicted.
   struct RunningScript {
@@ -69,6 +71,7 @@ class Gate {
   void check_disk() const;
   void check_caller_state(const Caller& caller, const Command& command) const;
   void check_request_fits(const Caller& caller, const Request& request) const;
+  void check_removal(const Caller& caller, const Command& command) const;
   bool is_stale() const;
   [[noreturn]] void refuse_for_memory() const;
 

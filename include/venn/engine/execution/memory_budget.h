@@ -19,7 +19,8 @@ struct ClientBytes {
 // Splits the process's ceiling between data and what only passes through: clients' buffers, replies
 // and all that jobs keep. Data may take three quarters, or `maxmemory` if that is less. No key is
 // evicted for the rest, which has an allowance instead. The last eighth is for the allocator, the
-// program itself, and a save.
+// program itself, and a save. If gaps in the heap make those take more, the others have that much
+// less.
 class MemoryBudget {
  public:
   MemoryBudget(const Config& config, MemoryMeter& meter, const Reclaimer& reclaimer,
@@ -29,7 +30,9 @@ class MemoryBudget {
         reclaimer_(reclaimer),
         role_(role),
         ceiling_(meter.ceiling().bytes),
-        usable_(usable_under(ceiling_)) {}
+        most_usable_(usable_under(ceiling_)),
+        usual_overhead_(
+            std::min(std::max<size_t>(ceiling_ / 8, 64 * kMebibyte), 12 * least_room())) {}
 
   // A replica must hold whatever its primary does, so `maxmemory` does not bind it.
   bool is_bound_by_maxmemory() const {
@@ -37,8 +40,22 @@ class MemoryBudget {
            std::cmp_less(config_.maxmemory, ceiling_ / 4 * 3);
   }
   size_t data_limit() const {
-    return is_bound_by_maxmemory() ? static_cast<size_t>(config_.maxmemory) : ceiling_ / 4 * 3;
+    const size_t share = data_share();
+    return is_bound_by_maxmemory() ? std::min(static_cast<size_t>(config_.maxmemory), share)
+                                   : share;
   }
+  // The limit that the ceiling alone sets. It falls to nothing as data and overhead together near
+  // the ceiling. Evicting turns data into gaps, so a limit on their sum would take every key.
+  size_t data_share() const {
+    const size_t whole = ceiling_ / 4 * 3;
+    const size_t overhead = meter_.overhead();
+    if (overhead <= usual_overhead_) [[likely]]
+      return whole;
+    const auto left = static_cast<double>(excess(most_footprint(), data() + overhead));
+    const auto range = static_cast<double>(most_footprint() - whole - usual_overhead_);
+    return static_cast<size_t>(static_cast<double>(whole) * std::min(left / range, 1.0));
+  }
+  size_t least_room() const { return ceiling_ / 64; }
   size_t used() const { return meter_.allocated(); }
   const ClientBytes& clients() const { return clients_; }
   size_t working() const { return working_ + reclaimer_.retained(); }
@@ -46,12 +63,14 @@ class MemoryBudget {
   size_t data() const { return excess(used(), passing()); }
 
   // What is left under the ceiling for everything but data, and the heap's size when that is gone.
-  size_t room() const { return std::max(excess(usable_, data()), ceiling_ / 64); }
+  size_t room() const { return std::max(excess(usable(), data()), least_room()); }
   size_t heap_limit() const { return data() + room(); }
-  // For data that cannot be refused, but only given up on: a primary's, or a file's.
-  bool is_data_past_ceiling() const { return data() > usable_; }
+  // For data that cannot be refused, but only given up on. Both allow what `fits` does, so that a
+  // server can follow or load whatever it has accepted. A start has nothing to lose by trying.
+  bool is_stream_past_ceiling() const { return data() > usable() + (2 * least_room()); }
+  bool is_file_past_ceiling() const { return data() > most_usable_ + (2 * least_room()); }
   // For an allocation outside a job. It has a margin, so that jobs are refused first.
-  bool fits(size_t bytes) const { return used() + bytes <= usable_ + (ceiling_ / 32); }
+  bool fits(size_t bytes) const { return used() + bytes <= usable() + (2 * least_room()); }
   // The most that one command may use for its work and its reply.
   size_t allowance() const {
     constexpr size_t kLeast = 16 * kMebibyte;
@@ -87,6 +106,11 @@ class MemoryBudget {
 
  private:
   static size_t excess(size_t bytes, size_t most) { return bytes - std::min(bytes, most); }
+  // The margin is that of `fits`, and what the overhead may have grown since it was measured.
+  size_t most_footprint() const { return ceiling_ - (3 * least_room()); }
+  size_t usable() const {
+    return std::min(most_usable_, excess(most_footprint(), meter_.overhead()));
+  }
   // Under 1 GiB an eighth is too little for the program, its stacks and the allocator's padding.
   static size_t usable_under(size_t ceiling) {
     const size_t reserve = std::max(ceiling / 8, (64 * kMebibyte) + (ceiling / 16));
@@ -98,7 +122,8 @@ class MemoryBudget {
   const Reclaimer& reclaimer_;
   const ServerRole& role_;
   size_t ceiling_;
-  size_t usable_;
+  size_t most_usable_;
+  size_t usual_overhead_;
   ClientBytes clients_;
   size_t working_ = 0;
 };
