@@ -7,7 +7,6 @@ import pytest
 
 from harness.cluster import HOST, SLOTS, await_serving, slot_of
 from harness.poll import until
-from harness.process import free_port
 from harness.proxy import Proxy
 
 pytestmark = pytest.mark.venn_only

@@ -146,7 +146,8 @@ TimedWriteArguments::TimedWriteArguments(Call& call, Form form) {
   if (members.empty()) terms.refuse(kMembersMissing);
 }
 
-bool TimedWriteArguments::allows(DatabaseHandle& db, std::string_view key, ValueType type, Texts names) const {
+bool TimedWriteArguments::allows(DatabaseHandle& db, std::string_view key, ValueType type,
+                                 Texts names) const {
   if (!needs_present) return true;
   bool is_allowed = true;
   SetView(db.read(key, type)).contains_each(names, [&, wanted = *needs_present](bool is_present) {
