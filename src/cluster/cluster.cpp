@@ -90,7 +90,7 @@ void Cluster::hear_of_successor(const Shard& reported) {
   const Address former = shard->primary.address;
   const Address& successor = reported.primary.address;
   if (reported.epoch != shard->epoch || successor == former || !is_usable(reported.primary)) return;
-  Replication& replication = server_.replication;
+  const Replication& replication = server_.replication;
   // This node has just stepped down, and the other has yet to notice.
   if (successor == membership.me().address && replication.role.is_replica()) return;
   context_.log.notice(

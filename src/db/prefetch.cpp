@@ -38,6 +38,22 @@ void prefetch_cells(std::span<const MemberLookup> lookups, Column<Cell> Table::*
   for (const auto [leaf, id] : std::span(found).first(count)) leaf->prefetch(id);
 }
 
+void prefetch_members(std::span<MemberLookup> lookups, bool has_columns) {
+  // A prefetch that misses the TLB holds up what follows it, so those two have loops to themselves,
+  // short enough for several to be under way.
+  for (const MemberLookup& each : lookups) each.table->prefetch_part(each.probe);
+  for (MemberLookup& each : lookups) {
+    if (needs_table(each) || !each.probe.is_id) each.table->prefetch_index(each.probe);
+  }
+  for (const MemberLookup& each : lookups) each.table->prefetch_record(each.probe);
+  for (const MemberLookup& each : lookups) {
+    if (needs_table(each)) each.table->prefetch_number(each.probe, each.may_insert);
+  }
+  if (!has_columns) return;
+  prefetch_cells(lookups, &ScoredTable::scores);
+  prefetch_cells(lookups, &FieldTable::values);
+}
+
 }  // namespace
 
 void prefetch_lookups(const Database& database, std::span<const Lookup> lookups) {
@@ -76,20 +92,7 @@ void prefetch_lookups(const Database& database, std::span<const Lookup> lookups)
     next.probe = next.table->probe(*lookups[i].member);
     next.may_insert = lookups[i].may_insert;
   }
-  const auto found = std::span(members).first(count);
-  // A prefetch that misses the TLB holds up what follows it, so those two have loops to themselves,
-  // short enough for several to be under way.
-  for (const MemberLookup& each : found) each.table->prefetch_part(each.probe);
-  for (MemberLookup& each : found) {
-    if (needs_table(each) || !each.probe.is_id) each.table->prefetch_index(each.probe);
-  }
-  for (const MemberLookup& each : found) each.table->prefetch_record(each.probe);
-  for (const MemberLookup& each : found) {
-    if (needs_table(each)) each.table->prefetch_number(each.probe, each.may_insert);
-  }
-  if (!has_columns) return;
-  prefetch_cells(found, &ScoredTable::scores);
-  prefetch_cells(found, &FieldTable::values);
+  prefetch_members(std::span(members).first(count), has_columns);
 }
 
 }  // namespace venn

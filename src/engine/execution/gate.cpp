@@ -82,6 +82,13 @@ bool edits_members(const Command& command) {
   return command.has(kWrite) && (command.categories & kOfCollections) != 0;
 }
 
+void check_effect(const Caller& caller, const Command& command, const MemoryBudget& budget) {
+  if (!command.has(kGrows) && !edits_members(command)) return;
+  if (caller.role == Role::kReplay ? budget.is_file_past_ceiling()
+                                   : budget.is_stream_past_ceiling())
+    throw CommandError(errors::kPastCeiling);
+}
+
 // A script that has begun to write may pass the data's limit, but must leave room for a save.
 bool is_too_full_for_script(const MemoryBudget& budget) {
   return !budget.fits(budget.data() > budget.data_limit() ? 32 * kMebibyte : 0);
@@ -94,10 +101,7 @@ Progress Gate::check(const Caller& caller, const Request& request) {
     refuse_malformed(request.command, request.words);
   const Command& command = *request.command;
   if (caller.applies_effects()) {
-    const bool may_grow = command.has(kGrows) || edits_members(command);
-    if (may_grow && (caller.role == Role::kReplay ? budget_.is_file_past_ceiling()
-                                                  : budget_.is_stream_past_ceiling()))
-      throw CommandError(errors::kPastCeiling);
+    check_effect(caller, command, budget_);
     return Progress::kDone;
   }
   if (caller.needs_auth() && !command.has(kNoAuth)) throw CommandError(errors::kNoAuth);
