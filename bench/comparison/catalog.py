@@ -80,7 +80,7 @@ CORE = [
         Row("uuids", "1M UUIDs", Footprint(), 2, uuid_set),
         Row("dense-ids", "1M ids from 10M", Footprint(), 8, data.id_set),
         Row("sparse-ids", "1M random 62-bit ids", Footprint(), 1.8, data.random_id_set),
-        Row("small-sets", "300,000 keys of 5 short tags", Footprint("DBSIZE"), 1.2,
+        Row("small-sets", "300,000 keys of 5 short tags", Footprint("DBSIZE"), 1.8,
             data.tagged_articles("article:{}:tags")),
     ]),
 ]
